@@ -1,0 +1,67 @@
+//! Casts and Spark's coercion rules, which fit arguments to the functions that take them.
+
+mod cast;
+mod coerce;
+mod settings;
+
+use std::cell::RefCell;
+
+use hashbrown::HashMap;
+
+pub(crate) use self::cast::CastMode;
+pub(crate) use self::settings::Settings;
+use crate::ir::Expr;
+use crate::syntax::Diagnostic;
+use crate::value::Type;
+
+/// An expression, or why it is refused.
+pub(crate) type Bound = Result<Expr, Diagnostic>;
+
+/// What turning syntax into expressions needs throughout one compilation.
+pub(crate) struct Binder {
+    pub(crate) settings: Settings,
+    /// Each cast made so far, beside its operand, which keeps the operand's id in use.
+    casts: RefCell<HashMap<(usize, Type, CastMode), (Expr, Expr)>>,
+    warnings: RefCell<Vec<Diagnostic>>,
+}
+
+impl Binder {
+    pub(crate) fn new(settings: Settings) -> Binder {
+        Binder { settings, casts: RefCell::default(), warnings: RefCell::default() }
+    }
+
+    pub(crate) fn is_legacy(&self) -> bool {
+        self.settings.legacy
+    }
+
+    /// `CAST(expr AS to)`, in the session's mode.
+    pub(crate) fn cast(&self, expr: Expr, to: &Type) -> Bound {
+        self.cast_in(if self.is_legacy() { CastMode::Legacy } else { CastMode::Ansi }, expr, to)
+    }
+
+    /// Equal casts of one expression give one node, so that streams share it.
+    pub(crate) fn cast_in(&self, mode: CastMode, expr: Expr, to: &Type) -> Bound {
+        if expr.ty() == to {
+            return Ok(expr);
+        }
+        let place = expr.place();
+        let key = (expr.id(), to.clone(), mode);
+        if let Some((_, cast)) = self.casts.borrow().get(&key) {
+            return Ok(cast.clone().at(place));
+        }
+        let cast =
+            cast::build(self, expr.clone(), to, mode).map_err(|error| error.at(expr.span()))?;
+        if expr.value().is_none() {
+            self.casts.borrow_mut().insert(key, (expr, cast.clone()));
+        }
+        Ok(cast.at(place))
+    }
+
+    pub(crate) fn warn(&self, warning: Diagnostic) {
+        self.warnings.borrow_mut().push(warning);
+    }
+
+    pub(crate) fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.warnings.take()
+    }
+}

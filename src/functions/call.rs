@@ -1,0 +1,104 @@
+//! One call of a function, as its entry sees it.
+
+use std::ops::Deref;
+
+use crate::bind::{Binder, Bound};
+use crate::ir::{Expr, Kernel, Lambda};
+use crate::syntax::Diagnostic;
+use crate::value::{Fault, Type, Value};
+
+/// Checks a lambda's body, given the types of the parameters that its function offers.
+type BindLambda<'c> = Box<dyn Fn(&[Type]) -> Result<Lambda, Diagnostic> + 'c>;
+
+pub(crate) enum Argument<'c> {
+    Value(Expr),
+    Lambda(BindLambda<'c>),
+}
+
+/// The number of arguments is one that the function's signature allows.
+pub(crate) struct Call<'c> {
+    pub(crate) binder: &'c Binder,
+    /// The name that was used, in lower case.
+    pub(crate) name: &'static str,
+    pub(crate) arguments: Vec<Argument<'c>>,
+}
+
+impl Deref for Call<'_> {
+    type Target = Binder;
+
+    fn deref(&self) -> &Binder {
+        self.binder
+    }
+}
+
+impl Call<'_> {
+    pub(crate) fn len(&self) -> usize {
+        self.arguments.len()
+    }
+
+    /// An argument as it was written.
+    pub(crate) fn arg(&self, index: usize) -> Bound {
+        match self.arguments.get(index) {
+            Some(Argument::Value(expr)) => Ok(expr.clone()),
+            Some(Argument::Lambda(_)) => Err(self.bad_argument(index, "a value, not a lambda")),
+            None => Err(self.bad_argument(index, "given")),
+        }
+    }
+
+    /// All the arguments as they were written.
+    pub(crate) fn args(&self) -> Result<Vec<Expr>, Diagnostic> {
+        (0..self.len()).map(|index| self.arg(index)).collect()
+    }
+
+    /// An argument, implicitly cast to `ty`.
+    pub(crate) fn arg_as(&self, index: usize, ty: &Type) -> Bound {
+        let argument = self.arg(index)?;
+        self.coerce(argument, ty).map_err(|_| self.bad_argument(index, &format!("of type {ty}")))
+    }
+
+    /// An optional argument, implicitly cast to `ty`.
+    pub(crate) fn arg_or<'a>(
+        &self,
+        index: usize,
+        ty: &Type,
+        default: impl Into<Value<'a>>,
+    ) -> Bound {
+        if index < self.len() {
+            self.arg_as(index, ty)
+        } else {
+            Ok(Expr::constant(default, ty.clone()))
+        }
+    }
+
+    /// The lambda at `index`, checked with parameters of these types.
+    pub(crate) fn lambda(&self, index: usize, parameters: &[Type]) -> Result<Lambda, Diagnostic> {
+        match self.arguments.get(index) {
+            Some(Argument::Lambda(bind)) => bind(parameters),
+            _ => Err(self.bad_argument(index, "a lambda, such as x -> x > 0")),
+        }
+    }
+
+    /// The whole of a simple entry: casts the arguments to `parameters` and calls `kernel`.
+    pub(crate) fn apply(&self, parameters: &[Type], result: Type, kernel: Kernel) -> Bound {
+        let arguments = parameters.iter().enumerate().map(|(index, ty)| self.arg_as(index, ty));
+        Ok(kernel.call(arguments.collect::<Result<Vec<_>, _>>()?, result))
+    }
+
+    /// Says that an argument must be `expected`, and points at it.
+    pub(crate) fn bad_argument(&self, index: usize, expected: &str) -> Diagnostic {
+        let message = format!("argument {} of `{}` must be {expected}", index + 1, self.name);
+        match self.arguments.get(index) {
+            Some(Argument::Value(expr)) => {
+                Diagnostic::new(format!("{message}, but its type is {}", expr.ty())).at(expr.span())
+            }
+            _ => Diagnostic::new(message),
+        }
+    }
+
+    /// Warns of a constant argument that will fail every row that reaches it. Spark accepts such a
+    /// condition, and a guard may keep rows away.
+    pub(crate) fn warn_always_fails(&self, argument: &Expr, fault: &Fault) {
+        let message = format!("this fails every row that reaches it: {}", fault.message());
+        self.warn(Diagnostic::new(message).at(argument.span()));
+    }
+}

@@ -1,0 +1,80 @@
+//! LIKE, and the tests for a fixed part of a text.
+
+use super::{Call, Function};
+use crate::bind::Bound;
+use crate::ir::{Expr, Kernel, Test};
+use crate::pattern::Like;
+use crate::value::Type;
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function {
+        signature: "like(text, pattern[, escape])",
+        aliases: &[],
+        about: "Whether the whole text matches a pattern, in which `%` is any text and `_` any character.",
+        example: ("'Spark' LIKE '_p%'", "true"),
+        bind: |call| like(call, call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?),
+    },
+    Function {
+        signature: "startswith(text, prefix)",
+        aliases: &[],
+        about: "Whether the text or binary starts with the prefix.",
+        example: ("startswith('Spark', 'Sp')", "true"),
+        bind: |call| has_part(call, Like::starting_with, <[u8]>::starts_with),
+    },
+    Function {
+        signature: "endswith(text, suffix)",
+        aliases: &[],
+        about: "Whether the text or binary ends with the suffix.",
+        example: ("endswith('Spark', 'rk')", "true"),
+        bind: |call| has_part(call, Like::ending_with, <[u8]>::ends_with),
+    },
+    Function {
+        signature: "contains(text, part)",
+        aliases: &[],
+        about: "Whether the text or binary contains the part.",
+        example: ("contains('Spark', 'par')", "true"),
+        bind: |call| {
+            has_part(call, Like::containing, |text, part| {
+                memchr::memmem::find(text, part).is_some()
+            })
+        },
+    },
+];
+
+fn like(call: &Call<'_>, text: Expr, pattern: Expr) -> Bound {
+    let escape = escape_character(call)?;
+    match pattern.text().map(|pattern| Like::parse(pattern, escape)) {
+        Some(Ok(like)) => return Ok(text.test(Test::Like(like))),
+        Some(Err(fault)) => call.warn_always_fails(&pattern, &fault),
+        None => {}
+    }
+    let kernel = Kernel::fallible::<(&str, &str), bool>("like", move |_, (text, pattern)| {
+        Ok(Like::parse(pattern, escape)?.matches(text))
+    });
+    Ok(kernel.call([text, pattern], Type::Boolean))
+}
+
+fn escape_character(call: &Call<'_>) -> Result<char, crate::syntax::Diagnostic> {
+    let escape = call.arg_or(2, &Type::String, "\\")?;
+    let character = escape.text().and_then(|text| text.parse().ok());
+    character.ok_or_else(|| call.bad_argument(2, "one constant character"))
+}
+
+fn has_part(
+    call: &Call<'_>,
+    as_pattern: fn(&str) -> Like,
+    test: impl Fn(&[u8], &[u8]) -> bool + Send + Sync + 'static,
+) -> Bound {
+    if call.args()?.iter().all(|argument| *argument.ty() == Type::Binary) {
+        let kernel = Kernel::new::<(&[u8], &[u8]), bool>(call.name, move |_, (a, b)| test(a, b));
+        return Ok(kernel.call(call.args()?, Type::Boolean));
+    }
+    let (text, part) = (call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?);
+    if let Some(part) = part.text() {
+        return Ok(text.test(Test::Like(as_pattern(part))));
+    }
+    let kernel = Kernel::new::<(&str, &str), bool>(call.name, move |_, (text, part)| {
+        test(text.as_bytes(), part.as_bytes())
+    });
+    Ok(kernel.call([text, part], Type::Boolean))
+}

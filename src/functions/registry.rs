@@ -1,0 +1,62 @@
+//! What is known of each function, and finding one by name.
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+
+use super::{Call, FAMILIES};
+use crate::bind::Bound;
+
+/// A built-in function or operator.
+pub struct Function {
+    /// The name and the arguments, with optional ones in brackets and `...` for any number more.
+    pub signature: &'static str,
+    /// Its other names.
+    pub aliases: &'static [&'static str],
+    /// What it does, in a line.
+    pub about: &'static str,
+    /// An expression that uses it, and that expression's value as text.
+    pub example: (&'static str, &'static str),
+    pub(crate) bind: fn(&Call<'_>) -> Bound,
+}
+
+impl Function {
+    /// The main name.
+    pub fn name(&self) -> &'static str {
+        self.signature.split('(').next().unwrap_or_default()
+    }
+
+    /// The main name, then the aliases.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.name()].into_iter().chain(self.aliases.iter().copied())
+    }
+
+    /// How many arguments the signature allows.
+    pub(crate) fn arity(&self) -> RangeInclusive<usize> {
+        let arguments = &self.signature[self.name().len()..];
+        let count = |text: &str| {
+            text.split(',').filter(|part| part.chars().any(char::is_alphabetic)).count()
+        };
+        let required = count(arguments.split('[').next().unwrap_or_default());
+        required..=if arguments.contains("...") { usize::MAX } else { count(arguments) }
+    }
+}
+
+/// Every built-in function, with the title of its family.
+///
+/// ```
+/// let (_, like) = rowshunt::functions().find(|(_, function)| function.name() == "like").unwrap();
+/// assert_eq!(like.signature, "like(text, pattern[, escape])");
+/// ```
+pub fn functions() -> impl Iterator<Item = (&'static str, &'static Function)> {
+    FAMILIES.iter().flat_map(|&(family, entries)| entries.iter().map(move |entry| (family, entry)))
+}
+
+/// The function that answers to a lower-case name.
+pub(crate) fn find(name: &str) -> Option<&'static Function> {
+    static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
+        functions().flat_map(|(_, entry)| entry.names().map(move |name| (name, entry))).collect()
+    });
+    BY_NAME.get(name).copied()
+}

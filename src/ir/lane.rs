@@ -1,0 +1,268 @@
+//! The Rust types that kernels take and return.
+//!
+//! A kernel's signature is spelled with these, as in `Kernel::new::<(&str, i64), &str>`. That is
+//! all that generic code needs to derive its row form, its batch loop and its handling of NULL.
+//!
+//! | Rust | SQL |
+//! |---|---|
+//! | `bool`, `&str`, `&[u8]` | boolean, string, binary |
+//! | `i64` | any integer; a year-month or day-time interval |
+//! | `f64` | double, float |
+//! | `i128` | a decimal's units; the scale is in its type |
+//! | `Date`, `Timestamp`, `Interval` | date; timestamp with or without zone; calendar interval |
+//! | `Array`, `Map` | array, map |
+//! | `Value` | anything; as a result it may be NULL |
+//! | `Option<T>` | as an argument, NULL is passed in; as a result, NULL can be returned |
+
+#[cfg(feature = "arrow")]
+use super::vector::{Lanes, Vector};
+use crate::value::{Date, Decimal, Interval, Scratch, Timestamp, Value};
+
+/// Stands for `&[Value]` in a kernel's signature.
+pub(crate) struct Array;
+/// Stands for `&[(Value, Value)]` in a kernel's signature.
+pub(crate) struct Map;
+
+pub(crate) trait Lane: 'static {
+    type Of<'a>: Copy + Default + 'a;
+
+    /// Whether a NULL argument reaches the kernel, instead of making the result NULL.
+    const ACCEPTS_NULL: bool = false;
+    /// Whether a result of this type can stand for NULL.
+    #[cfg(feature = "arrow")]
+    const HOLDS_NULL: bool = false;
+    /// Whether it is a plain number, so that computing it for every row beats picking rows.
+    #[cfg(feature = "arrow")]
+    const FIXED_WIDTH: bool = false;
+
+    fn from_value(value: Value<'_>) -> Option<Self::Of<'_>>;
+
+    /// `scale` is that of the result's type, if it is a decimal.
+    fn into_value(lane: Self::Of<'_>, scale: u8) -> Value<'_>;
+
+    /// The vector's own storage, if that is of this type.
+    #[cfg(feature = "arrow")]
+    fn borrow<'a>(_: Lanes<'a>) -> Option<&'a [Self::Of<'a>]> {
+        None
+    }
+
+    #[cfg(feature = "arrow")]
+    fn into_lanes<'a>(lanes: &'a [Self::Of<'a>], scale: u8, scratch: &'a Scratch) -> Lanes<'a> {
+        Lanes::Values(scratch.collect(lanes.iter().map(|&lane| Self::into_value(lane, scale))))
+    }
+
+    /// Stores results of which some are NULL.
+    #[cfg(feature = "arrow")]
+    fn optional_lanes<'a>(
+        lanes: &'a [Option<Self::Of<'a>>],
+        scale: u8,
+        scratch: &'a Scratch,
+    ) -> Lanes<'a> {
+        let filled = lanes.iter().map(|lane| lane.unwrap_or_default());
+        Self::into_lanes(scratch.arena().alloc_slice_fill_iter(filled), scale, scratch)
+    }
+}
+
+macro_rules! lanes {
+    ($($marker:ty: $of:ty, $variant:ident $(, $stored:ident, fixed = $fixed:literal)?;)*) => {$(
+        impl Lane for $marker {
+            type Of<'a> = $of;
+
+            #[inline]
+            fn from_value(value: Value<'_>) -> Option<Self::Of<'_>> {
+                match value {
+                    Value::$variant(lane) => Some(lane),
+                    _ => None,
+                }
+            }
+
+            #[inline]
+            fn into_value(lane: Self::Of<'_>, _: u8) -> Value<'_> {
+                Value::$variant(lane)
+            }
+
+            $(
+                #[cfg(feature = "arrow")]
+                const FIXED_WIDTH: bool = $fixed;
+
+                #[cfg(feature = "arrow")]
+                fn borrow<'a>(lanes: Lanes<'a>) -> Option<&'a [$of]> {
+                    match lanes {
+                        Lanes::$stored(lanes) => Some(lanes),
+                        _ => None,
+                    }
+                }
+
+                #[cfg(feature = "arrow")]
+                fn into_lanes<'a>(lanes: &'a [$of], _: u8, _: &'a Scratch) -> Lanes<'a> {
+                    Lanes::$stored(lanes)
+                }
+            )?
+        }
+    )*};
+}
+
+lanes! {
+    bool: bool, Bool, Bool, fixed = true;
+    i64: i64, Int, Int, fixed = true;
+    f64: f64, Float, Float, fixed = true;
+    Date: Date, Date, Date, fixed = true;
+    Timestamp: Timestamp, Timestamp, Timestamp, fixed = true;
+    &'static str: &'a str, Text, Text, fixed = false;
+    &'static [u8]: &'a [u8], Binary;
+    Interval: Interval, Interval;
+    Array: &'a [Value<'a>], Array;
+    Map: &'a [(Value<'a>, Value<'a>)], Map;
+}
+
+impl Lane for i128 {
+    type Of<'a> = i128;
+
+    #[cfg(feature = "arrow")]
+    const FIXED_WIDTH: bool = true;
+
+    #[inline]
+    fn from_value(value: Value<'_>) -> Option<i128> {
+        match value {
+            Value::Decimal(number) => Some(number.units()),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn into_value(units: Self::Of<'_>, scale: u8) -> Value<'_> {
+        Value::Decimal(Decimal::of_type(units, scale))
+    }
+
+    #[cfg(feature = "arrow")]
+    fn borrow<'a>(lanes: Lanes<'a>) -> Option<&'a [i128]> {
+        match lanes {
+            Lanes::Decimal(units, _) => Some(units),
+            _ => None,
+        }
+    }
+
+    #[cfg(feature = "arrow")]
+    fn into_lanes<'a>(units: &'a [i128], scale: u8, _: &'a Scratch) -> Lanes<'a> {
+        Lanes::Decimal(units, scale)
+    }
+}
+
+impl Lane for Value<'static> {
+    type Of<'a> = Value<'a>;
+
+    #[cfg(feature = "arrow")]
+    const HOLDS_NULL: bool = true;
+
+    #[inline]
+    fn from_value(value: Value<'_>) -> Option<Value<'_>> {
+        (!value.is_null()).then_some(value)
+    }
+
+    #[inline]
+    fn into_value(value: Self::Of<'_>, _: u8) -> Value<'_> {
+        value
+    }
+
+    #[cfg(feature = "arrow")]
+    fn borrow<'a>(lanes: Lanes<'a>) -> Option<&'a [Value<'a>]> {
+        match lanes {
+            Lanes::Values(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    #[cfg(feature = "arrow")]
+    fn into_lanes<'a>(values: &'a [Value<'a>], _: u8, _: &'a Scratch) -> Lanes<'a> {
+        Lanes::Values(values)
+    }
+}
+
+impl<L: Lane> Lane for Option<L> {
+    type Of<'a> = Option<L::Of<'a>>;
+
+    const ACCEPTS_NULL: bool = true;
+    #[cfg(feature = "arrow")]
+    const HOLDS_NULL: bool = true;
+    #[cfg(feature = "arrow")]
+    const FIXED_WIDTH: bool = L::FIXED_WIDTH;
+
+    #[inline]
+    fn from_value(value: Value<'_>) -> Option<Self::Of<'_>> {
+        Some(L::from_value(value))
+    }
+
+    #[inline]
+    fn into_value(lane: Self::Of<'_>, scale: u8) -> Value<'_> {
+        lane.map_or(Value::Null, |lane| L::into_value(lane, scale))
+    }
+
+    #[cfg(feature = "arrow")]
+    fn into_lanes<'a>(lanes: &'a [Self::Of<'a>], scale: u8, scratch: &'a Scratch) -> Lanes<'a> {
+        L::optional_lanes(lanes, scale, scratch)
+    }
+}
+
+/// A kernel's arguments: `()`, one lane, or a tuple of lanes.
+pub(crate) trait Arguments: 'static {
+    type Of<'a>;
+    #[cfg(feature = "arrow")]
+    type Columns<'a>: Copy;
+
+    /// A bit for each argument that accepts NULL.
+    const ACCEPTED_NULLS: u32;
+    #[cfg(feature = "arrow")]
+    const FIXED_WIDTH: bool;
+
+    /// `None` if an argument is NULL and does not accept that.
+    fn from_values<'a>(values: &[Value<'a>]) -> Option<Self::Of<'a>>;
+
+    #[cfg(feature = "arrow")]
+    fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a>;
+
+    #[cfg(feature = "arrow")]
+    fn at<'a>(columns: Self::Columns<'a>, row: usize) -> Self::Of<'a>;
+}
+
+macro_rules! arguments {
+    ($(($($lane:ident $column:ident $index:literal),*))*) => {$(
+        #[allow(unused_parens, unused_variables, clippy::unused_unit)]
+        impl<$($lane: Lane),*> Arguments for ($($lane),*) {
+            type Of<'a> = ($($lane::Of<'a>),*);
+            #[cfg(feature = "arrow")]
+            type Columns<'a> = ($(&'a [$lane::Of<'a>],)*);
+
+            const ACCEPTED_NULLS: u32 = 0 $(| ($lane::ACCEPTS_NULL as u32) << $index)*;
+            #[cfg(feature = "arrow")]
+            const FIXED_WIDTH: bool = true $(&& $lane::FIXED_WIDTH)*;
+
+            #[inline]
+            fn from_values<'a>(values: &[Value<'a>]) -> Option<Self::Of<'a>> {
+                Some(($($lane::from_value(*values.get($index)?)?),*))
+            }
+
+            #[cfg(feature = "arrow")]
+            #[inline]
+            fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a> {
+                ($(&vectors[$index].lanes_of::<$lane>(len, scratch)[..len],)*)
+            }
+
+            #[cfg(feature = "arrow")]
+            #[inline]
+            fn at<'a>(($($column,)*): Self::Columns<'a>, row: usize) -> Self::Of<'a> {
+                ($($column[row]),*)
+            }
+        }
+    )*};
+}
+
+arguments! {
+    ()
+    (A a 0)
+    (A a 0, B b 1)
+    (A a 0, B b 1, C c 2)
+    (A a 0, B b 1, C c 2, D d 3)
+    (A a 0, B b 1, C c 2, D d 3, E e 4)
+    (A a 0, B b 1, C c 2, D d 3, E e 4, F f 5)
+    (A a 0, B b 1, C c 2, D d 3, E e 4, F f 5, G g 6)
+}

@@ -1,0 +1,21 @@
+//! The typed intermediate form that both dialects are lowered to.
+//!
+//! It has few kinds of node: control flow, tests against constants, and calls of kernels. Nothing
+//! here knows a function's name or a coercion rule.
+
+mod compare;
+mod expr;
+mod kernel;
+mod lane;
+mod logic;
+mod ranges;
+mod test;
+#[cfg(feature = "arrow")]
+pub(crate) mod vector;
+
+pub(crate) use compare::Comparison;
+pub(crate) use expr::{Expr, Lambda, Node, Place, recurse};
+pub(crate) use kernel::{HigherOrder, Hint, Kernel, Lambdas, Purity};
+pub(crate) use lane::{Array, Map};
+pub(crate) use ranges::{Domain, Ranges};
+pub(crate) use test::{Test, Truth};

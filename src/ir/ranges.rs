@@ -1,0 +1,127 @@
+//! Sets of ordered values, as ranges of integers.
+//!
+//! Every ordered type but text maps to integers that sort the same way. So one kind of test serves
+//! `=`, `<`, BETWEEN and IN on all of them, and tests can be merged and indexed without a type.
+
+use crate::value::decimal::power_of_ten;
+use crate::value::{Decimal, Type, Value, float_ordinal};
+
+/// How values map to ordinals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Domain {
+    /// Values of one type, whose ordinal is their integer form.
+    Typed,
+    /// Untyped numbers, each of its own scale. One with at most 18 places has an even ordinal, and
+    /// all those between two such neighbours share the odd ordinal between theirs.
+    Untyped,
+}
+
+const UNTYPED_SCALE: u8 = 18;
+/// Untyped ordinals stop here, and no constant's reaches it.
+const UNTYPED_END: i128 = 1 << 126;
+
+impl Domain {
+    pub(crate) fn of(ty: &Type) -> Option<Domain> {
+        match ty {
+            Type::Number => Some(Domain::Untyped),
+            Type::Boolean | Type::Date | Type::Timestamp | Type::TimestampNtz => {
+                Some(Domain::Typed)
+            }
+            Type::YearMonth(..) | Type::DayTime(..) => Some(Domain::Typed),
+            _ => ty.is_numeric().then_some(Domain::Typed),
+        }
+    }
+
+    /// `None` for NULL.
+    #[inline]
+    pub(crate) fn ordinal(self, value: Value<'_>) -> Option<i128> {
+        Some(match (self, value) {
+            (Domain::Typed, Value::Int(number)) => number.into(),
+            (Domain::Typed, Value::Float(number)) => float_ordinal(number).into(),
+            (Domain::Typed, Value::Decimal(number)) => number.units(),
+            (Domain::Untyped, Value::Int(number)) => untyped_ordinal(number.into()),
+            (Domain::Untyped, Value::Decimal(number)) => untyped_ordinal(number),
+            (Domain::Untyped, Value::Float(number)) => untyped_float_ordinal(number),
+            (_, Value::Date(date)) => date.0.into(),
+            (_, Value::Timestamp(time)) => time.0.into(),
+            (_, Value::Bool(value)) => value.into(),
+            _ => return None,
+        })
+    }
+
+    /// The ordinal of a constant, unless it shares that with unequal values.
+    pub(crate) fn exact_ordinal(self, value: Value<'_>) -> Option<i128> {
+        let ordinal = self.ordinal(value)?;
+        (self == Domain::Typed || (ordinal % 2 == 0 && ordinal.abs() < UNTYPED_END))
+            .then_some(ordinal)
+    }
+}
+
+#[inline]
+fn untyped_ordinal(number: Decimal) -> i128 {
+    let (units, scale) = (number.units(), number.scale());
+    let ordinal = match (UNTYPED_SCALE.checked_sub(scale), i64::try_from(units)) {
+        (Some(shift), Ok(small)) => i128::from(small) * i128::from(2 * power_of_ten(shift) as i64),
+        (Some(shift), Err(_)) => units.saturating_mul(2 * power_of_ten(shift)),
+        (None, _) => {
+            let step = power_of_ten(scale - UNTYPED_SCALE);
+            2 * units.div_euclid(step) + i128::from(units % step != 0)
+        }
+    };
+    ordinal.clamp(-UNTYPED_END, UNTYPED_END)
+}
+
+fn untyped_float_ordinal(number: f64) -> i128 {
+    let magnitude = match Decimal::from_float(number) {
+        Some(digits) => return untyped_ordinal(digits),
+        None if number.abs() < 1.0 => 1,
+        None => UNTYPED_END,
+    };
+    if number < 0.0 { -magnitude } else { magnitude }
+}
+
+/// A set of ordinals.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Ranges {
+    domain: Domain,
+    /// Inclusive, in order, and with a gap between any two.
+    ranges: Box<[(i128, i128)]>,
+}
+
+impl Ranges {
+    /// The union of inclusive ranges.
+    pub(crate) fn new(domain: Domain, mut ranges: Vec<(i128, i128)>) -> Ranges {
+        ranges.retain(|(low, high)| low <= high);
+        ranges.sort_unstable();
+        ranges.dedup_by(|next, kept| {
+            let touches = next.0 <= kept.1.saturating_add(1);
+            if touches {
+                kept.1 = kept.1.max(next.1);
+            }
+            touches
+        });
+        Ranges { domain, ranges: ranges.into() }
+    }
+
+    pub(crate) fn domain(&self) -> Domain {
+        self.domain
+    }
+
+    pub(crate) fn as_slice(&self) -> &[(i128, i128)] {
+        &self.ranges
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, ordinal: i128) -> bool {
+        let first_reaching = self.ranges.partition_point(|&(_, high)| high < ordinal);
+        self.ranges.get(first_reaching).is_some_and(|&(low, _)| low <= ordinal)
+    }
+
+    pub(crate) fn complement(&self) -> Ranges {
+        let after = self.ranges.iter().map(|&(_, high)| high.checked_add(1));
+        let before = self.ranges.iter().map(|&(low, _)| low.checked_sub(1));
+        let starts = [Some(i128::MIN)].into_iter().chain(after);
+        let ends = before.chain([Some(i128::MAX)]);
+        Ranges::new(self.domain, starts.zip(ends).filter_map(|(low, high)| low.zip(high)).collect())
+    }
+}

@@ -1,0 +1,235 @@
+//! SQL's LIKE, and `contains`, `startswith` and `endswith` as its special cases.
+//!
+//! A pattern is the segments between its `%`s. Taking the earliest match of each in turn is always
+//! right, so nothing backtracks.
+
+use super::Needle;
+use crate::value::{Fault, fault};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Like {
+    first: Segment,
+    /// The segments between two `%`s.
+    middle: Vec<Segment>,
+    /// `None` if the pattern has no `%`.
+    last: Option<Segment>,
+}
+
+/// Literals, each after a number of `_`s.
+#[derive(Clone, Debug, Default)]
+struct Segment(Vec<(usize, Needle)>);
+
+impl Like {
+    pub(crate) fn parse(pattern: &str, escape: char) -> Result<Like, Fault> {
+        let mut segments = Vec::new();
+        let mut segment = Segment::default();
+        let (mut skipped, mut literal) = (0, String::new());
+        let mut chars = pattern.chars();
+        while let Some(char) = chars.next() {
+            if char == escape {
+                literal.push(escaped(chars.next(), escape)?);
+            } else if char == '%' {
+                segment.push(&mut skipped, &mut literal);
+                segments.push(std::mem::take(&mut segment));
+            } else if char == '_' {
+                if !literal.is_empty() {
+                    segment.push(&mut skipped, &mut literal);
+                }
+                skipped += 1;
+            } else {
+                literal.push(char);
+            }
+        }
+        segment.push(&mut skipped, &mut literal);
+        let mut segments = segments.into_iter();
+        Ok(match segments.next() {
+            Some(first) => {
+                let middle = segments.filter(|segment| !segment.0.is_empty()).collect();
+                Like { first, middle, last: Some(segment) }
+            }
+            None => Like { first: segment, middle: Vec::new(), last: None },
+        })
+    }
+
+    pub(crate) fn containing(text: &str) -> Like {
+        let middle = (!text.is_empty()).then(|| Segment::literal(text)).into_iter().collect();
+        Like { middle, ..Like::starting_with("") }
+    }
+
+    pub(crate) fn starting_with(text: &str) -> Like {
+        Like { first: Segment::literal(text), middle: Vec::new(), last: Some(Segment::default()) }
+    }
+
+    pub(crate) fn ending_with(text: &str) -> Like {
+        Like { last: Some(Segment::literal(text)), ..Like::starting_with("") }
+    }
+
+    #[inline]
+    pub(crate) fn matches(&self, text: &str) -> bool {
+        if let Some(needle) = self.as_substring() {
+            return needle.find(text.as_bytes()).is_some();
+        }
+        self.match_segments(text).is_some()
+    }
+
+    fn match_segments(&self, text: &str) -> Option<()> {
+        let mut from = self.first.end_if_at(text, 0)?;
+        let Some(last) = &self.last else {
+            return (from == text.len()).then_some(());
+        };
+        let text = &text[..last.start_if_at_end(text).filter(|&start| start >= from)?];
+        for segment in &self.middle {
+            from = segment.end_of_first(text, from)?;
+        }
+        Some(())
+    }
+
+    /// The text, if the pattern has no wildcard.
+    pub(crate) fn as_exact(&self) -> Option<&str> {
+        self.first.as_literal().filter(|_| self.last.is_none())
+    }
+
+    /// The needle, if the pattern is `%needle%`.
+    #[inline]
+    pub(crate) fn as_substring(&self) -> Option<&Needle> {
+        match (self.first.0.as_slice(), self.middle.as_slice(), &self.last) {
+            ([], [Segment(only)], Some(Segment(last))) if last.is_empty() => {
+                match only.as_slice() {
+                    [(0, needle)] => Some(needle),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the pattern is `prefix%`.
+    pub(crate) fn is_prefix(&self) -> bool {
+        let open_end = self.last.as_ref().is_some_and(|last| last.0.is_empty());
+        self.first.as_literal().is_some() && self.middle.is_empty() && open_end
+    }
+
+    /// What every match starts with.
+    pub(crate) fn prefix(&self) -> &str {
+        match self.first.0.first() {
+            Some((0, needle)) => needle.as_str(),
+            _ => "",
+        }
+    }
+
+    /// Whether matching has to search the text, rather than look at its ends.
+    pub(crate) fn searches(&self) -> bool {
+        !self.middle.is_empty()
+    }
+
+    /// The literals, all of which a match contains.
+    pub(crate) fn literals(&self) -> impl Iterator<Item = &Needle> {
+        let segments = [&self.first].into_iter().chain(&self.middle).chain(&self.last);
+        segments.flat_map(|segment| &segment.0).map(|(_, needle)| needle)
+    }
+
+    /// The same pattern, ignoring ASCII letter case, unless a literal is too long for that.
+    pub(crate) fn blind(&self) -> Option<Like> {
+        let mut like = self.clone();
+        let segments = [&mut like.first].into_iter().chain(&mut like.middle).chain(&mut like.last);
+        for (_, needle) in segments.flat_map(|segment| &mut segment.0) {
+            *needle = needle.blind()?;
+        }
+        Some(like)
+    }
+}
+
+fn escaped(char: Option<char>, escape: char) -> Result<char, Fault> {
+    match char {
+        Some(char) if char == '%' || char == '_' || char == escape => Ok(char),
+        Some(_) => Err(fault!(
+            "INVALID_FORMAT",
+            "in a LIKE pattern the escape character may stand only before %, _ or itself"
+        )),
+        None => {
+            Err(fault!("INVALID_FORMAT", "a LIKE pattern may not end with the escape character"))
+        }
+    }
+}
+
+impl std::fmt::Display for Like {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let segments = [&self.first].into_iter().chain(&self.middle).chain(&self.last);
+        for (at, segment) in segments.enumerate() {
+            f.write_str(if at > 0 { "%" } else { "" })?;
+            for (skipped, needle) in &segment.0 {
+                let text = needle.as_str().replace('\\', r"\\").replace('%', r"\%");
+                write!(f, "{}{}", "_".repeat(*skipped), text.replace('_', r"\_"))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Segment {
+    fn literal(text: &str) -> Segment {
+        let mut segment = Segment::default();
+        segment.push(&mut 0, &mut text.to_owned());
+        segment
+    }
+
+    fn push(&mut self, skipped: &mut usize, literal: &mut String) {
+        if *skipped > 0 || !literal.is_empty() {
+            self.0.push((std::mem::take(skipped), Needle::new(&std::mem::take(literal))));
+        }
+    }
+
+    fn as_literal(&self) -> Option<&str> {
+        match self.0.as_slice() {
+            [] => Some(""),
+            [(0, needle)] => Some(needle.as_str()),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn end_if_at(&self, text: &str, start: usize) -> Option<usize> {
+        end_of_parts(&self.0, text, start)
+    }
+
+    #[inline]
+    fn start_if_at_end(&self, text: &str) -> Option<usize> {
+        self.0.iter().rev().try_fold(text.len(), |end, (skipped, needle)| {
+            let start =
+                end.checked_sub(needle.len()).filter(|&at| needle.is_at(text.as_bytes(), at))?;
+            match skipped.checked_sub(1) {
+                Some(further) => text[..start].char_indices().nth_back(further).map(|(at, _)| at),
+                None => Some(start),
+            }
+        })
+    }
+
+    /// Where the first match at or after `from` ends.
+    #[inline]
+    fn end_of_first(&self, text: &str, from: usize) -> Option<usize> {
+        let ((skipped, needle), rest) = self.0.split_first()?;
+        let mut from = skip_chars(text, from, *skipped)?;
+        loop {
+            let start = from + needle.find(text.as_bytes().get(from..)?)?;
+            match end_of_parts(rest, text, start + needle.len()) {
+                Some(end) => return Some(end),
+                None => from = start + 1,
+            }
+        }
+    }
+}
+
+#[inline]
+fn end_of_parts(parts: &[(usize, Needle)], text: &str, start: usize) -> Option<usize> {
+    parts.iter().try_fold(start, |at, (skipped, needle)| {
+        let at = skip_chars(text, at, *skipped)?;
+        needle.is_at(text.as_bytes(), at).then_some(at + needle.len())
+    })
+}
+
+#[inline]
+fn skip_chars(text: &str, from: usize, count: usize) -> Option<usize> {
+    let Some(further) = count.checked_sub(1) else { return Some(from) };
+    let (at, last) = text[from..].char_indices().nth(further)?;
+    Some(from + at + last.len_utf8())
+}

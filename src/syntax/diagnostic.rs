@@ -1,0 +1,73 @@
+//! Compile errors and warnings, and the places in the source that they point at.
+
+use std::ops::Range;
+
+/// A range of bytes in one condition's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Span {
+        Span { start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+/// An error or warning that does not know its source text yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Diagnostic {
+    pub(crate) message: String,
+    pub(crate) span: Option<Span>,
+    pub(crate) help: Option<String>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(message: impl Into<String>) -> Diagnostic {
+        Diagnostic { message: message.into(), span: None, help: None }
+    }
+
+    /// Points at `span`, unless a narrower place is known already.
+    pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Diagnostic {
+        self.span = self.span.or(span.into());
+        self
+    }
+
+    pub(crate) fn help(mut self, help: impl Into<String>) -> Diagnostic {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Suggests the one of `known` that `name` is probably a slip for.
+    pub(crate) fn suggest<'a>(
+        self,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Diagnostic {
+        match nearest(name, known) {
+            Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
+            None => self,
+        }
+    }
+}
+
+/// The one of `known` that is closest to `name`, if any is close.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 256;
+    let name = name.to_lowercase();
+    let allowed = name.len().div_ceil(3).max(2);
+    known
+        .into_iter()
+        .filter(|known| known.len().max(name.len()) <= LONGEST_NAME)
+        .map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
+        .filter(|&(distance, _)| distance <= allowed && distance < name.len())
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, known)| known)
+}

@@ -1,0 +1,40 @@
+//! Bounds on what a condition or a row may cost.
+
+/// Past a limit, a condition is refused or a row fails, and the message names the limit.
+///
+/// ```
+/// let mut limits = rowshunt::Limits::default();
+/// limits.nesting = 32;
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Bytes in one condition's text.
+    pub condition_bytes: usize,
+    /// Levels of nesting. A flat AND, OR or IN list, or a Hop group, is one level.
+    pub nesting: usize,
+    /// Streams in one router.
+    pub streams: usize,
+    /// Bytes in one record of an input file.
+    pub record_bytes: usize,
+    /// Bytes of the values built for one row.
+    pub value_bytes: usize,
+    /// Lambda calls for one row.
+    pub lambda_calls: usize,
+    /// Steps of one match of a regex that has look-around or back-references.
+    pub regex_steps: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits {
+            condition_bytes: 16 << 20,
+            nesting: 256,
+            streams: 100_000,
+            record_bytes: 64 << 20,
+            value_bytes: 64 << 20,
+            lambda_calls: 10_000_000,
+            regex_steps: 1_000_000,
+        }
+    }
+}

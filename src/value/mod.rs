@@ -1,0 +1,145 @@
+//! Types, borrowed values, and what every later stage needs to compute with them.
+
+mod constant;
+pub(crate) mod decimal;
+mod fault;
+mod limits;
+mod order;
+mod schema;
+mod scratch;
+pub(crate) mod time;
+mod types;
+
+pub(crate) use constant::Constant;
+pub use decimal::Decimal;
+pub use fault::Fault;
+pub(crate) use fault::fault;
+pub use limits::Limits;
+pub(crate) use order::float_ordinal;
+pub use schema::{Field, Schema};
+pub use scratch::Scratch;
+pub use time::{Date, Interval, Timestamp};
+pub use types::{DayTimeUnit, Type, YearMonthUnit};
+
+/// One cell of a row, or the result of an expression. It borrows its contents.
+///
+/// ```
+/// use rowshunt::Value;
+///
+/// let row: [Value; 3] = ["CA".into(), 7.into(), None::<f64>.into()];
+/// assert_eq!(row, [Value::Text("CA"), Value::Int(7), Value::Null]);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Value<'a> {
+    /// SQL's NULL, of any type.
+    #[default]
+    Null,
+    /// A `boolean`.
+    Bool(bool),
+    /// An integer of any width, the months of a year-month interval, or the microseconds of a
+    /// day-time interval.
+    Int(i64),
+    /// A `double`, or a `float` widened exactly.
+    Float(f64),
+    /// An exact decimal.
+    Decimal(Decimal),
+    /// A `string`.
+    Text(&'a str),
+    /// A `binary`.
+    Binary(&'a [u8]),
+    /// A `date`.
+    Date(Date),
+    /// A `timestamp`; in a `timestamp_ntz` field, the wall-clock time counted as if in UTC.
+    Timestamp(Timestamp),
+    /// In an untyped field, a wall-clock time without a zone, counted as if in UTC.
+    LocalTimestamp(Timestamp),
+    /// An interval that mixes months, days and time.
+    Interval(Interval),
+    /// An `array`.
+    Array(&'a [Value<'a>]),
+    /// A `map` in entry order, or an untyped object, whose keys are text.
+    Map(&'a [(Value<'a>, Value<'a>)]),
+    /// A `struct`'s members, in the order of its type.
+    Struct(&'a [Value<'a>]),
+}
+
+const _: () = assert!(size_of::<Value>() <= 24);
+
+impl Value<'_> {
+    /// Whether this is NULL.
+    #[inline]
+    pub fn is_null(&self) -> bool {
+        matches!(self, Value::Null)
+    }
+
+    /// Whether this is already in the form that expressions of type `ty` compute with.
+    #[inline]
+    pub(crate) fn fits(&self, ty: &Type) -> bool {
+        match (self, ty) {
+            (Value::Array(_) | Value::Map(_) | Value::Struct(_), _) => self.fits_deeply(ty),
+            (Value::Null, _) | (_, Type::Any) => true,
+            (Value::Bool(_), _) => matches!(ty, Type::Boolean),
+            (Value::Int(_), _) => {
+                ty.is_integer() || matches!(ty, Type::YearMonth(..) | Type::DayTime(..))
+            }
+            (Value::Float(_), _) => matches!(ty, Type::Float | Type::Double),
+            (Value::Decimal(number), _) => {
+                matches!(ty, Type::Decimal(_, scale) if number.scale() == *scale)
+            }
+            (Value::Text(_), _) => matches!(ty, Type::String),
+            (Value::Binary(_), _) => matches!(ty, Type::Binary),
+            (Value::Date(_), _) => matches!(ty, Type::Date),
+            (Value::Timestamp(_), _) => matches!(ty, Type::Timestamp | Type::TimestampNtz),
+            (Value::LocalTimestamp(_), _) => false,
+            (Value::Interval(_), _) => matches!(ty, Type::Interval),
+        }
+    }
+
+    fn fits_deeply(&self, ty: &Type) -> bool {
+        match (self, ty) {
+            (Value::Array(items), Type::Array(item)) => items.iter().all(|each| each.fits(item)),
+            (Value::Map(entries), Type::Map(key, value)) => {
+                entries.iter().all(|(k, v)| k.fits(key) && v.fits(value))
+            }
+            (Value::Struct(values), Type::Struct(members)) => {
+                values.len() == members.len()
+                    && values.iter().zip(&**members).all(|(value, (_, ty))| value.fits(ty))
+            }
+            _ => matches!(ty, Type::Any),
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => $variant:ident),* $(,)?) => {$(
+        impl<'a> From<$source> for Value<'a> {
+            #[inline]
+            fn from(source: $source) -> Self {
+                Value::$variant(source.into())
+            }
+        }
+    )*};
+}
+
+value_from! {
+    bool => Bool,
+    i8 => Int, i16 => Int, i32 => Int, i64 => Int, u8 => Int, u16 => Int, u32 => Int,
+    f32 => Float, f64 => Float,
+    Decimal => Decimal, rust_decimal::Decimal => Decimal,
+    &'a str => Text, &'a [u8] => Binary,
+    Date => Date, Timestamp => Timestamp, Interval => Interval,
+}
+
+impl<'a> From<&'a String> for Value<'a> {
+    #[inline]
+    fn from(text: &'a String) -> Self {
+        Value::Text(text)
+    }
+}
+
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    #[inline]
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Value::Null, Into::into)
+    }
+}

@@ -1,0 +1,89 @@
+//! The fields that conditions may name.
+
+use super::Type;
+
+/// A named, typed part of every row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    name: String,
+    ty: Type,
+    arrives_untyped: bool,
+    in_milliseconds: bool,
+}
+
+impl Field {
+    /// A field whose values have the type `ty`.
+    pub fn new(name: impl Into<String>, ty: Type) -> Field {
+        Field { name: name.into(), ty, arrives_untyped: false, in_milliseconds: false }
+    }
+
+    /// A field whose values arrive untyped, as CSV cells do, and are converted to `ty` when read.
+    pub fn declared(name: impl Into<String>, ty: Type) -> Field {
+        Field { arrives_untyped: true, ..Field::new(name, ty) }
+    }
+
+    /// Marks a timestamp field as no finer than milliseconds, which makes it Hop's Date.
+    #[must_use]
+    pub fn in_milliseconds(self) -> Field {
+        Field { in_milliseconds: true, ..self }
+    }
+
+    /// The name, as the schema spells it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The type that conditions see.
+    pub fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    pub(crate) fn arrives_untyped(&self) -> bool {
+        self.arrives_untyped
+    }
+
+    pub(crate) fn is_in_milliseconds(&self) -> bool {
+        self.in_milliseconds
+    }
+}
+
+/// The fields of a row, in order.
+///
+/// ```
+/// use rowshunt::{Field, Schema, Type};
+///
+/// let schema = Schema::new([Field::new("id", Type::BigInt), Field::new("note", Type::Any)]);
+/// assert_eq!(schema.fields()[1].name(), "note");
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Schema {
+    fields: Vec<Field>,
+    open: bool,
+}
+
+impl Schema {
+    /// A schema of exactly these fields.
+    pub fn new(fields: impl IntoIterator<Item = Field>) -> Schema {
+        Schema { fields: fields.into_iter().collect(), open: false }
+    }
+
+    /// A schema in which every name is an untyped field, as suits JSON.
+    pub fn untyped() -> Schema {
+        Schema::default().open()
+    }
+
+    /// Lets conditions name further fields, which are untyped and follow the listed ones.
+    #[must_use]
+    pub fn open(self) -> Schema {
+        Schema { open: true, ..self }
+    }
+
+    /// The listed fields.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.open
+    }
+}

@@ -1,0 +1,114 @@
+//! Memory and counters that last for one row.
+
+use std::cell::Cell;
+
+use bumpalo::Bump;
+use bumpalo::collections::{String as BumpString, Vec as BumpVec};
+
+use super::{Fault, Limits, Timestamp};
+
+/// Holds the values that are built for a row, and is reused for the next.
+///
+/// A [`Row`](crate::Row) or a host function needs it only to return something that it cannot borrow.
+#[derive(Debug)]
+pub struct Scratch {
+    arena: Bump,
+    /// Lets rows that build nothing skip the reset.
+    touched: Cell<bool>,
+    now: Cell<Option<Timestamp>>,
+    fixed_now: Option<Timestamp>,
+    lambda_calls: Cell<usize>,
+    limits: Limits,
+}
+
+impl Scratch {
+    pub(crate) fn new(limits: Limits, fixed_now: Option<Timestamp>) -> Scratch {
+        Scratch {
+            arena: Bump::new(),
+            touched: Cell::new(false),
+            now: Cell::new(fixed_now),
+            fixed_now,
+            lambda_calls: Cell::new(0),
+            limits,
+        }
+    }
+
+    /// Keeps a copy of `text` until the row is done.
+    #[inline]
+    pub fn text(&self, text: &str) -> &str {
+        self.arena().alloc_str(text)
+    }
+
+    /// Keeps a copy of `items` (bytes, values or map entries) until the row is done.
+    #[inline]
+    pub fn slice<T: Copy>(&self, items: &[T]) -> &[T] {
+        self.arena().alloc_slice_copy(items)
+    }
+
+    /// Collects values or map entries, and keeps them until the row is done.
+    #[inline]
+    pub fn collect<T: Copy>(&self, items: impl IntoIterator<Item = T>) -> &[T] {
+        BumpVec::from_iter_in(items, self.arena()).into_bump_slice()
+    }
+
+    /// An empty string; `into_bump_str` finishes it.
+    #[inline]
+    pub(crate) fn string(&self, capacity: usize) -> BumpString<'_> {
+        BumpString::with_capacity_in(capacity, self.arena())
+    }
+
+    /// An empty list; `into_bump_slice` finishes it.
+    #[inline]
+    pub(crate) fn vec<T>(&self, capacity: usize) -> BumpVec<'_, T> {
+        BumpVec::with_capacity_in(capacity, self.arena())
+    }
+
+    #[inline]
+    pub(crate) fn arena(&self) -> &Bump {
+        self.touched.set(true);
+        &self.arena
+    }
+
+    /// Fails unless `count` more `T`s fit in the row's budget. The VM checks the budget after each
+    /// call, so only a function whose result can dwarf its arguments has to ask first.
+    #[inline]
+    pub(crate) fn reserve<T>(&self, count: usize) -> Result<(), Fault> {
+        let used = self.arena.allocated_bytes() - self.arena.chunk_capacity();
+        if used.saturating_add(count.saturating_mul(size_of::<T>())) > self.limits.value_bytes {
+            return Err(Fault::limit("value_bytes", self.limits.value_bytes));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn count_lambda_call(&self) -> Result<(), Fault> {
+        self.touched.set(true);
+        self.lambda_calls.set(self.lambda_calls.get() + 1);
+        if self.lambda_calls.get() > self.limits.lambda_calls {
+            return Err(Fault::limit("lambda_calls", self.limits.lambda_calls));
+        }
+        Ok(())
+    }
+
+    /// The current time, read at most once for a row.
+    pub(crate) fn now(&self) -> Timestamp {
+        self.touched.set(true);
+        let now = self.now.get().unwrap_or_else(Timestamp::now);
+        self.now.set(Some(now));
+        now
+    }
+
+    /// Fixes the time for the rows to come, or with `None` goes back to the clock.
+    pub(crate) fn fix_now(&mut self, now: Option<Timestamp>) -> Option<Timestamp> {
+        self.now.set(now);
+        std::mem::replace(&mut self.fixed_now, now)
+    }
+
+    #[inline]
+    pub(crate) fn reset(&mut self) {
+        if self.touched.replace(false) {
+            self.arena.reset();
+            self.now.set(self.fixed_now);
+            self.lambda_calls.set(0);
+        }
+    }
+}
