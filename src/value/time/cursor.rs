@@ -1,0 +1,108 @@
+//! The reading position that all parsers of dates, times and intervals share.
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    #[inline]
+    pub(super) fn new(text: &'a str) -> Cursor<'a> {
+        Cursor { text, at: 0 }
+    }
+
+    /// Leaves out the spaces and control characters around `text`, as Spark's casts do.
+    #[inline]
+    pub(super) fn trimmed(text: &'a str) -> Cursor<'a> {
+        Cursor::new(text.trim_matches(|c| c <= ' ' || c == '\x7f'))
+    }
+
+    #[inline]
+    pub(super) fn rest(&self) -> &'a str {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn is_done(&self) -> bool {
+        self.at >= self.text.len()
+    }
+
+    #[inline]
+    pub(super) fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    /// Steps over `byte` if it is next.
+    #[inline]
+    pub(super) fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, byte: u8) -> Option<()> {
+        self.eat(byte).then_some(())
+    }
+
+    /// Steps over `word` if it is next, in any letter case.
+    #[inline]
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let next = self.text.as_bytes().get(self.at..self.at + word.len());
+        let found = next.is_some_and(|next| next.eq_ignore_ascii_case(word.as_bytes()));
+        self.at += if found { word.len() } else { 0 };
+        found
+    }
+
+    /// Steps over the ASCII characters that are `wanted`, and gives them.
+    #[inline]
+    pub(super) fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
+        let start = self.at;
+        while self.peek().is_some_and(|byte| byte.is_ascii() && wanted(byte)) {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    /// Steps over spaces and control characters, and says whether there were any.
+    pub(super) fn eat_spaces(&mut self) -> bool {
+        !self.take_while(|byte| byte <= b' ').is_empty()
+    }
+
+    /// 1 for `+` and -1 for `-`.
+    #[inline]
+    pub(super) fn sign(&mut self) -> Option<i32> {
+        if self.eat(b'-') { Some(-1) } else { self.eat(b'+').then_some(1) }
+    }
+
+    /// The value of up to `most` digits, which stops growing at `u64::MAX`, and their number.
+    #[inline]
+    pub(super) fn counted_digits(&mut self, most: usize) -> (u64, usize) {
+        let (mut value, mut count) = (0_u64, 0);
+        while count < most
+            && let Some(digit @ b'0'..=b'9') = self.peek()
+        {
+            value = value.saturating_mul(10).saturating_add((digit - b'0').into());
+            count += 1;
+            self.at += 1;
+        }
+        (value, count)
+    }
+
+    /// The value of from `least` to `most` digits.
+    #[inline]
+    pub(super) fn digits(&mut self, least: usize, most: usize) -> Option<u32> {
+        let (value, count) = self.counted_digits(most);
+        if count >= least { value.try_into().ok() } else { None }
+    }
+
+    /// The microseconds in from `least` to `most` digits of a fraction. Finer digits are dropped.
+    #[inline]
+    pub(super) fn fraction(&mut self, least: usize, most: usize) -> Option<u32> {
+        const SCALES: [u32; 7] = [0, 100_000, 10_000, 1000, 100, 10, 1];
+        let (value, count) = self.counted_digits(most.min(6));
+        let (_, dropped) = self.counted_digits(most - count);
+        (count + dropped >= least).then(|| value as u32 * SCALES[count])
+    }
+}
