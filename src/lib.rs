@@ -3,15 +3,22 @@
 #![warn(missing_docs)]
 
 mod bind;
+mod bytecode;
 mod check;
 mod functions;
 mod ir;
+mod optimize;
 mod pattern;
+mod router;
 mod syntax;
 mod value;
+mod vm;
 
 pub use functions::{Function, functions};
+pub use router::{Builder, Expression, Failure, Filter, Outcome, Router, Vm};
+pub use syntax::{CompileError, Warning};
 pub use value::{
     Date, DayTimeUnit, Decimal, Fault, Field, Interval, Limits, Schema, Scratch, Timestamp, Type,
     Value, YearMonthUnit,
 };
+pub use vm::{FieldRef, Row, StreamMask};

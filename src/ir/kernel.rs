@@ -181,6 +181,17 @@ impl Kernel {
         }
     }
 
+    /// Computes one value with a kernel that cannot fail, whatever the row's budget.
+    pub(crate) fn run_unlimited<'a>(
+        &self,
+        arguments: &[Value<'a>],
+        scratch: &'a Scratch,
+    ) -> Value<'a> {
+        let mut result = Value::Null;
+        self.body.run(self, arguments, scratch, &mut result);
+        result
+    }
+
     /// Computes the value for each active row of a block.
     #[cfg(feature = "arrow")]
     pub(crate) fn run_block<'a>(
@@ -206,6 +217,15 @@ impl Expr {
         let place = self.place();
         let identity = Kernel::new::<Value, Value>("retype", |_, value| value);
         identity.hint(Hint::Identity).call([self], ty).at(place)
+    }
+
+    /// What gives this expression its values, under whatever type.
+    pub(crate) fn before_retyping(&self) -> &Expr {
+        let mut expr = self;
+        while let Node::Call(Kernel { hint: Hint::Identity, .. }, operand) = expr.node() {
+            expr = &operand[0];
+        }
+        expr
     }
 
     /// NULL wherever this fails, even in an operand.

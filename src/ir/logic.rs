@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::{Comparison, Domain, Expr, Node, Ranges, Test};
 use crate::value::{Limits, Scratch, Type, Value};
 
@@ -76,6 +78,26 @@ impl Expr {
     /// Whether a boolean is true, with NULL counted as false.
     pub(crate) fn or_false(self) -> Expr {
         Expr::case([(self, Expr::boolean(true))], Expr::boolean(false))
+    }
+
+    /// The terms that a WHERE clause tests in turn, each of which must be true.
+    pub(crate) fn conjuncts(&self) -> Vec<Expr> {
+        let (mut conjuncts, mut seen) = (Vec::new(), HashSet::new());
+        let mut pending = vec![self.clone()];
+        while let Some(term) = pending.pop() {
+            match term.node() {
+                // It was true the first time.
+                _ if !seen.insert(term.id()) => {}
+                Node::And(terms) => pending.extend(
+                    terms
+                        .iter()
+                        .rev()
+                        .map(|inner| inner.clone().at(inner.place().or(term.place()))),
+                ),
+                _ => conjuncts.push(term),
+            }
+        }
+        conjuncts
     }
 
     /// SQL's IN, over `items` of this expression's type.

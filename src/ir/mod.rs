@@ -18,4 +18,4 @@ pub(crate) use expr::{Expr, Lambda, Node, Place, recurse};
 pub(crate) use kernel::{HigherOrder, Hint, Kernel, Lambdas, Purity};
 pub(crate) use lane::{Array, Map};
 pub(crate) use ranges::{Domain, Ranges};
-pub(crate) use test::{Test, Truth};
+pub(crate) use test::{Cased, Test, Truth};

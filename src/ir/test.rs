@@ -1,9 +1,10 @@
 //! Tests of one value against constants: what the VMs fuse and the index understands.
 
-use hashbrown::HashSet;
+use std::fmt;
+use std::sync::Arc;
 
-use super::Ranges;
-use crate::pattern::{Like, Regex};
+use super::{Kernel, Ranges};
+use crate::pattern::{Like, Regex, TextSet};
 use crate::value::{Scratch, Value};
 
 /// SQL's three truth values.
@@ -14,38 +15,119 @@ pub(crate) enum Truth {
     Null,
 }
 
+impl From<Option<bool>> for Truth {
+    #[inline]
+    fn from(holds: Option<bool>) -> Truth {
+        holds.map_or(Truth::Null, |holds| if holds { Truth::True } else { Truth::False })
+    }
+}
+
+impl From<Value<'_>> for Truth {
+    #[inline]
+    fn from(value: Value<'_>) -> Truth {
+        match value {
+            Value::Bool(holds) => Some(holds).into(),
+            _ => Truth::Null,
+        }
+    }
+}
+
 impl From<Truth> for Value<'_> {
+    #[inline]
     fn from(truth: Truth) -> Self {
         (truth != Truth::Null).then_some(truth == Truth::True).into()
     }
 }
 
 /// A test never fails, and all but [`Test::Null`] are NULL for NULL.
+#[repr(u8)]
 pub(crate) enum Test {
     Null,
     Ranges(Ranges),
-    Texts(HashSet<Box<str>>),
+    Texts(TextSet),
     Like(Like),
     Regex(Regex),
+    Cased(Cased),
+}
+
+/// A test of `upper(text)` or its kin, which builds that only for text that is not ASCII.
+pub(crate) struct Cased {
+    pub(crate) mapping: Kernel,
+    pub(crate) on_mapped: Arc<Test>,
+    /// Gives the same answers on unmapped ASCII text.
+    pub(crate) on_ascii: Box<Test>,
+}
+
+impl Cased {
+    #[inline(never)]
+    pub(crate) fn holds_once_mapped(&self, text: &str, scratch: &Scratch) -> bool {
+        let mapped = self.mapping.run_unlimited(&[Value::Text(text)], scratch);
+        self.on_mapped.apply(mapped, scratch) == Truth::True
+    }
 }
 
 impl Test {
     /// A test for being one of `texts`.
     pub(crate) fn texts<'a>(texts: impl IntoIterator<Item = &'a str>) -> Test {
-        Test::Texts(texts.into_iter().map(Into::into).collect())
+        Test::Texts(TextSet::new(texts))
     }
 
-    pub(crate) fn apply(&self, value: Value<'_>, _: &Scratch) -> Truth {
-        let holds = match (self, value) {
+    #[inline]
+    pub(crate) fn apply(&self, value: Value<'_>, scratch: &Scratch) -> Truth {
+        match (self, value) {
             (Test::Null, _) => Some(value.is_null()),
             (Test::Ranges(ranges), _) => {
                 ranges.domain().ordinal(value).map(|at| ranges.contains(at))
             }
-            (Test::Texts(texts), Value::Text(text)) => Some(texts.contains(text)),
-            (Test::Like(like), Value::Text(text)) => Some(like.matches(text)),
-            (Test::Regex(regex), Value::Text(text)) => Some(regex.is_match(text)),
+            (_, Value::Text(text)) => Some(self.holds_for_text(text, scratch)),
             _ => None,
+        }
+        .into()
+    }
+
+    #[inline]
+    pub(crate) fn holds_for_text(&self, text: &str, scratch: &Scratch) -> bool {
+        match self {
+            Test::Texts(texts) => texts.position(text).is_some(),
+            _ => self.holds_for_pattern(text, scratch),
+        }
+    }
+
+    fn holds_for_pattern(&self, text: &str, scratch: &Scratch) -> bool {
+        let test = match self {
+            Test::Cased(cased) if text.is_ascii() => &cased.on_ascii,
+            Test::Cased(cased) => return cased.holds_once_mapped(text, scratch),
+            _ => self,
         };
-        holds.map_or(Truth::Null, |holds| if holds { Truth::True } else { Truth::False })
+        match test {
+            Test::Texts(texts) => texts.position(text).is_some(),
+            Test::Like(like) => like.matches(text),
+            Test::Regex(regex) => regex.is_match(text),
+            Test::Null | Test::Ranges(_) | Test::Cased(_) => false,
+        }
+    }
+
+    /// Whether it reads all of a text, so that keeping its answer beats asking again.
+    pub(crate) fn is_costly(&self) -> bool {
+        match self {
+            Test::Null | Test::Ranges(_) | Test::Texts(_) => false,
+            Test::Like(like) => like.searches(),
+            Test::Regex(_) | Test::Cased(_) => true,
+        }
+    }
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Test::Null => f.write_str("is null"),
+            Test::Ranges(ranges) => write!(f, "in {} range(s)", ranges.as_slice().len()),
+            Test::Texts(texts) => {
+                write!(f, "in {}", Value::Array(&texts.iter().map(Value::Text).collect::<Vec<_>>()))
+            }
+            Test::Like(like) => write!(f, "like {}", Value::Text(&like.to_string())),
+            Test::Regex(regex) => write!(f, "rlike {}", Value::Text(regex.as_str())),
+            Test::Cased(cased) => write!(f, "as {} {}", cased.mapping.name(), cased.on_mapped),
+        }
     }
 }

@@ -3,7 +3,9 @@
 mod like;
 mod needle;
 mod regex;
+pub(crate) mod text_set;
 
 pub(crate) use like::Like;
 pub(crate) use needle::Needle;
 pub(crate) use regex::Regex;
+pub(crate) use text_set::TextSet;

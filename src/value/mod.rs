@@ -7,6 +7,7 @@ mod limits;
 mod order;
 mod schema;
 mod scratch;
+mod show;
 pub(crate) mod time;
 mod types;
 
@@ -15,7 +16,7 @@ pub use decimal::Decimal;
 pub use fault::Fault;
 pub(crate) use fault::fault;
 pub use limits::Limits;
-pub(crate) use order::float_ordinal;
+pub(crate) use order::{float_from_ordinal, float_ordinal};
 pub use schema::{Field, Schema};
 pub use scratch::Scratch;
 pub use time::{Date, Interval, Timestamp};

@@ -13,6 +13,10 @@ pub(crate) fn float_ordinal(number: f64) -> i64 {
     bits ^ ((bits >> 63) & i64::MAX)
 }
 
+pub(crate) fn float_from_ordinal(ordinal: i64) -> f64 {
+    f64::from_bits((ordinal ^ ((ordinal >> 63) & i64::MAX)) as u64)
+}
+
 impl Value<'_> {
     /// Orders two values of one type, with NULL first. Untyped numbers of different kinds compare
     /// exactly, a double counting as the digits that it prints as.

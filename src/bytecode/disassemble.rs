@@ -1,0 +1,112 @@
+//! A program as text, for people.
+
+use std::fmt;
+
+use super::{ACCEPT, Address, Exits, Instruction, Program, REJECT};
+use crate::value::{Date, Decimal, Timestamp, Value, float_from_ordinal};
+
+impl Program {
+    /// Lists the code, with a heading above each routine. `named` are those that others start.
+    pub(crate) fn disassemble(
+        &self,
+        named: impl Iterator<Item = (Address, String)>,
+        out: &mut impl fmt::Write,
+    ) -> fmt::Result {
+        let shared = self.shared.iter().enumerate();
+        let lambdas = self.applications.iter().flat_map(|call| {
+            call.lambdas
+                .iter()
+                .map(|(_, start)| (*start, format!("lambda of {}", call.function.name)))
+        });
+        let mut headings: Vec<_> = named
+            .chain(shared.map(|(slot, value)| (value.start, format!("shared {slot}"))))
+            .chain(lambdas)
+            .collect();
+        headings.sort();
+        // Converters come last, and run only for values of the wrong type.
+        let end = self.converters.iter().flatten().min().map_or(self.code.len(), |&at| at as usize);
+        let mut headings = headings.into_iter().peekable();
+        for (address, instruction) in (0..).zip(&self.code[..end]) {
+            while let Some((_, heading)) = headings.next_if(|(start, _)| *start == address) {
+                writeln!(out, "{heading}:")?;
+            }
+            writeln!(out, "{address:>6}  {}", self.describe(*instruction))?;
+        }
+        let always = headings.filter(|(start, _)| *start == ACCEPT);
+        always.into_iter().try_for_each(|(_, heading)| writeln!(out, "{heading}:\n        accept"))
+    }
+
+    fn describe(&self, instruction: Instruction) -> String {
+        use Instruction::*;
+        let name = |field: u16| self.fields[usize::from(field)].name();
+        let range = |field, exits, low, high, value: &dyn Fn(i64) -> Value<'static>| {
+            let bound = |at, open| if at == open { String::new() } else { value(at).to_string() };
+            let (low, high) = (bound(low, i64::MIN), bound(high, i64::MAX));
+            format!("{} in [{low}..{high}]{}", name(field), show_exits(exits))
+        };
+        match instruction {
+            Constant(at) => format!("constant {}", self.constants[at as usize].value()),
+            Field(at) => format!("field {}", self.fields[at as usize].name()),
+            Variable(at) => format!("variable {at}"),
+            Shared(slot) => format!("shared {slot}"),
+            Call { kernel, arguments } => {
+                format!("call {} of {arguments}", self.kernels[kernel as usize].name())
+            }
+            Apply { application, arguments } => {
+                format!(
+                    "call {} of {arguments}",
+                    self.applications[application as usize].function.name
+                )
+            }
+            Test(test) => format!("test {}", self.tests[test as usize]),
+            SkipIfNull { to, .. } => format!("if null, skip to {}", show(to)),
+            SkipIfDecided { by, to } => format!("if {by}, skip to {}", show(to)),
+            Yield(ACCEPT) => "return".to_owned(),
+            Yield(to) => format!("skip to {to}"),
+            Branch(exits) => format!("branch{}", show_exits(exits)),
+            BranchOnTest { test, exits } => {
+                format!("test {}{}", self.tests[test as usize], show_exits(exits))
+            }
+            FieldTest { field, test, exits } | TextTest { field, test, exits } => {
+                format!("{} {}{}", name(field), self.tests[test as usize], show_exits(exits))
+            }
+            FieldIsNull { field, exits } => format!("{} is null{}", name(field), show_exits(exits)),
+            IntIn { field, exits, low, high } => range(field, exits, low, high, &Value::Int),
+            FloatIn { field, exits, low, high } => {
+                range(field, exits, low, high, &|at| float_from_ordinal(at).into())
+            }
+            DecimalIn { scale, field, exits, low, high } => {
+                range(field, exits, low, high, &|at| Decimal::of_type(at.into(), scale).into())
+            }
+            DateIn { field, exits, low, high } => {
+                range(field, exits, low, high, &|at| Date(at as i32).into())
+            }
+            TimestampIn { field, exits, low, high } => {
+                range(field, exits, low, high, &|at| Timestamp(at).into())
+            }
+            CompareFields { comparison, left, right, exits } => {
+                format!(
+                    "{} {} {}{}",
+                    name(left),
+                    comparison.symbol(),
+                    name(right),
+                    show_exits(exits)
+                )
+            }
+        }
+    }
+}
+
+fn show(address: Address) -> String {
+    match address {
+        ACCEPT => "accept".to_owned(),
+        REJECT => "reject".to_owned(),
+        _ => address.to_string(),
+    }
+}
+
+fn show_exits(Exits([on_false, on_true, on_null]): Exits) -> String {
+    let if_null =
+        if on_null == on_false { String::new() } else { format!(", if null {}", show(on_null)) };
+    format!(" ? {} : {}{if_null}", show(on_true), show(on_false))
+}

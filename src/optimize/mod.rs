@@ -1,0 +1,1 @@
+//! Rewrites that make conditions cheaper and leave every outcome as it is.

@@ -1,0 +1,163 @@
+//! Collects streams and settings.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::compile::Compiled;
+use super::{Expression, Filter, Router};
+use crate::bind::Settings;
+use crate::check::Checker;
+use crate::syntax::{CompileError, Diagnostic, Source};
+use crate::value::time::Zone;
+use crate::value::{Limits, Schema, Timestamp};
+
+/// Streams and settings, not yet compiled. One builder can be compiled for several schemas.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder {
+    schema: Schema,
+    pub(crate) streams: Vec<(String, Source)>,
+    pub(crate) settings: Settings,
+    zone: Option<String>,
+    pub(crate) first_match: bool,
+    pub(crate) now: Option<Timestamp>,
+    pub(super) optimize: bool,
+}
+
+/// A builder for untyped rows, in which every name is a field.
+impl Default for Builder {
+    fn default() -> Builder {
+        Builder {
+            schema: Schema::untyped(),
+            streams: Vec::new(),
+            settings: Settings::default(),
+            zone: None,
+            first_match: false,
+            now: None,
+            optimize: true,
+        }
+    }
+}
+
+impl Builder {
+    /// Sets the rows' fields.
+    pub fn schema(self, schema: &Schema) -> Builder {
+        Builder { schema: schema.clone(), ..self }
+    }
+
+    /// Adds a stream. Its condition is Hop XML if it starts with `<`, and otherwise Spark SQL.
+    pub fn stream(mut self, name: impl Into<String>, condition: impl AsRef<str>) -> Builder {
+        let name = name.into();
+        let source = Source::new(&name, condition.as_ref());
+        self.streams.push((name, source));
+        self
+    }
+
+    /// Adds streams, each a name and a condition.
+    pub fn streams<N: Into<String>, C: AsRef<str>>(
+        self,
+        streams: impl IntoIterator<Item = (N, C)>,
+    ) -> Builder {
+        streams.into_iter().fold(self, |builder, (name, condition)| builder.stream(name, condition))
+    }
+
+    /// Sends each row only to the first stream that it matches.
+    pub fn first_match(self, first_match: bool) -> Builder {
+        Builder { first_match, ..self }
+    }
+
+    /// Follows Spark with ANSI mode off, where most errors give NULL.
+    pub fn legacy(mut self, legacy: bool) -> Builder {
+        self.settings.legacy = legacy;
+        self
+    }
+
+    /// Sets the session's time zone, such as `Europe/Berlin` or `+05:30`. The default is UTC.
+    pub fn zone(self, zone: impl Into<String>) -> Builder {
+        Builder { zone: Some(zone.into()), ..self }
+    }
+
+    /// Gives `${name}` a value, which is never read as SQL or XML.
+    pub fn parameter(mut self, name: impl Into<String>, value: impl Into<String>) -> Builder {
+        self.settings.parameters.insert(name.into(), value.into());
+        self
+    }
+
+    /// Sets the Java pattern, such as `dd/MM/yyyy`, by which untyped text is read as a date or time.
+    pub fn date_format(mut self, pattern: impl Into<String>) -> Builder {
+        self.settings.date_format = Some(pattern.into());
+        self
+    }
+
+    /// Reads untyped text as a number with a comma for its decimal point.
+    pub fn decimal_comma(mut self, decimal_comma: bool) -> Builder {
+        self.settings.decimal_comma = decimal_comma;
+        self
+    }
+
+    /// Fixes `now()` and its kin. Otherwise the clock is read once for each row or batch.
+    pub fn now(self, now: Timestamp) -> Builder {
+        Builder { now: Some(now), ..self }
+    }
+
+    /// Replaces the default limits.
+    pub fn limits(mut self, limits: Limits) -> Builder {
+        self.settings.limits = limits;
+        self
+    }
+
+    /// With `false`, conditions run as they are written. That changes only the speed.
+    pub fn optimize(self, optimize: bool) -> Builder {
+        Builder { optimize, ..self }
+    }
+
+    /// Compiles the streams.
+    pub fn build(&self) -> Result<Router, CompileError> {
+        self.check_names().map_err(CompileError::unplaced)?;
+        Ok(Router(Arc::new(Compiled::streams(self, &self.streams)?)))
+    }
+
+    /// Compiles one condition with these settings, and without the streams.
+    pub fn build_filter(&self, condition: &str) -> Result<Filter, CompileError> {
+        let stream = ("filter".to_owned(), Source::new("condition", condition));
+        Ok(Filter::of(Router(Arc::new(Compiled::streams(self, &[stream])?))))
+    }
+
+    /// Compiles an expression of any type with these settings, and without the streams.
+    pub fn build_expression(&self, expression: &str) -> Result<Expression, CompileError> {
+        Expression::compile(self, Source::new("expression", expression))
+    }
+
+    pub(super) fn checker(&self) -> Result<Checker, CompileError> {
+        let mut settings = self.settings.clone();
+        if let Some(name) = &self.zone {
+            settings.zone = Zone::parse(name).ok_or_else(|| {
+                let unknown = Diagnostic::new(format!("unknown time zone `{name}`"));
+                CompileError::unplaced(unknown.help("a zone is like `Europe/Berlin` or `+05:30`"))
+            })?;
+        }
+        Ok(Checker::new(&self.schema, settings))
+    }
+
+    fn check_names(&self) -> Result<(), Diagnostic> {
+        let limit = self.settings.limits.streams;
+        if self.streams.len() > limit {
+            return Err(Diagnostic::new(format!("the limit streams ({limit}) is exceeded")));
+        }
+        let mut seen = HashSet::new();
+        for (name, _) in &self.streams {
+            let problem = match name.to_lowercase() {
+                lower if lower.is_empty() => "is empty",
+                lower if lower == "default" => "is kept for the rows that match no stream",
+                lower if lower == "failed" => "is kept for the rows that cannot be evaluated",
+                lower => match seen.insert(lower) {
+                    true => continue,
+                    false => "is used twice (letter case does not count)",
+                },
+            };
+            return Err(Diagnostic::new(format!("the stream name `{name}` {problem}")));
+        }
+        Ok(())
+    }
+}

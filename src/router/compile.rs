@@ -1,0 +1,120 @@
+//! Takes conditions through every stage: check, optimize, emit.
+
+use std::fmt;
+
+use hashbrown::HashSet;
+
+use super::Builder;
+use crate::bind::CastMode;
+use crate::bytecode::{Address, Emitter, Program};
+use crate::check::Checker;
+use crate::ir::{Expr, Node};
+use crate::syntax::{CompileError, Source, Warning};
+use crate::value::{Limits, Timestamp, Type};
+
+pub(super) struct Compiled {
+    pub(super) program: Program,
+    /// The routine of each stream.
+    pub(super) starts: Vec<Address>,
+    pub(super) names: Vec<String>,
+    pub(super) sources: Vec<Source>,
+    pub(super) fields_read: Vec<usize>,
+    pub(super) warnings: Vec<Warning>,
+    pub(super) first_match: bool,
+    pub(super) now: Option<Timestamp>,
+    pub(super) limits: Limits,
+}
+
+impl Compiled {
+    pub(super) fn streams(
+        builder: &Builder,
+        streams: &[(String, Source)],
+    ) -> Result<Compiled, CompileError> {
+        let checker = builder.checker()?;
+        let mut compiled = Compiled::empty(builder, streams);
+        let mut conditions = Vec::with_capacity(streams.len());
+        for (at, (_, source)) in (0..).zip(streams) {
+            let condition = checker.condition(at, &source.text);
+            conditions.push(condition.map_err(|error| CompileError::new(error, source))?);
+            compiled.take_warnings(&checker, source);
+        }
+        compiled.fields_read = fields_read(&conditions);
+        let conditions: Vec<_> = conditions.iter().map(Expr::conjuncts).collect();
+        let mut emitter =
+            Emitter::new(checker.fields(), conditions.iter().flatten(), builder.optimize);
+        compiled.starts = conditions.iter().map(|conjuncts| emitter.condition(conjuncts)).collect();
+        compiled.finish(emitter, &checker);
+        Ok(compiled)
+    }
+
+    /// Two routines: one gives the expression's value, and the other that value as text.
+    pub(super) fn expression(
+        builder: &Builder,
+        source: Source,
+    ) -> Result<(Compiled, Type), CompileError> {
+        let checker = builder.checker()?;
+        let mut compiled = Compiled::empty(builder, &[("expression".to_owned(), source.clone())]);
+        let refuse = |error| CompileError::new(error, &source);
+        let value = checker.expression(0, &source.text).map_err(refuse)?;
+        let text = checker.binder().cast(value.clone(), &Type::String).map_err(refuse)?;
+        compiled.take_warnings(&checker, &source);
+        let ty = value.ty().clone();
+        let roots = [value, text];
+        compiled.fields_read = fields_read(&roots);
+        let mut emitter = Emitter::new(checker.fields(), &roots, builder.optimize);
+        compiled.starts = roots.iter().map(|root| emitter.expression(root)).collect();
+        compiled.finish(emitter, &checker);
+        Ok((compiled, ty))
+    }
+
+    fn empty(builder: &Builder, streams: &[(String, Source)]) -> Compiled {
+        let (names, sources) = streams.iter().cloned().unzip();
+        Compiled {
+            program: Program::default(),
+            starts: Vec::new(),
+            names,
+            sources,
+            fields_read: Vec::new(),
+            warnings: Vec::new(),
+            first_match: builder.first_match,
+            now: builder.now,
+            limits: builder.settings.limits,
+        }
+    }
+
+    fn take_warnings(&mut self, checker: &Checker, source: &Source) {
+        let warnings = checker.binder().take_warnings().into_iter();
+        self.warnings.extend(warnings.map(|warning| Warning::new(warning, source)));
+    }
+
+    fn finish(&mut self, mut emitter: Emitter, checker: &Checker) {
+        let fields = checker.fields();
+        for &index in &self.fields_read {
+            let (untyped, ty) = (Expr::variable(0, Type::Any), fields[index].ty());
+            if let Ok(conversion) = checker.binder().cast_in(CastMode::Ansi, untyped, ty) {
+                emitter.converter(index, &conversion);
+            }
+        }
+        self.program = emitter.finish();
+    }
+
+    pub(super) fn disassemble(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let headings = self.names.iter().map(|name| format!("stream {name}"));
+        self.program.disassemble(self.starts.iter().copied().zip(headings), f)
+    }
+}
+
+fn fields_read(roots: &[Expr]) -> Vec<usize> {
+    let (mut seen, mut fields) = (HashSet::new(), Vec::new());
+    let mut pending: Vec<_> = roots.iter().collect();
+    while let Some(expr) = pending.pop() {
+        match expr.node() {
+            _ if !seen.insert(expr.id()) => {}
+            Node::Field(index) => fields.push(*index as usize),
+            node => node.for_each_child(|child| pending.push(child)),
+        }
+    }
+    fields.sort_unstable();
+    fields.dedup();
+    fields
+}

@@ -1,0 +1,74 @@
+//! A condition that could not be evaluated for a row.
+
+use std::fmt;
+
+use super::compile::Compiled;
+use crate::value::Fault;
+use crate::vm::Stop;
+
+const SHOWN_PART_BYTES: usize = 120;
+const SHOWN_VALUES: usize = 8;
+
+/// Why one stream's condition could not be evaluated for one row.
+///
+/// It prints the stream, the cause, the part of the condition and the values.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    stream: usize,
+    name: String,
+    fault: Fault,
+    part: String,
+    values: String,
+}
+
+impl Failure {
+    #[cold]
+    pub(super) fn new(compiled: &Compiled, stream: usize, stop: Stop<'_>) -> Failure {
+        let place = compiled.program.places.get(stop.address as usize).copied().unwrap_or_default();
+        let source = compiled.sources.get(place.source as usize);
+        let part =
+            source.and_then(|source| source.text.get(place.span.range())).unwrap_or_default();
+        let shown = &part[..part.floor_char_boundary(SHOWN_PART_BYTES)];
+        let cut = (shown.len() < part.len()).then_some("...");
+        let values = stop.values.iter().take(SHOWN_VALUES).map(ToString::to_string);
+        Failure {
+            stream,
+            name: compiled.names[stream].clone(),
+            fault: stop.fault,
+            part: shown.split_whitespace().chain(cut).collect::<Vec<_>>().join(" "),
+            values: values.collect::<Vec<_>>().join(", "),
+        }
+    }
+
+    /// The stream's position.
+    pub fn stream(&self) -> usize {
+        self.stream
+    }
+
+    /// The cause, which is the same for all rows that fail the same way.
+    pub fn fault(&self) -> &Fault {
+        &self.fault
+    }
+
+    /// The part of the condition that failed.
+    pub fn part(&self) -> &str {
+        &self.part
+    }
+
+    /// The values that it failed on, as text.
+    pub fn values(&self) -> &str {
+        &self.values
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: `{}` fails", self.name, self.part)?;
+        if !self.values.is_empty() {
+            write!(f, " on {}", self.values)?;
+        }
+        write!(f, ": {}", self.fault)
+    }
+}
+
+impl std::error::Error for Failure {}

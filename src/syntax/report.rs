@@ -1,0 +1,105 @@
+//! Diagnostics as users see them: with the source line, and the place marked.
+
+use std::fmt;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::Diagnostic;
+
+/// A text that diagnostics can point into.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    /// What the text is: a file's path, or the stream that it belongs to.
+    pub(crate) origin: Arc<str>,
+    pub(crate) text: Arc<str>,
+    /// The number of the text's first line in its file.
+    pub(crate) first_line: usize,
+}
+
+impl Source {
+    pub(crate) fn new(origin: &str, text: &str) -> Source {
+        Source { origin: origin.into(), text: text.into(), first_line: 1 }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Report {
+    diagnostic: Diagnostic,
+    source: Source,
+}
+
+impl Report {
+    fn render(&self, level: Level<'_>, renderer: &Renderer) -> String {
+        let Report { diagnostic, source } = self;
+        let snippet = diagnostic.span.map(|span| {
+            let start = source.text.floor_char_boundary(span.start as usize);
+            let end = source.text.ceil_char_boundary(span.end as usize).max(start);
+            Snippet::source(&*source.text)
+                .path(&*source.origin)
+                .line_start(source.first_line)
+                .annotation(AnnotationKind::Primary.span(start..end))
+        });
+        let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(help));
+        let title = level.primary_title(diagnostic.message.as_str());
+        renderer.render(&[title.elements(snippet).elements(help)])
+    }
+}
+
+macro_rules! reports {
+    ($($(#[$doc:meta])* $name:ident: $level:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone)]
+        pub struct $name(Box<Report>);
+
+        impl $name {
+            pub(crate) fn new(diagnostic: Diagnostic, source: &Source) -> $name {
+                $name(Box::new(Report { diagnostic, source: source.clone() }))
+            }
+
+            /// The cause alone, in a line.
+            pub fn message(&self) -> &str {
+                &self.0.diagnostic.message
+            }
+
+            /// The bytes of the source text that are marked.
+            pub fn span(&self) -> Option<std::ops::Range<usize>> {
+                self.0.diagnostic.span.map(|span| span.range())
+            }
+
+            /// What `Display` prints, with a terminal's colours.
+            pub fn to_colored_string(&self) -> String {
+                self.0.render($level, &Renderer::styled())
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.0.render($level, &Renderer::plain()))
+            }
+        }
+
+        /// The same as `Display`, so that `unwrap` and `?` in `main` show the marked source.
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+    )*};
+}
+
+reports! {
+    /// Why a condition, a schema or a setting is refused. It prints with the place marked.
+    CompileError: Level::ERROR;
+    /// Something in a condition that compiles but is probably not meant.
+    Warning: Level::WARNING;
+}
+
+impl CompileError {
+    /// An error that belongs to no text.
+    pub(crate) fn unplaced(diagnostic: Diagnostic) -> CompileError {
+        CompileError::new(Diagnostic { span: None, ..diagnostic }, &Source::new("", ""))
+    }
+}
+
+impl std::error::Error for CompileError {}
