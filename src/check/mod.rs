@@ -1,18 +1,33 @@
 //! Names, types and coercions: from a condition's text to a typed expression.
 
+mod calls;
+mod fields;
+mod literal;
+mod memo;
+mod refused;
+mod sql;
+
+use std::cell::RefCell;
+
+use self::fields::Fields;
+use self::memo::Memo;
+use self::sql::Scope;
 use crate::bind::{Binder, Bound, Settings};
-use crate::syntax::Diagnostic;
-use crate::value::{Field, Schema};
+use crate::ir::Expr;
+use crate::syntax::{self, Ast, Diagnostic};
+use crate::value::{Field, Schema, Type};
 
 /// Checks the conditions of one router. Equal subexpressions, in any of them, become one node.
 pub(crate) struct Checker {
     binder: Binder,
-    fields: Vec<Field>,
+    fields: RefCell<Fields>,
+    memo: Memo,
 }
 
 impl Checker {
     pub(crate) fn new(schema: &Schema, settings: Settings) -> Checker {
-        Checker { binder: Binder::new(settings), fields: schema.fields().to_vec() }
+        let fields = RefCell::new(Fields::new(schema));
+        Checker { binder: Binder::new(settings), fields, memo: Memo::default() }
     }
 
     pub(crate) fn binder(&self) -> &Binder {
@@ -21,16 +36,45 @@ impl Checker {
 
     /// Checks SQL or Hop XML as the boolean condition of stream number `source`.
     pub(crate) fn condition(&self, source: u32, text: &str) -> Bound {
-        self.expression(source, text)
+        self.boolean(self.expression(source, text)?)
     }
 
     /// Checks SQL or Hop XML as an expression of any type.
-    pub(crate) fn expression(&self, _source: u32, _text: &str) -> Bound {
-        Err(Diagnostic::new("there is no parser"))
+    pub(crate) fn expression(&self, source: u32, text: &str) -> Bound {
+        let Settings { parameters, limits, .. } = &self.binder.settings;
+        self.sql(source, &syntax::parse_sql(text, parameters, limits)?)
+    }
+
+    /// Checks a SQL expression, or a part of one that is outside any lambda.
+    pub(crate) fn sql(&self, source: u32, ast: &Ast<'_>) -> Bound {
+        Scope::new(self, source).check(ast)
+    }
+
+    /// The field called `name`, and its value.
+    pub(crate) fn field(&self, name: &str) -> Result<(Expr, Field), Diagnostic> {
+        let mut fields = self.fields.borrow_mut();
+        let position = fields.position(name)?;
+        Ok((fields.read(position, &self.binder)?, fields.list()[position].clone()))
     }
 
     /// The schema's fields, followed by those that conditions added to an open schema.
     pub(crate) fn fields(&self) -> Vec<Field> {
-        self.fields.clone()
+        self.fields.borrow().list().to_vec()
+    }
+
+    /// As strict as WHERE, which refuses even `NULL` and `'true'`.
+    fn boolean(&self, expr: Expr) -> Bound {
+        match expr.ty() {
+            Type::Boolean => Ok(expr),
+            Type::Any => self.binder.coerce(expr, &Type::Boolean),
+            other => {
+                let message = format!("a condition must be boolean, but this is of type {other}");
+                Err(Diagnostic::new(message).at(expr.span()))
+            }
+        }
+    }
+
+    fn text(&self, text: &str) -> Expr {
+        self.memo.constant(Expr::constant(text, Type::String))
     }
 }

@@ -6,9 +6,11 @@
 
 mod call;
 mod matching;
+mod nested;
 mod registry;
 
 pub(crate) use call::{Argument, Call};
+pub(crate) use nested::access::extract;
 pub(crate) use registry::find;
 pub use registry::{Function, functions};
 

@@ -8,13 +8,7 @@ use std::sync::Arc;
 
 use super::{HigherOrder, Kernel, Purity, Test};
 use crate::syntax::Span;
-use crate::value::{Constant, Type, Value};
-
-/// Runs one level of a recursion, on a new stack if this one is nearly full.
-#[inline]
-pub(crate) fn recurse<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, level)
-}
+use crate::value::{Constant, Type, Value, recurse};
 
 /// Where an expression was written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -14,8 +14,10 @@ mod test;
 pub(crate) mod vector;
 
 pub(crate) use compare::Comparison;
-pub(crate) use expr::{Expr, Lambda, Node, Place, recurse};
+pub(crate) use expr::{Expr, Lambda, Node, Place};
 pub(crate) use kernel::{HigherOrder, Hint, Kernel, Lambdas, Purity};
 pub(crate) use lane::{Array, Map};
 pub(crate) use ranges::{Domain, Ranges};
 pub(crate) use test::{Cased, Test, Truth};
+
+pub(crate) use crate::value::recurse;

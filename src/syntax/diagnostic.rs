@@ -34,6 +34,29 @@ impl Diagnostic {
         Diagnostic { message: message.into(), span: None, help: None }
     }
 
+    /// Says that `what` should stand where `found` does, which is empty at the end of the text.
+    pub(super) fn expected(what: &str, found: &str) -> Diagnostic {
+        const LONGEST_QUOTE: usize = 40;
+        let quote = &found[..found.floor_char_boundary(LONGEST_QUOTE)];
+        Diagnostic::new(match found.len() {
+            0 => format!("expected {what}, but the text ends"),
+            1..=LONGEST_QUOTE => format!("expected {what}, but found `{quote}`"),
+            _ => format!("expected {what}, but found `{quote}...`"),
+        })
+    }
+
+    pub(crate) fn too_deep(limit: usize) -> Diagnostic {
+        Diagnostic::new(format!(
+            "this is nested too deeply: the limit nesting ({limit}) is exceeded"
+        ))
+    }
+
+    pub(crate) fn too_long(limit: usize) -> Diagnostic {
+        Diagnostic::new(format!(
+            "this is too long: the limit condition_bytes ({limit}) is exceeded"
+        ))
+    }
+
     /// Points at `span`, unless a narrower place is known already.
     pub(crate) fn at(mut self, span: impl Into<Option<Span>>) -> Diagnostic {
         self.span = self.span.or(span.into());

@@ -1,8 +1,21 @@
 //! From text to the AST.
 
+mod ast;
+mod build;
+mod ddl;
 mod diagnostic;
+mod lexer;
+mod parse;
+mod string;
+mod token;
+mod tokens;
 mod report;
 
 pub(crate) use diagnostic::{Diagnostic, Span, nearest};
 pub(crate) use report::Source;
 pub use report::{CompileError, Warning};
+pub(crate) use ast::{Ast, HopOperator, IntervalPart, Kind, Literal, Predicate, Quantifier};
+pub(crate) use ddl::{parse_columns, parse_type};
+pub(crate) use parse::{check_length, parse_hop, parse_sql};
+pub(crate) use string::{Parameters, parameter_name};
+pub(crate) use token::Token;

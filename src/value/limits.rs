@@ -38,3 +38,9 @@ impl Default for Limits {
         }
     }
 }
+
+/// Runs one level of a recursion, on a new stack if this one is nearly full.
+#[inline]
+pub(crate) fn recurse<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, level)
+}

@@ -16,6 +16,7 @@ pub use decimal::Decimal;
 pub use fault::Fault;
 pub(crate) use fault::fault;
 pub use limits::Limits;
+pub(crate) use limits::recurse;
 pub(crate) use order::{float_from_ordinal, float_ordinal};
 pub use schema::{Field, Schema};
 pub use scratch::Scratch;

@@ -1,0 +1,69 @@
+//! Finding the function that a name calls, and binding the call.
+
+use std::ops::RangeInclusive;
+
+use super::{Checker, refused};
+use crate::bind::Bound;
+use crate::functions::{self, Argument, Call, Function};
+use crate::ir::Expr;
+use crate::syntax::Diagnostic;
+
+/// A function, and the one of its names that was used.
+#[derive(Clone, Copy)]
+pub(super) struct Callee {
+    name: &'static str,
+    function: &'static Function,
+}
+
+impl Checker {
+    /// The function that answers to a lower-case name.
+    pub(super) fn callee(&self, name: &str) -> Result<Callee, Diagnostic> {
+        if let Some(function) = functions::find(name)
+            && let Some(name) = function.names().find(|known| *known == name)
+        {
+            return Ok(Callee { name, function });
+        }
+        Err(match refused::reason(name) {
+            Some(reason) => {
+                Diagnostic::new(format!("`{name}` cannot be used in a condition: {reason}"))
+            }
+            None => Diagnostic::new(format!("there is no function `{name}`"))
+                .suggest(name, functions::functions().flat_map(|(_, function)| function.names())),
+        })
+    }
+
+    /// Binds a call as it was written.
+    pub(super) fn call(&self, callee: Callee, arguments: Vec<Argument<'_>>) -> Bound {
+        let Callee { name, function } = callee;
+        if !function.arity().contains(&arguments.len()) {
+            let error = wrong_count(name, function.arity(), arguments.len());
+            return Err(error.help(format!("the call is `{}`", function.signature)));
+        }
+        let call = Call { binder: &self.binder, name, arguments };
+        match call.args() {
+            Ok(values) => self.memo.call(name, values, |_| (function.bind)(&call)),
+            // It has a lambda, whose variables belong to this one call.
+            Err(_) => (function.bind)(&call),
+        }
+    }
+
+    /// Binds the call that an operator or a special form stands for.
+    pub(crate) fn builtin(&self, name: &str, arguments: Vec<Expr>) -> Bound {
+        let Callee { name, function } = self.callee(name)?;
+        self.memo.call(name, arguments, |arguments| {
+            let arguments = arguments.iter().cloned().map(Argument::Value).collect();
+            (function.bind)(&Call { binder: &self.binder, name, arguments })
+        })
+    }
+}
+
+fn wrong_count(name: &str, allowed: RangeInclusive<usize>, given: usize) -> Diagnostic {
+    let allowed = match allowed.into_inner() {
+        (0, 0) => "no arguments".into(),
+        (1, 1) => "1 argument".into(),
+        (least, most) if least == most => format!("{least} arguments"),
+        (least, usize::MAX) => format!("{least} or more arguments"),
+        (least, most) => format!("{least} to {most} arguments"),
+    };
+    Diagnostic::new(format!("`{name}` takes {allowed}, but is given {given}"))
+}

@@ -1,0 +1,216 @@
+//! Checks a SQL AST. Operators and special forms become calls of registry entries, so the rules
+//! for types all stand with the functions.
+
+use std::borrow::Cow;
+
+use super::{Checker, literal};
+use crate::bind::{Bound, CastMode};
+use crate::functions::{self, Argument};
+use crate::ir::{Expr, Lambda, Place};
+use crate::syntax::{Ast, Diagnostic, Kind, Predicate, Quantifier};
+use crate::value::{Type, recurse};
+
+/// Functions that may be written without brackets, where no field has their name.
+const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
+
+/// Where an expression stands: in which stream, and inside which lambdas.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'c> {
+    checker: &'c Checker,
+    source: u32,
+    /// The parameters of the enclosing lambdas by lower-case name, outermost first.
+    variables: &'c [(String, Expr)],
+}
+
+impl<'c> Scope<'c> {
+    pub(super) fn new(checker: &'c Checker, source: u32) -> Scope<'c> {
+        Scope { checker, source, variables: &[] }
+    }
+
+    pub(super) fn check(self, ast: &Ast<'_>) -> Bound {
+        let expr = recurse(|| self.node(ast)).map_err(|error| error.at(ast.span))?;
+        Ok(self.checker.memo.constant(expr).at(self.place(ast)))
+    }
+
+    fn place(self, ast: &Ast<'_>) -> Place {
+        Place { source: self.source, span: ast.span }
+    }
+
+    fn children(self, ast: &Ast<'_>) -> Result<Vec<Expr>, Diagnostic> {
+        ast.children.iter().map(|child| self.check(child)).collect()
+    }
+
+    fn node(self, ast: &Ast<'_>) -> Bound {
+        let checker = self.checker;
+        let first = || self.check(&ast.children[0]);
+        match &ast.kind {
+            Kind::Literal(literal) => literal::constant(&checker.binder, literal),
+            Kind::Name(name) => self.name(name),
+            Kind::Member(name) => self.extract(vec![self.base(ast, name)?, checker.text(name)]),
+            Kind::Index => self.extract(self.children(ast)?),
+            Kind::Operator(name) => checker.builtin(name, self.children(ast)?),
+            Kind::Not => checker.builtin("not", self.children(ast)?),
+            Kind::And => checker.builtin("and", self.children(ast)?),
+            Kind::Or => checker.builtin("or", self.children(ast)?),
+            Kind::Call(name) if name == "struct" => self.structure(ast),
+            Kind::Call(name) => self.call(name, ast),
+            Kind::Cast { to, or_null: false } => checker.binder.cast(first()?, to),
+            Kind::Cast { to, or_null: true } => checker.binder.cast_in(CastMode::Try, first()?, to),
+            Kind::Case { has_subject } => self.case(ast, *has_subject),
+            Kind::Predicate { test, negated } => self.predicate(ast, *test, *negated),
+            Kind::Star => Err(Diagnostic::new("`*` can only be an argument of a function")),
+            Kind::Alias(_) => Err(Diagnostic::new("AS can only name a member of a struct")),
+            Kind::Lambda(_) => Err(Diagnostic::new("this function takes no lambda")),
+            Kind::HopLeaf { .. } | Kind::HopGroup { .. } => Err(Diagnostic::new("this is not SQL")),
+        }
+    }
+
+    fn name(self, name: &str) -> Bound {
+        let lower = name.to_lowercase();
+        if let Some((_, variable)) = self.variables.iter().rfind(|(known, _)| *known == lower) {
+            return Ok(variable.clone());
+        }
+        if BARE_FUNCTIONS.contains(&&*lower) && !self.checker.fields.borrow().contains(name) {
+            return self.checker.builtin(&lower, Vec::new());
+        }
+        self.checker.field(name).map(|(expr, _)| expr)
+    }
+
+    fn extract(self, operands: Vec<Expr>) -> Bound {
+        self.checker.memo.call("[]", operands, |operands| {
+            functions::extract(&self.checker.binder, operands[0].clone(), operands[1].clone())
+        })
+    }
+
+    /// The `a` of `a.b`.
+    fn base(self, access: &Ast<'_>, member: &str) -> Bound {
+        let base = &access.children[0];
+        self.check(base).map_err(|error| match &base.kind {
+            Kind::Name(name)
+                if self.checker.fields.borrow().contains(&format!("{name}.{member}")) =>
+            {
+                error.help(format!("put backticks around a name with a dot: `{name}.{member}`"))
+            }
+            _ => error,
+        })
+    }
+
+    fn call(self, name: &str, ast: &Ast<'_>) -> Bound {
+        let name_span = ast.span.start as usize..ast.span.start as usize + name.len();
+        let callee = self.checker.callee(name).map_err(|error| error.at(Some(name_span.into())))?;
+        let mut arguments = Vec::with_capacity(ast.children.len());
+        for child in &ast.children {
+            match &child.kind {
+                Kind::Lambda(names) => arguments.push(Argument::Lambda(Box::new(move |types| {
+                    self.lambda(names, types, &child.children[0])
+                        .map_err(|error| error.at(child.span))
+                }))),
+                Kind::Star => {
+                    let fields = self.every_field(child)?.into_iter();
+                    arguments.extend(fields.map(|(_, value)| Argument::Value(value)));
+                }
+                _ => arguments.push(Argument::Value(self.check(child)?)),
+            }
+        }
+        self.checker.call(callee, arguments)
+    }
+
+    /// `types` are those of the parameters that the function offers; the lambda may name fewer.
+    fn lambda(
+        self,
+        names: &[Cow<'_, str>],
+        types: &[Type],
+        body: &Ast<'_>,
+    ) -> Result<Lambda, Diagnostic> {
+        if names.len() > types.len() {
+            let message =
+                format!("this lambda has {} parameters, but is given {}", names.len(), types.len());
+            return Err(Diagnostic::new(message));
+        }
+        let (outer, mut variables) = (self.variables.len(), self.variables.to_vec());
+        for (name, ty) in names.iter().zip(types) {
+            let lower = name.to_lowercase();
+            if variables[outer..].iter().any(|(known, _)| *known == lower) {
+                return Err(Diagnostic::new(format!("this lambda has two parameters `{name}`")));
+            }
+            variables.push((lower, Expr::variable(variables.len() as u32, ty.clone())));
+        }
+        let body = Scope { variables: &variables, ..self }.check(body)?;
+        Ok(Lambda { parameters: outer as u32..variables.len() as u32, body })
+    }
+
+    /// What `*` stands for.
+    fn every_field(self, star: &Ast<'_>) -> Result<Vec<(String, Expr)>, Diagnostic> {
+        let mut fields = self.checker.fields.borrow_mut();
+        if fields.is_open() {
+            return Err(Diagnostic::new("`*` needs a schema that lists every field").at(star.span));
+        }
+        let named = (0..fields.list().len()).map(|position| {
+            let value = fields.read(position, &self.checker.binder)?.at(self.place(star));
+            Ok((fields.list()[position].name().to_owned(), value))
+        });
+        named.collect()
+    }
+
+    /// `struct(a, b AS c)` and `(a, b)`. A member takes the name of what it reads, if it can.
+    fn structure(self, ast: &Ast<'_>) -> Bound {
+        let mut members = Vec::new();
+        for child in &ast.children {
+            match &child.kind {
+                Kind::Star => members.extend(self.every_field(child)?),
+                Kind::Alias(name) => {
+                    members.push((name.to_string(), self.check(&child.children[0])?));
+                }
+                Kind::Name(name) | Kind::Member(name) => {
+                    members.push((name.to_string(), self.check(child)?));
+                }
+                _ => members.push((format!("col{}", members.len() + 1), self.check(child)?)),
+            }
+        }
+        let pairs = members.into_iter().flat_map(|(name, value)| [self.checker.text(&name), value]);
+        self.checker.builtin("named_struct", pairs.collect())
+    }
+
+    fn case(self, ast: &Ast<'_>, has_subject: bool) -> Bound {
+        let mut parts = self.children(ast)?;
+        if has_subject {
+            let subject = parts.remove(0);
+            for [when, _] in parts.as_chunks_mut().0 {
+                let equal = self.checker.builtin("=", vec![subject.clone(), when.clone()]);
+                *when = equal.map_err(|error| error.at(when.span()))?.at(when.place());
+            }
+        }
+        self.checker.builtin("when", parts)
+    }
+
+    fn predicate(self, ast: &Ast<'_>, test: Predicate, negated: bool) -> Bound {
+        let call = |name, arguments| Ok(self.checker.builtin(name, arguments)?.at(self.place(ast)));
+        let negate_if =
+            |negated: bool, expr: Expr| if negated { call("not", vec![expr]) } else { Ok(expr) };
+        let null_test = if negated { "isnotnull" } else { "isnull" };
+        let mut operands = self.children(ast)?;
+        match test {
+            Predicate::Between => negate_if(negated, call("between", operands)?),
+            Predicate::In => negate_if(negated, call("in", operands)?),
+            Predicate::Match(name) => negate_if(negated, call(name, operands)?),
+            Predicate::DistinctFrom => negate_if(!negated, call("<=>", operands)?),
+            Predicate::Null => call(null_test, operands),
+            Predicate::Unknown => match operands[0].ty() {
+                Type::Null => call(null_test, operands),
+                _ => call(null_test, vec![self.checker.boolean(operands.remove(0))?]),
+            },
+            Predicate::Truth(truth) => {
+                operands.push(self.checker.memo.constant(Expr::boolean(truth)));
+                negate_if(negated, call("<=>", operands)?)
+            }
+            Predicate::MatchMany(name, quantifier) => {
+                let subject = operands.remove(0);
+                let terms = operands
+                    .into_iter()
+                    .map(|pattern| negate_if(negated, call(name, vec![subject.clone(), pattern])?));
+                let terms = terms.collect::<Result<Vec<_>, Diagnostic>>()?;
+                Ok(if quantifier == Quantifier::Any { Expr::or(terms) } else { Expr::and(terms) })
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Reaching into a value: `a.b`, `a[0]`, `m['k']`.
+
+use crate::bind::{Binder, Bound};
+use crate::ir::{Array, Expr, Kernel, Map};
+use crate::syntax::Diagnostic;
+use crate::value::{Fault, Scratch, Type, Value, fault};
+
+/// `base[key]`, and `base.name` with the name as a string constant.
+pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
+    let ty = base.ty().clone();
+    match (&ty, key.text()) {
+        (Type::Null, _) => Ok(base),
+        (Type::Any, _) => Ok(untyped(binder, base, key)),
+        (Type::Struct(members), Some(name)) => {
+            let at = position(members, name)?;
+            let kernel = Kernel::new::<Value, Value>("member", move |_, of| member(of, at));
+            Ok(kernel.call([base], members[at].1.clone()))
+        }
+        (Type::Struct(_), None) => {
+            Err(Diagnostic::new("a struct's member is chosen by a constant name").at(key.span()))
+        }
+        (Type::Array(element), Some(name)) if let Type::Struct(members) = &**element => {
+            let at = position(members, name)?;
+            let kernel = Kernel::new::<Array, Array>("members", move |scratch, items| {
+                scratch.collect(items.iter().map(|&item| member(item, at)))
+            });
+            Ok(kernel.call([base], Type::array(members[at].1.clone())))
+        }
+        (Type::Array(element), Some(_)) if **element == Type::Any && *key.ty() == Type::String => {
+            Ok(untyped(binder, base, key))
+        }
+        (Type::Array(element), _) => {
+            let index = match key.ty() {
+                ty if ty.is_integer() => key,
+                Type::Null | Type::Any | Type::Number => binder.coerce(key, &Type::BigInt)?,
+                other => {
+                    let message = format!("an array's index must be an integer, not {other}");
+                    return Err(Diagnostic::new(message).at(key.span()));
+                }
+            };
+            let kernel = Kernel::fallible::<(Array, i64), Value>("item", |_, (items, index)| {
+                item(items, index)
+            });
+            Ok(kernel.null_on_fault(binder.is_legacy()).call([base, index], (**element).clone()))
+        }
+        (Type::Map(key_type, value_type), _) => {
+            let key = binder.coerce(key, key_type)?;
+            Ok(map_value(base, key, value_type))
+        }
+        _ => Err(Diagnostic::new(format!("a value of type {ty} has no members or elements"))),
+    }
+}
+
+/// The value under `key`, which has the type of the map's keys.
+pub(super) fn map_value(map: Expr, key: Expr, value_type: &Type) -> Expr {
+    let kernel = Kernel::new::<(Map, Value), Value>("map_value", |_, (entries, key)| {
+        let entry = entries.iter().find(|(known, _)| known.compare(&key).is_eq());
+        entry.map_or(Value::Null, |&(_, value)| value)
+    });
+    kernel.call([map, key], value_type.clone())
+}
+
+fn position(members: &[(String, Type)], name: &str) -> Result<usize, Diagnostic> {
+    let mut found = (0..members.len()).filter(|&at| is_same_name(&members[at].0, name));
+    match (found.next(), found.next()) {
+        (Some(only), None) => Ok(only),
+        (Some(_), Some(_)) => Err(Diagnostic::new(format!("two members are called `{name}`"))),
+        (None, _) => Err(Diagnostic::new(format!("this struct has no member `{name}`"))
+            .suggest(name, members.iter().map(|(known, _)| known.as_str()))),
+    }
+}
+
+fn is_same_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+#[inline]
+pub(super) fn member(of: Value<'_>, at: usize) -> Value<'_> {
+    match of {
+        Value::Struct(members) => members.get(at).copied().unwrap_or_default(),
+        _ => Value::Null,
+    }
+}
+
+#[inline]
+pub(super) fn item<'a>(items: &[Value<'a>], index: i64) -> Result<Value<'a>, Fault> {
+    let item = usize::try_from(index).ok().and_then(|index| items.get(index));
+    item.copied().ok_or_else(|| {
+        fault!("INVALID_ARRAY_INDEX", "the index is outside the array; `get` gives NULL instead")
+    })
+}
+
+fn untyped(binder: &Binder, base: Expr, key: Expr) -> Expr {
+    let kernel = Kernel::fallible::<(Value, Value), Value>("extract", |scratch, (base, key)| {
+        untyped_part(scratch, base, key)
+    });
+    kernel.null_on_fault(binder.is_legacy()).call([base, key], Type::Any)
+}
+
+/// The value's own kind decides: an object has members, and an array has elements and the members
+/// of those.
+fn untyped_part<'a>(
+    scratch: &'a Scratch,
+    base: Value<'a>,
+    key: Value<'a>,
+) -> Result<Value<'a>, Fault> {
+    match (base, key) {
+        (Value::Array(items), Value::Int(index)) => item(items, index),
+        (Value::Array(items), Value::Decimal(index)) if index.normalized().scale() == 0 => {
+            item(items, i64::try_from(index.normalized().units()).unwrap_or(-1))
+        }
+        (Value::Array(items), Value::Text(index)) if let Ok(index) = index.parse() => {
+            item(items, index)
+        }
+        (Value::Array(items), Value::Text(_)) => {
+            let mut members = scratch.vec(items.len());
+            for &item in items {
+                members.push(untyped_member(item, key)?);
+            }
+            Ok(Value::Array(members.into_bump_slice()))
+        }
+        (Value::Array(_), _) => Err(fault!("CAST_INVALID_INPUT", "the index is not an integer")),
+        _ => untyped_member(base, key),
+    }
+}
+
+/// A key in the very letter case wins, since JSON can hold both spellings.
+pub(super) fn untyped_member<'a>(object: Value<'a>, key: Value<'_>) -> Result<Value<'a>, Fault> {
+    let entries = match object {
+        Value::Map(entries) => entries,
+        Value::Null => return Ok(Value::Null),
+        _ => return Err(fault!("INVALID_EXTRACT_BASE_FIELD_TYPE", "the value is not an object")),
+    };
+    if let Some(&(_, value)) = entries.iter().rfind(|(known, _)| known.compare(&key).is_eq()) {
+        return Ok(value);
+    }
+    let mut digits = itoa::Buffer::new();
+    let name = match key {
+        Value::Text(name) => name,
+        Value::Int(number) => digits.format(number),
+        _ => return Ok(Value::Null),
+    };
+    let mut found = entries
+        .iter()
+        .filter(|(known, _)| matches!(known, Value::Text(known) if is_same_name(known, name)));
+    match (found.next(), found.next()) {
+        (only, None) => Ok(only.map_or(Value::Null, |&(_, value)| value)),
+        _ => Err(fault!("AMBIGUOUS_REFERENCE_TO_FIELDS", "two members answer to this name")),
+    }
+}

@@ -1,0 +1,127 @@
+//! A condition as it was written, with no name resolved and no type known.
+
+use std::borrow::Cow;
+
+use super::Span;
+use crate::value::{Type, recurse};
+
+#[derive(Debug)]
+pub(crate) struct Ast<'s> {
+    pub(crate) kind: Kind<'s>,
+    /// In the order that each [`Kind`] gives.
+    pub(crate) children: Vec<Ast<'s>>,
+    pub(crate) span: Span,
+    /// Levels below this one.
+    pub(super) depth: usize,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind<'s> {
+    Literal(Literal<'s>),
+    /// A field, a lambda's parameter, or a function that needs no brackets.
+    Name(Cow<'s, str>),
+    /// `*` as an argument: every field.
+    Star,
+    /// `child.name`
+    Member(Cow<'s, str>),
+    /// `first[second]`
+    Index,
+    /// A prefix or infix operator, by its name in the function registry.
+    Operator(&'static str),
+    /// A function, by its lower-case name. Forms such as `TRIM(x FROM y)` are the calls they stand for.
+    Call(Cow<'s, str>),
+    /// `child AS name`, as a member of a struct.
+    Alias(Cow<'s, str>),
+    /// `parameters -> child`
+    Lambda(Vec<Cow<'s, str>>),
+    /// CAST and `::`, or with `or_null` TRY_CAST.
+    Cast {
+        to: Type,
+        or_null: bool,
+    },
+    /// The subject if there is one, each WHEN and its THEN, and the ELSE if there is one.
+    Case {
+        has_subject: bool,
+    },
+    /// The subject, then the predicate's operands.
+    Predicate {
+        test: Predicate,
+        negated: bool,
+    },
+    Not,
+    /// Two or more terms.
+    And,
+    Or,
+    /// One of the comparisons that were set aside when Hop XML was flattened.
+    HopLeaf {
+        index: usize,
+        negated: bool,
+    },
+    /// Each operator joins all that stands before it with the next child.
+    HopGroup {
+        operators: Vec<(HopOperator, Span)>,
+        negated: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Literal<'s> {
+    Null,
+    Boolean(bool),
+    /// With its sign and suffix.
+    Number(Cow<'s, str>),
+    /// With escapes and parameters replaced.
+    Text(Cow<'s, str>),
+    /// The value of a `${NAME}` outside a string.
+    Parameter(&'s str),
+    /// A type's name and a string, as in `DATE '2020-02-29'` and `X'1F'`.
+    Typed(&'s str, Cow<'s, str>),
+    Interval(Vec<IntervalPart<'s>>),
+}
+
+/// `-1 DAY`, `'2' HOURS` or `'1:30' HOUR TO MINUTE`.
+#[derive(Clone, Debug)]
+pub(crate) struct IntervalPart<'s> {
+    pub(crate) negative: bool,
+    pub(crate) value: Cow<'s, str>,
+    pub(crate) unit: &'s str,
+    pub(crate) to_unit: Option<&'s str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Predicate {
+    Between,
+    In,
+    /// `like`, `ilike` or `rlike`, with a pattern and perhaps an escape character.
+    Match(&'static str),
+    /// `like` or `ilike`, with a list of patterns.
+    MatchMany(&'static str, Quantifier),
+    Null,
+    Unknown,
+    Truth(bool),
+    DistinctFrom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantifier {
+    Any,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HopOperator {
+    Or,
+    And,
+    OrNot,
+    AndNot,
+    Xor,
+}
+
+/// A host may raise the nesting limit past what its stack holds.
+impl Drop for Ast<'_> {
+    fn drop(&mut self) {
+        if self.depth > 1 {
+            recurse(|| self.children.clear());
+        }
+    }
+}
