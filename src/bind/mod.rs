@@ -12,7 +12,7 @@ pub(crate) use self::cast::CastMode;
 pub(crate) use self::settings::Settings;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
-use crate::value::Type;
+use crate::value::{Fault, Type};
 
 /// An expression, or why it is refused.
 pub(crate) type Bound = Result<Expr, Diagnostic>;
@@ -59,6 +59,13 @@ impl Binder {
 
     pub(crate) fn warn(&self, warning: Diagnostic) {
         self.warnings.borrow_mut().push(warning);
+    }
+
+    /// Warns of a constant argument that will fail every row that reaches it. Spark accepts such a
+    /// condition, and a guard may keep rows away.
+    pub(crate) fn warn_always_fails(&self, argument: &Expr, fault: &Fault) {
+        let message = format!("this fails every row that reaches it: {}", fault.message());
+        self.warn(Diagnostic::new(message).at(argument.span()));
     }
 
     pub(crate) fn take_warnings(&self) -> Vec<Diagnostic> {

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use crate::bind::{Binder, Bound};
 use crate::ir::{Expr, Kernel, Lambda};
 use crate::syntax::Diagnostic;
-use crate::value::{Fault, Type, Value};
+use crate::value::{Type, Value};
 
 /// Checks a lambda's body, given the types of the parameters that its function offers.
 type BindLambda<'c> = Box<dyn Fn(&[Type]) -> Result<Lambda, Diagnostic> + 'c>;
@@ -93,12 +93,5 @@ impl Call<'_> {
             }
             _ => Diagnostic::new(message),
         }
-    }
-
-    /// Warns of a constant argument that will fail every row that reaches it. Spark accepts such a
-    /// condition, and a guard may keep rows away.
-    pub(crate) fn warn_always_fails(&self, argument: &Expr, fault: &Fault) {
-        let message = format!("this fails every row that reaches it: {}", fault.message());
-        self.warn(Diagnostic::new(message).at(argument.span()));
     }
 }

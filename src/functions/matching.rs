@@ -1,5 +1,7 @@
 //! LIKE, and the tests for a fixed part of a text.
 
+use super::prepared::Prepared;
+use super::text::case::lowered;
 use super::{Call, Function};
 use crate::bind::Bound;
 use crate::ir::{Expr, Kernel, Test};
@@ -13,6 +15,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
         about: "Whether the whole text matches a pattern, in which `%` is any text and `_` any character.",
         example: ("'Spark' LIKE '_p%'", "true"),
         bind: |call| like(call, call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?),
+    },
+    Function {
+        signature: "ilike(text, pattern[, escape])",
+        aliases: &[],
+        about: "LIKE, with both sides in lower case.",
+        example: ("'Spark' ILIKE 'sP%'", "true"),
+        bind: |call| {
+            let (text, pattern) = (call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?);
+            like(call, lowered(text), lowered(pattern))
+        },
     },
     Function {
         signature: "startswith(text, prefix)",
@@ -43,15 +55,31 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn like(call: &Call<'_>, text: Expr, pattern: Expr) -> Bound {
     let escape = escape_character(call)?;
-    match pattern.text().map(|pattern| Like::parse(pattern, escape)) {
-        Some(Ok(like)) => return Ok(text.test(Test::Like(like))),
-        Some(Err(fault)) => call.warn_always_fails(&pattern, &fault),
-        None => {}
-    }
+    let like = match Prepared::new(call, &pattern, move |pattern| Like::parse(pattern, escape))? {
+        Prepared::Constant(Ok(like)) => return Ok(text.test(Test::Like(like))),
+        like => like,
+    };
     let kernel = Kernel::fallible::<(&str, &str), bool>("like", move |_, (text, pattern)| {
-        Ok(Like::parse(pattern, escape)?.matches(text))
+        if pattern.contains([escape, '_']) {
+            return like.with(pattern, |like| Ok(like.matches(text)));
+        }
+        Ok(match_percents(text, pattern).is_some())
     });
     Ok(kernel.call([text, pattern], Type::Boolean))
+}
+
+/// LIKE for a pattern whose only wildcard is `%`. It compiles nothing, since a pattern such as
+/// `'%' || name || '%'` is new in every row.
+fn match_percents(text: &str, pattern: &str) -> Option<()> {
+    let Some((first, rest)) = pattern.split_once('%') else {
+        return (text == pattern).then_some(());
+    };
+    let (middle, last) = rest.rsplit_once('%').unwrap_or(("", rest));
+    let mut text = text.strip_prefix(first)?.strip_suffix(last)?.as_bytes();
+    for part in middle.split('%') {
+        text = &text[memchr::memmem::find(text, part.as_bytes())? + part.len()..];
+    }
+    Some(())
 }
 
 fn escape_character(call: &Call<'_>) -> Result<char, crate::syntax::Diagnostic> {

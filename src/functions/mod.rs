@@ -7,10 +7,14 @@
 mod call;
 mod matching;
 mod nested;
+mod prepared;
+mod regex;
 mod registry;
+mod text;
 
 pub(crate) use call::{Argument, Call};
 pub(crate) use nested::access::extract;
+pub(crate) use regex::regex_match;
 pub(crate) use registry::find;
 pub use registry::{Function, functions};
 
@@ -20,6 +24,10 @@ const FAMILIES: &[(&str, &[Function])] = &[
     // Numbers
     // Text
     ("Matching", matching::FUNCTIONS),
+    ("Regular expressions", regex::FUNCTIONS),
+    ("Letter case", text::case::FUNCTIONS),
+    ("Parts of a text", text::parts::FUNCTIONS),
+    ("Trimming", text::trim::FUNCTIONS),
     // Time
     // Collections
 ];

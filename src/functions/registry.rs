@@ -38,7 +38,8 @@ impl Function {
         let count = |text: &str| {
             text.split(',').filter(|part| part.chars().any(char::is_alphabetic)).count()
         };
-        let required = count(arguments.split('[').next().unwrap_or_default());
+        let required = count(arguments.split('[').next().unwrap_or_default())
+            + arguments.rsplit_once(']').map_or(0, |(_, after)| count(after));
         required..=if arguments.contains("...") { usize::MAX } else { count(arguments) }
     }
 }

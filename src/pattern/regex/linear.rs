@@ -1,0 +1,114 @@
+//! Patterns that run in linear time on the `regex` crate's engines, and so cannot fail.
+
+use std::cell::RefCell;
+
+use regex_automata::{Input, meta};
+use regex_syntax::hir::{Capture, Class, Hir, Look, Repetition};
+use thread_local::ThreadLocal;
+
+use super::anchor::Anchor;
+use super::simulation::Simulation;
+use super::tree::Node;
+use super::{Slot, too_large};
+use crate::pattern::Needle;
+use crate::value::{Fault, Limits};
+
+#[derive(Debug)]
+pub(crate) struct Regex {
+    source: Box<str>,
+    required: Option<Needle>,
+    simple: meta::Regex,
+    caches: ThreadLocal<Box<RefCell<meta::Cache>>>,
+    /// For the texts on which an anchor is not simple, if there can be any.
+    exact: Option<Box<Simulation>>,
+}
+
+impl Regex {
+    /// `None` if the pattern needs backtracking.
+    pub(super) fn new(source: &str, tree: &Node, limits: &Limits) -> Result<Option<Regex>, Fault> {
+        let mut all_simple = true;
+        let Some(hir) = lower(tree, &mut |anchor| {
+            all_simple &= anchor.is_always_simple();
+            anchor.simple()
+        }) else {
+            return Ok(None);
+        };
+        let config = meta::Config::new().nfa_size_limit(Some(limits.regex_bytes));
+        let simple = meta::Builder::new().configure(config).build_from_hir(&hir);
+        let literal = tree.longest_literal();
+        Ok(Some(Regex {
+            source: source.into(),
+            required: (!literal.is_empty()).then(|| Needle::new(&literal)),
+            simple: simple.map_err(|_| too_large(limits))?,
+            caches: ThreadLocal::new(),
+            exact: if all_simple { None } else { Some(Box::new(Simulation::new(tree, limits)?)) },
+        }))
+    }
+
+    #[inline]
+    pub(crate) fn is_match(&self, text: &str) -> bool {
+        self.may_match(text) && self.search(text)
+    }
+
+    /// A literal that every match contains.
+    pub(crate) fn required(&self) -> Option<&Needle> {
+        self.required.as_ref()
+    }
+
+    /// The pattern, as it was written.
+    pub(crate) fn as_str(&self) -> &str {
+        &self.source
+    }
+
+    #[inline]
+    fn may_match(&self, text: &str) -> bool {
+        self.required.as_ref().is_none_or(|needle| needle.find(text.as_bytes()).is_some())
+    }
+
+    fn search(&self, text: &str) -> bool {
+        if let Some(exact) = self.exact_for(text) {
+            return exact.find(text, 0, &mut []);
+        }
+        let input = Input::new(text).earliest(true);
+        self.simple.search_half_with(&mut self.cache().borrow_mut(), &input).is_some()
+    }
+
+    /// The engine that this text needs, unless the usual one will do.
+    #[inline]
+    pub(super) fn exact_for(&self, text: &str) -> Option<&Simulation> {
+        self.exact.as_deref().filter(|exact| exact.is_needed_for(text))
+    }
+
+    /// Finds the first match at or after `from`, in a text that needs no exact engine.
+    #[inline]
+    pub(super) fn find(&self, text: &str, from: usize, slots: &mut [Slot]) -> bool {
+        let input = Input::new(text).range(from..);
+        self.simple.search_slots_with(&mut self.cache().borrow_mut(), &input, slots).is_some()
+    }
+
+    #[inline]
+    fn cache(&self) -> &RefCell<meta::Cache> {
+        self.caches.get_or(|| Box::new(RefCell::new(self.simple.create_cache())))
+    }
+}
+
+/// The pattern in the `regex` crate's terms, if it has them.
+pub(super) fn lower(node: &Node, look: &mut impl FnMut(Anchor) -> Look) -> Option<Hir> {
+    let mut all =
+        |nodes: &[Node]| nodes.iter().map(|node| lower(node, look)).collect::<Option<Vec<_>>>();
+    Some(match node {
+        Node::Set(set) => Hir::class(Class::Unicode(set.clone())),
+        Node::Sequence(steps) => Hir::concat(all(steps)?),
+        Node::Alternatives(alternatives) => Hir::alternation(all(alternatives)?),
+        Node::Anchor(anchor) => Hir::look(look(*anchor)),
+        Node::Capture(index, body) => {
+            Hir::capture(Capture { index: *index, name: None, sub: Box::new(lower(body, look)?) })
+        }
+        &Node::Repeat { ref body, min, max, greedy } => {
+            Hir::repetition(Repetition { min, max, greedy, sub: Box::new(lower(body, look)?) })
+        }
+        Node::Atomic(_) | Node::Around { .. } | Node::BackReference { .. } | Node::PreviousEnd => {
+            return None;
+        }
+    })
+}

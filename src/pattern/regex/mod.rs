@@ -1,0 +1,153 @@
+//! Java's regular expressions.
+//!
+//! The `regex` crate accepts most Java patterns, but gives `\d`, `\w`, `.`, `$`, `(?i)` and `a*+`
+//! other meanings. So a pattern is parsed here, by Java's rules, and handed over as a tree.
+
+mod anchor;
+mod backtracking;
+mod class;
+mod cursor;
+mod linear;
+mod parse;
+mod sets;
+mod simulation;
+mod tree;
+
+use regex_automata::util::primitives::NonMaxUsize;
+
+use self::anchor::{Anchor, LINE_ENDS};
+use self::backtracking::Backtracking;
+pub(crate) use self::linear::Regex;
+pub(crate) use self::parse::Groups;
+pub(crate) use self::sets::CharSet;
+use self::tree::Node;
+use super::Like;
+use crate::value::{Fault, Limits};
+
+/// How much of a text a pattern has to match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Part,
+    Whole,
+}
+
+/// The cheapest way to tell whether a pattern matches.
+#[derive(Debug)]
+pub(crate) enum Matcher {
+    /// These are all the texts that match.
+    Texts(Vec<String>),
+    Like(Like),
+    Engine(Engine),
+}
+
+#[derive(Debug)]
+pub(crate) enum Engine {
+    Linear(Box<Regex>),
+    Backtracking(Box<Backtracking>),
+}
+
+/// Where a group starts or ends, if it took part in the match.
+type Slot = Option<NonMaxUsize>;
+
+fn slot(at: usize) -> Slot {
+    NonMaxUsize::new(at)
+}
+
+impl Matcher {
+    pub(crate) fn new(pattern: &str, extent: Extent, limits: &Limits) -> Result<Matcher, Fault> {
+        compile(pattern, limits, |tree, groups| {
+            let tree = match extent {
+                Extent::Part => tree,
+                Extent::Whole => Node::Sequence(vec![
+                    Node::Anchor(Anchor::Start),
+                    tree,
+                    Node::Anchor(Anchor::End),
+                ]),
+            };
+            match Matcher::of_literal(&tree) {
+                Some(matcher) => Ok(matcher),
+                None => Engine::new(pattern, &tree, &groups, limits).map(Matcher::Engine),
+            }
+        })
+    }
+
+    fn of_literal(tree: &Node) -> Option<Matcher> {
+        let mut steps = Vec::new();
+        tree.steps(&mut steps);
+        let mut steps = steps.as_slice();
+        let (mut at_start, mut end) = (false, None);
+        // At an open end, what is optional changes nothing: `.*a.*` is found wherever `a` is.
+        while let [first, rest @ ..] = steps {
+            match first {
+                Node::Anchor(Anchor::Start) => at_start = true,
+                Node::Repeat { min: 0, .. } if !at_start => {}
+                _ => break,
+            }
+            steps = rest;
+        }
+        while let [rest @ .., last] = steps {
+            match last {
+                Node::Anchor(anchor @ (Anchor::End | Anchor::LastLineEnd { unix: false })) => {
+                    if end.is_some_and(|end| end != Anchor::End) {
+                        return None;
+                    }
+                    end = end.or(Some(*anchor));
+                }
+                Node::Repeat { min: 0, .. } if end.is_none() => {}
+                _ => break,
+            }
+            steps = rest;
+        }
+        let literal: String = steps.iter().map(|step| step.as_char()).collect::<Option<_>>()?;
+        Some(match (at_start, end) {
+            (false, None) => Matcher::Like(Like::containing(&literal)),
+            (true, None) => Matcher::Like(Like::starting_with(&literal)),
+            (false, Some(Anchor::End)) => Matcher::Like(Like::ending_with(&literal)),
+            (false, Some(_)) => return None,
+            (true, Some(end)) => {
+                let texts = [""].iter().chain(&LINE_ENDS).map(|last| format!("{literal}{last}"));
+                Matcher::Texts(texts.filter(|text| end.holds(text, literal.len())).collect())
+            }
+        })
+    }
+
+    pub(crate) fn is_match(&self, text: &str) -> Result<bool, Fault> {
+        match self {
+            Matcher::Texts(texts) => Ok(texts.iter().any(|known| known == text)),
+            Matcher::Like(like) => Ok(like.matches(text)),
+            Matcher::Engine(Engine::Linear(regex)) => Ok(regex.is_match(text)),
+            Matcher::Engine(Engine::Backtracking(regex)) => regex.is_match(text),
+        }
+    }
+}
+
+impl Engine {
+    fn new(pattern: &str, tree: &Node, groups: &Groups, limits: &Limits) -> Result<Engine, Fault> {
+        Ok(match Regex::new(pattern, tree, limits)? {
+            Some(regex) => Engine::Linear(Box::new(regex)),
+            None => Engine::Backtracking(Box::new(Backtracking::new(tree, groups.count, limits)?)),
+        })
+    }
+}
+
+/// Parses a pattern and builds something from it, on a stack that is deep enough for both.
+fn compile<T>(
+    pattern: &str,
+    limits: &Limits,
+    build: impl FnOnce(Node, Groups) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    const STACK_FOR_A_LEVEL: usize = 32 << 10;
+    if pattern.len() > limits.regex_bytes {
+        return Err(too_large(limits));
+    }
+    let levels = pattern.matches(['(', '[']).take(limits.nesting).count();
+    let stack = (levels + 16) * STACK_FOR_A_LEVEL;
+    stacker::maybe_grow(stack, stack, || {
+        let (tree, groups) = parse::parse(pattern, limits)?;
+        build(tree, groups)
+    })
+}
+
+fn too_large(limits: &Limits) -> Fault {
+    Fault::limit("regex_bytes", limits.regex_bytes)
+}
