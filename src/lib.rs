@@ -6,16 +6,19 @@ mod bind;
 mod bytecode;
 mod check;
 mod functions;
+mod hop;
 mod ir;
 mod optimize;
 mod pattern;
 mod router;
+mod rules;
 mod syntax;
 mod value;
 mod vm;
 
 pub use functions::{Function, functions};
 pub use router::{Builder, Expression, Failure, Filter, Outcome, Router, Vm};
+pub use rules::Rules;
 pub use syntax::{CompileError, Warning};
 pub use value::{
     Date, DayTimeUnit, Decimal, Fault, Field, Interval, Limits, Schema, Scratch, Timestamp, Type,

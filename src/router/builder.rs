@@ -19,7 +19,9 @@ pub struct Builder {
     schema: Schema,
     pub(crate) streams: Vec<(String, Source)>,
     pub(crate) settings: Settings,
-    zone: Option<String>,
+    pub(crate) zone: Option<String>,
+    /// Whether [`Builder::legacy`] was called, after which a rules file cannot change the mode.
+    pub(crate) mode_is_chosen: bool,
     pub(crate) first_match: bool,
     pub(crate) now: Option<Timestamp>,
     pub(super) optimize: bool,
@@ -33,6 +35,7 @@ impl Default for Builder {
             streams: Vec::new(),
             settings: Settings::default(),
             zone: None,
+            mode_is_chosen: false,
             first_match: false,
             now: None,
             optimize: true,
@@ -70,6 +73,7 @@ impl Builder {
     /// Follows Spark with ANSI mode off, where most errors give NULL.
     pub fn legacy(mut self, legacy: bool) -> Builder {
         self.settings.legacy = legacy;
+        self.mode_is_chosen = true;
         self
     }
 

@@ -15,11 +15,19 @@ pub(crate) struct Source {
     pub(crate) text: Arc<str>,
     /// The number of the text's first line in its file.
     pub(crate) first_line: usize,
+    /// What stands before the text on that line.
+    pub(crate) lead: Arc<str>,
 }
 
 impl Source {
     pub(crate) fn new(origin: &str, text: &str) -> Source {
-        Source { origin: origin.into(), text: text.into(), first_line: 1 }
+        Source { origin: origin.into(), text: text.into(), first_line: 1, lead: "".into() }
+    }
+
+    /// The part of a file at `range`, which starts on line number `first_line`.
+    pub(crate) fn excerpt(&self, range: std::ops::Range<usize>, first_line: usize) -> Source {
+        let lead = self.text[..range.start].rsplit('\n').next().unwrap_or_default().into();
+        Source { origin: self.origin.clone(), text: self.text[range].into(), first_line, lead }
     }
 }
 
@@ -32,13 +40,14 @@ struct Report {
 impl Report {
     fn render(&self, level: Level<'_>, renderer: &Renderer) -> String {
         let Report { diagnostic, source } = self;
+        let lead = source.lead.len();
         let snippet = diagnostic.span.map(|span| {
             let start = source.text.floor_char_boundary(span.start as usize);
             let end = source.text.ceil_char_boundary(span.end as usize).max(start);
-            Snippet::source(&*source.text)
+            Snippet::source(format!("{}{}", source.lead, source.text))
                 .path(&*source.origin)
                 .line_start(source.first_line)
-                .annotation(AnnotationKind::Primary.span(start..end))
+                .annotation(AnnotationKind::Primary.span(lead + start..lead + end))
         });
         let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(help));
         let title = level.primary_title(diagnostic.message.as_str());

@@ -1,0 +1,3 @@
+//! Apache Hop's Filter Rows conditions.
+
+pub(crate) mod xml;

@@ -1,0 +1,109 @@
+//! Rule sets read from files: the Stream Selector's notation, Hop pipelines and StreamSets exports.
+
+mod notation;
+mod pipeline;
+mod steps;
+mod streamsets;
+mod text;
+
+use std::path::Path;
+
+pub(crate) use self::text::read_text;
+use crate::hop::xml::is_xml;
+use crate::router::Builder;
+use crate::syntax::{CompileError, Diagnostic, Source};
+
+/// The streams of a file, with the settings that it gives them.
+///
+/// The file may be a rules file, a Hop or Kettle pipeline, a transform copied to the clipboard,
+/// a bare `<condition>`, or a StreamSets Transformer export. Its content tells which.
+///
+/// ```
+/// use rowshunt::{Builder, Rules};
+///
+/// let text = "
+/// california: State like 'CA'
+/// big order: total > ${LIMIT}      -- before tax
+///     AND accountId IS NOT NULL
+/// ";
+/// let rules = Rules::parse(text, "orders.rules", None)?;
+/// let router = Builder::default().rules(&rules).parameter("LIMIT", "1000").build()?;
+/// assert_eq!(router.streams(), ["california", "big order"]);
+/// # Ok::<(), rowshunt::CompileError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rules {
+    file: Source,
+    step: Option<String>,
+    content: Content,
+}
+
+/// What a reader finds in a file.
+#[derive(Clone, Debug, Default)]
+struct Content {
+    streams: Vec<(String, Source)>,
+    parameters: Vec<(String, String)>,
+    legacy: Option<bool>,
+    zone: Option<String>,
+}
+
+impl Rules {
+    /// Reads a file in UTF-8 or UTF-16. `step` names the filter to take, if there are several.
+    pub fn read(path: impl AsRef<Path>, step: Option<&str>) -> Result<Rules, CompileError> {
+        let path = path.as_ref();
+        Rules::parse(&read_text(path)?, &path.to_string_lossy(), step)
+    }
+
+    /// Reads a file's text. Messages call it `origin`.
+    pub fn parse(text: &str, origin: &str, step: Option<&str>) -> Result<Rules, CompileError> {
+        let file = Source::new(origin, &text::normalized(text));
+        let content = if is_xml(&file.text) {
+            pipeline::read(&file, step)
+        } else if file.text.trim_start().starts_with('{') {
+            streamsets::read(&file, step)
+        } else if step.is_some() {
+            Err(Diagnostic::new(format!("{origin} is not a pipeline, so it has no steps")))
+        } else {
+            notation::read(&file)
+        };
+        let content = content.map_err(|error| CompileError::new(error, &file))?;
+        Ok(Rules { file, step: step.map(str::to_owned), content })
+    }
+
+    /// Each stream's name and condition, in order.
+    pub fn streams(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.content.streams.iter().map(|(name, source)| (name.as_str(), &*source.text))
+    }
+
+    /// The whole text. With the origin and the step, [`Rules::parse`] gives these rules again.
+    pub fn text(&self) -> &str {
+        &self.file.text
+    }
+
+    /// What messages call the file.
+    pub fn origin(&self) -> &str {
+        &self.file.origin
+    }
+
+    /// The step that was asked for.
+    pub fn step(&self) -> Option<&str> {
+        self.step.as_deref()
+    }
+}
+
+impl Builder {
+    /// Adds the streams of a file. Its parameter defaults, mode and zone apply where this builder
+    /// is given none, earlier or later.
+    pub fn rules(mut self, rules: &Rules) -> Builder {
+        let Content { streams, parameters, legacy, zone } = rules.content.clone();
+        self.streams.extend(streams);
+        for (name, value) in parameters {
+            self.settings.parameters.entry(name).or_insert(value);
+        }
+        self.zone = self.zone.or(zone);
+        match legacy {
+            Some(legacy) if !self.mode_is_chosen => self.legacy(legacy),
+            _ => self,
+        }
+    }
+}

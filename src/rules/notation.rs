@@ -1,0 +1,156 @@
+//! The Stream Selector's notation: `name: condition`, continued on lines that are indented further.
+
+use std::ops::Range;
+
+use super::Content;
+use crate::hop::xml::is_xml;
+use crate::syntax::{Diagnostic, Source, Span};
+
+struct Rule<'t> {
+    name: &'t str,
+    indent: usize,
+    line: usize,
+    /// Up to the end of its last line that is more than a comment.
+    condition: Range<usize>,
+}
+
+pub(super) fn read(file: &Source) -> Result<Content, Diagnostic> {
+    let text = &*file.text;
+    let mut rules: Vec<Rule<'_>> = Vec::new();
+    let mut scanner = Scanner::default();
+    let mut next_line = 0;
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let (line_start, end) = (next_line, next_line + line.trim_end().len());
+        next_line += line.len();
+        let begins_in_comment = scanner.comments > 0;
+        let code = scanner.skip_comments(&text[line_start..end]);
+        let start = end - code.len();
+        if code.is_empty() {
+            continue;
+        }
+        let indent = line.chars().take_while(|c| c.is_whitespace()).count();
+        let continues = |rule: &Rule<'_>| {
+            indent > rule.indent || begins_in_comment || code.starts_with([')', '<'])
+        };
+        let sql_start = match rules.last_mut().filter(|rule| continues(rule)) {
+            Some(rule) => {
+                rule.condition.end = end;
+                start
+            }
+            None => {
+                let (name, rest) = split_name(code).ok_or_else(|| unnamed(code, start))?;
+                let condition = end - rest.len()..end;
+                rules.push(Rule { name, indent, line: number, condition });
+                scanner.quote = None;
+                end - rest.len()
+            }
+        };
+        if rules.last().is_some_and(|rule| !is_xml(&text[rule.condition.clone()])) {
+            scanner.pass(&text[sql_start..end]);
+        }
+    }
+    if scanner.comments > 0 {
+        let opening = text.rfind("/*").map(|at| Span::from(at..at + 2));
+        return Err(Diagnostic::new("this comment has no end").at(opening));
+    }
+    if rules.is_empty() {
+        return Err(Diagnostic::new(format!("{} holds no rule", file.origin)).help(FORM));
+    }
+    let streams = rules.into_iter().map(|rule| stream(rule, file));
+    Ok(Content { streams: streams.collect::<Result<_, _>>()?, ..Content::default() })
+}
+
+const FORM: &str = "a rule is `name: condition`, and goes on over the indented lines below it";
+
+fn stream(
+    Rule { name, line, mut condition, .. }: Rule<'_>,
+    file: &Source,
+) -> Result<(String, Source), Diagnostic> {
+    if condition.is_empty() {
+        let colon = file.text[..condition.start].rfind(':').map(|at| Span::from(at..at + 1));
+        return Err(Diagnostic::new(format!("`{name}` has no condition")).at(colon).help(FORM));
+    }
+    // A comment that opens on a condition's last line closes on a line that is no part of it.
+    let mut scanner = Scanner::default();
+    let sql = Some(&file.text[condition.clone()]).filter(|text| !is_xml(text));
+    sql.into_iter().flat_map(str::lines).for_each(|line| scanner.pass(line));
+    for line in file.text[condition.end..].split_inclusive('\n') {
+        if scanner.comments == 0 {
+            break;
+        }
+        scanner.pass(line);
+        condition.end += line.len();
+    }
+    Ok((name.to_owned(), file.excerpt(condition, line)))
+}
+
+/// A name ends at the first colon, unless it is in backticks or quotes.
+fn split_name(line: &str) -> Option<(&str, &str)> {
+    let quoted = ['`', '"', '\''].into_iter().find_map(|quote| {
+        let (name, rest) = line.strip_prefix(quote)?.split_once(quote)?;
+        Some((name, rest.trim_start().strip_prefix(':')?))
+    });
+    let (name, rest) = quoted.or_else(|| line.split_once(':'))?;
+    (!name.trim().is_empty()).then(|| (name.trim(), rest.trim_start()))
+}
+
+fn unnamed(line: &str, start: usize) -> Diagnostic {
+    let is_comment = line.starts_with('#') || line.starts_with("//");
+    Diagnostic::new("expected a stream's name and a colon")
+        .at(Span::from(start..start + line.len()))
+        .help(if is_comment { "a comment starts with `--`" } else { FORM })
+}
+
+/// Follows SQL's strings and comments from line to line, so that a comment never starts a rule.
+#[derive(Default)]
+struct Scanner {
+    /// How many `/*` are open. They nest.
+    comments: usize,
+    /// The quote that is open, and whether a backslash can escape it.
+    quote: Option<(u8, bool)>,
+}
+
+impl Scanner {
+    /// What follows the blanks and comments that `line` starts with.
+    fn skip_comments<'t>(&mut self, mut line: &'t str) -> &'t str {
+        loop {
+            line = line.trim_start();
+            let is_comment = self.comments > 0 || line.starts_with("/*") || line.starts_with("--");
+            if line.is_empty() || !is_comment || self.quote.is_some() {
+                return line;
+            }
+            line = self.step(line, false);
+        }
+    }
+
+    fn pass(&mut self, mut line: &str) {
+        let mut in_word = false;
+        while !line.is_empty() {
+            let follows_word = in_word;
+            in_word = line.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+            line = self.step(line, follows_word);
+        }
+    }
+
+    /// Passes one character, escape or comment mark.
+    fn step<'t>(&mut self, line: &'t str, follows_word: bool) -> &'t str {
+        let mut length = 1;
+        match (self.quote, line.as_bytes()) {
+            (Some((_, true)), [b'\\', ..]) => length = 2,
+            (Some((quote, _)), [first, ..]) if *first == quote => self.quote = None,
+            (Some(_), _) => {}
+            (_, [b'/', b'*', ..]) => (self.comments, length) = (self.comments + 1, 2),
+            (_, [b'*', b'/', ..]) if self.comments > 0 => {
+                (self.comments, length) = (self.comments - 1, 2);
+            }
+            _ if self.comments > 0 => {}
+            (_, [b'-', b'-', ..]) => length = line.len(),
+            (_, [b'r' | b'R', quote @ (b'\'' | b'"'), ..]) if !follows_word => {
+                (self.quote, length) = (Some((*quote, false)), 2);
+            }
+            (_, [quote @ (b'\'' | b'"' | b'`'), ..]) => self.quote = Some((*quote, *quote != b'`')),
+            _ => {}
+        }
+        &line[line.ceil_char_boundary(length)..]
+    }
+}

@@ -1,0 +1,75 @@
+//! Filter Rows in a Hop pipeline, a Kettle transformation or the clipboard, or a condition alone.
+
+use super::Content;
+use super::steps::{Names, choose};
+use crate::hop::xml::{Element, Xml};
+use crate::syntax::{Diagnostic, Source};
+
+pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnostic> {
+    let xml = Xml::parse(&file.text)?;
+    let root = xml.root();
+    let (transforms, is_whole): (Vec<_>, _) = match &*root.name().to_ascii_lowercase() {
+        "pipeline" => (root.children("transform").collect(), true),
+        "transformation" => (root.children("step").collect(), true),
+        "pipeline-transforms" => (root.all(&["transforms", "transform"]).collect(), false),
+        "transformation-steps" => (root.all(&["steps", "step"]).collect(), false),
+        "transform" | "step" => (vec![root], false),
+        "condition" | "compare" if step.is_some() => {
+            return Err(Diagnostic::new(format!(
+                "{} is one condition, with no steps",
+                file.origin
+            )));
+        }
+        "condition" => return Ok(streams(file, root, [None, None])),
+        "compare" => return Ok(streams(file, condition(root, &["condition"])?, [None, None])),
+        other => {
+            let message = format!("{} holds a <{other}>, and not a pipeline", file.origin);
+            let help = "expected <pipeline>, <transformation>, a copied transform or a <condition>";
+            return Err(Diagnostic::new(message).help(help));
+        }
+    };
+    let filters = transforms.iter().filter(|each| each.text_of("type") == Some("FilterRows"));
+    let filters = filters.map(|&each| (vec![each.text_of("name").unwrap_or_default()], each));
+    let filter = choose(filters.collect(), step, file, "Filter Rows transform")?;
+
+    // Hop ignores a target that is not there, but a copied transform leaves its targets behind.
+    let exists = |name: &&str| {
+        let mut names = transforms.iter().filter_map(|transform| transform.text_of("name"));
+        !is_whole || names.any(|known| known.to_lowercase() == name.to_lowercase())
+    };
+    let targets = ["send_true_to", "send_false_to"].map(|side| filter.text_of(side).filter(exists));
+    let condition = condition(filter, &["compare", "condition"])?;
+    Ok(Content { parameters: parameters(root), ..streams(file, condition, targets) })
+}
+
+fn condition<'x>(filter: Element<'x>, path: &[&'static str]) -> Result<Element<'x>, Diagnostic> {
+    let missing = || Diagnostic::new("this filter has no <condition>").at(filter.span());
+    filter.all(path).next().ok_or_else(missing)
+}
+
+fn streams(file: &Source, condition: Element<'_>, targets: [Option<&str>; 2]) -> Content {
+    let range = condition.span().range();
+    let line = 1 + file.text[..range.start].matches('\n').count();
+    let holds = file.excerpt(range, line);
+    let mut names = Names::new();
+    let mut streams = vec![(names.claim(targets[0].unwrap_or("true"), "true"), holds.clone())];
+    if let Some(target) = targets[1] {
+        // Hop's logic has two values, so a row that is not true for one side is true for the other.
+        let negation = format!(
+            "<condition><negated>Y</negated><conditions>{}</conditions></condition>",
+            holds.text
+        );
+        streams.push((names.claim(target, "false"), Source { text: negation.into(), ..holds }));
+    }
+    Content { streams, ..Content::default() }
+}
+
+/// The defaults, but for those that lean on variables of Hop's own run: the user must give these.
+fn parameters(root: Element<'_>) -> Vec<(String, String)> {
+    let defaults = root.all(&["info", "parameters", "parameter"]).filter_map(|parameter| {
+        let value = parameter.text_of("default_value").unwrap_or_default();
+        let name = parameter.text_of("name").filter(|_| !value.contains("${"))?;
+        Some((name.to_owned(), value.to_owned()))
+    });
+    defaults.collect()
+}
