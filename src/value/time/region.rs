@@ -9,6 +9,8 @@ use hashbrown::HashMap;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 use super::calendar::DAYS_PER_CYCLE;
+use super::cursor::Cursor;
+use super::{MICROS_PER_SECOND, Timestamp};
 
 const SECONDS_PER_CYCLE: i64 = DAYS_PER_CYCLE * 86_400;
 /// 1800-01-01. No region changed its offset earlier.
@@ -18,6 +20,15 @@ const CYCLE_START: i64 = 4_102_444_800;
 const TABLE_END: i64 = CYCLE_START + SECONDS_PER_CYCLE;
 /// A bucket of the index spans 97 days.
 const BUCKET_BITS: u32 = 23;
+
+/// Java leaves these out of its copy of the database.
+const UNKNOWN_TO_JAVA: [&str; 2] = ["Factory", "ROC"];
+static REGIONS: LazyLock<HashMap<String, OnceLock<Option<Region>>>> = LazyLock::new(|| {
+    let database = TimeZoneDatabase::bundled();
+    let names = database.available().map(|name| name.to_string());
+    let known = names.filter(|name| !UNKNOWN_TO_JAVA.contains(&name.as_str()));
+    known.map(|name| (name, OnceLock::new())).collect()
+});
 
 #[derive(Debug)]
 pub(super) struct Region {
@@ -38,16 +49,17 @@ struct Period {
 impl Region {
     /// The region of exactly this name.
     pub(super) fn find(name: &str) -> Option<&'static Region> {
-        /// Java leaves these out of its copy of the database.
-        const UNKNOWN_TO_JAVA: [&str; 2] = ["Factory", "ROC"];
-        static REGIONS: LazyLock<HashMap<String, OnceLock<Option<Region>>>> = LazyLock::new(|| {
-            let database = TimeZoneDatabase::bundled();
-            let names = database.available().map(|name| name.to_string());
-            let known = names.filter(|name| !UNKNOWN_TO_JAVA.contains(&name.as_str()));
-            known.map(|name| (name, OnceLock::new())).collect()
-        });
         let (name, region) = REGIONS.get_key_value(name)?;
         region.get_or_init(|| Region::load(name)).as_ref()
+    }
+
+    /// The longest name with which `text` starts, in any letter case.
+    pub(super) fn name_at_start_of(text: &str) -> Option<&'static str> {
+        if let Some((name, _)) = REGIONS.get_key_value(text) {
+            return Some(name);
+        }
+        let names = REGIONS.keys().map(String::as_str);
+        names.filter(|name| Cursor::new(text).eat_word(name)).max_by_key(|name| name.len())
     }
 
     fn load(name: &'static str) -> Option<Region> {
@@ -72,6 +84,18 @@ impl Region {
     /// The offset, if it has never changed.
     pub(super) fn only_offset(&self) -> Option<i32> {
         (self.periods.len() == 1).then(|| self.periods[0].offset)
+    }
+
+    /// Passes on the database's abbreviation at `instant`, and whether that is summer time.
+    pub(super) fn with_abbreviation<T>(
+        &self,
+        instant: Timestamp,
+        then: impl FnOnce(&str, bool) -> T,
+    ) -> T {
+        let seconds = within_table(instant.0.div_euclid(MICROS_PER_SECOND));
+        let info =
+            self.rules.to_offset_info(jiff::Timestamp::from_second(seconds).unwrap_or_default());
+        then(info.abbreviation(), info.dst().is_dst())
     }
 
     /// The offset at an instant, given in seconds.
@@ -107,7 +131,7 @@ impl Region {
 
 /// A time that the table covers, and that has the same offset as `seconds`.
 #[inline]
-pub(super) fn within_table(seconds: i64) -> i64 {
+fn within_table(seconds: i64) -> i64 {
     if seconds < TABLE_END {
         seconds.max(TABLE_START)
     } else {

@@ -41,6 +41,15 @@ impl Zone {
         (seconds.unsigned_abs() <= MAX_OFFSET).then_some(Zone(Rules::Fixed(seconds, "")))
     }
 
+    /// The region whose names this zone goes by, unless it is a bare offset.
+    pub(super) fn region(self) -> Option<&'static Region> {
+        match self.0 {
+            Rules::Fixed(0, name) => Region::find(name),
+            Rules::Fixed(..) => None,
+            Rules::Region(region) => Some(region),
+        }
+    }
+
     /// The seconds by which this zone is ahead of UTC, if that has never changed.
     pub(crate) fn fixed_offset(self) -> Option<i32> {
         match self.0 {

@@ -1,0 +1,173 @@
+//! The quantities that pattern letters stand for.
+
+use super::Length;
+use crate::value::time::{Date, MONTH_NAMES, WEEKDAY_NAMES, WallClock};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Field {
+    /// 0 for BC, 1 for AD.
+    Era,
+    /// Counts through 0 into negative years.
+    Year,
+    YearOfEra,
+    Quarter,
+    Month,
+    Day,
+    DayOfYear,
+    ModifiedJulianDay,
+    /// Monday is 1.
+    Weekday,
+    /// 2 for the month's second Friday.
+    WeekdayInMonth,
+    /// These three are as in the United States: weeks start on Sunday, and the first has the 1st.
+    WeekYear,
+    WeekOfYear,
+    WeekOfMonth,
+    /// 0 for AM, 1 for PM.
+    HalfOfDay,
+    Hour0To23,
+    Hour1To24,
+    Hour0To11,
+    Hour1To12,
+    Minute,
+    Second,
+    Nano,
+    Milli,
+}
+
+const FIELD_COUNT: usize = Field::Milli as usize + 1;
+/// 1970-01-01.
+pub(super) const EPOCH_AS_MODIFIED_JULIAN_DAY: i64 = 40_587;
+
+/// A wall-clock time, taken apart once for all the fields of a pattern.
+pub(super) struct Parts {
+    clock: WallClock,
+    ymd: (i32, u32, u32),
+    hms: (u32, u32, u32),
+}
+
+impl Parts {
+    #[inline]
+    pub(super) fn of(clock: WallClock) -> Parts {
+        Parts { clock, ymd: clock.date.ymd(), hms: clock.hms() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, field: Field) -> i64 {
+        let ((year, month, day), (hour, minute, second)) = (self.ymd, self.hms);
+        let date = self.clock.date;
+        let to_saturday = || (12 - date.weekday()) % 7;
+        let saturday = || Date(date.0.saturating_add_unsigned(to_saturday()));
+        match field {
+            Field::Era => (year > 0).into(),
+            Field::Year => year.into(),
+            Field::YearOfEra => if year > 0 { year } else { 1 - year }.into(),
+            Field::Quarter => month.div_ceil(3).into(),
+            Field::Month => month.into(),
+            Field::Day => day.into(),
+            Field::DayOfYear => date.day_of_year().into(),
+            Field::ModifiedJulianDay => i64::from(date.0) + EPOCH_AS_MODIFIED_JULIAN_DAY,
+            Field::Weekday => (date.weekday() + 1).into(),
+            Field::WeekdayInMonth => day.div_ceil(7).into(),
+            Field::WeekYear => saturday().year().into(),
+            Field::WeekOfYear => saturday().day_of_year().div_ceil(7).into(),
+            Field::WeekOfMonth => (day + to_saturday()).div_ceil(7).into(),
+            Field::HalfOfDay => (hour / 12).into(),
+            Field::Hour0To23 => hour.into(),
+            Field::Hour1To24 => ((hour + 23) % 24 + 1).into(),
+            Field::Hour0To11 => (hour % 12).into(),
+            Field::Hour1To12 => ((hour + 11) % 12 + 1).into(),
+            Field::Minute => minute.into(),
+            Field::Second => second.into(),
+            Field::Nano => (self.clock.micro() * 1000).into(),
+            Field::Milli => (self.clock.micro() / 1000).into(),
+        }
+    }
+}
+
+impl Field {
+    /// Each value that has a name, with that name.
+    pub(super) fn names(self, length: Length) -> impl Iterator<Item = (i64, &'static str)> {
+        let (first, names): (_, &[&str]) = match (self, length) {
+            (Field::Era, Length::Short) => (0, &["BC", "AD"]),
+            (Field::Era, Length::Full) => (0, &["Before Christ", "Anno Domini"]),
+            (Field::Quarter, Length::Short) => (1, &["Q1", "Q2", "Q3", "Q4"]),
+            (Field::Quarter, Length::Full) => {
+                (1, &["1st quarter", "2nd quarter", "3rd quarter", "4th quarter"])
+            }
+            (Field::Month, _) => (1, &MONTH_NAMES),
+            (Field::Weekday, _) => (1, &WEEKDAY_NAMES),
+            _ => (0, &["AM", "PM"]),
+        };
+        let most = if length == Length::Short { 3 } else { usize::MAX };
+        (first..).zip(names.iter().map(move |name| &name[..name.len().min(most)]))
+    }
+}
+
+/// The fields that a text has given so far.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Given {
+    values: [i32; FIELD_COUNT],
+    present: u32,
+}
+
+impl Given {
+    #[inline]
+    pub(super) fn get(&self, field: Field) -> Option<i32> {
+        self.has_any(&[field]).then_some(self.values[field as usize])
+    }
+
+    /// The value of a field that cannot be negative, or `default`. A negative one is out of range.
+    #[inline]
+    pub(super) fn or(&self, field: Field, default: u32) -> u32 {
+        self.get(field).map_or(default, i32::cast_unsigned)
+    }
+
+    #[inline]
+    pub(super) fn has_any(&self, fields: &[Field]) -> bool {
+        fields.iter().fold(0, |mask, &field| mask | 1 << field as u32) & self.present != 0
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, field: Field, value: i32) {
+        self.values[field as usize] = value;
+        self.present |= 1 << field as u32;
+    }
+
+    /// Whether `clock` has the given value for each of `fields` that has one.
+    #[inline]
+    pub(super) fn agrees(&self, fields: &[Field], clock: WallClock) -> bool {
+        !self.has_any(fields) || {
+            let parts = Parts::of(clock);
+            let agrees = |field| self.get(field).is_none_or(|is| parts.get(field) == i64::from(is));
+            fields.iter().copied().all(agrees)
+        }
+    }
+
+    /// The day of `year` that is given by its number, or else by month and day.
+    #[inline]
+    pub(super) fn date_in(&self, year: i32) -> Option<Date> {
+        let Some(number) = self.get(Field::DayOfYear) else {
+            return Date::from_ymd(year, self.or(Field::Month, 1), self.or(Field::Day, 1));
+        };
+        let date = Date::from_ymd(year, 1, 1)?.plus_days(i64::from(number) - 1)?;
+        let fields = [Field::DayOfYear, Field::Month, Field::Day];
+        self.agrees(&fields, WallClock::midnight(date)).then_some(date)
+    }
+
+    /// The given time on `date`, unless a field is out of range or contradicts another.
+    #[inline]
+    pub(super) fn time_on(&self, date: Date) -> Option<WallClock> {
+        const OTHER_HOURS: [Field; 4] =
+            [Field::Hour1To24, Field::Hour0To11, Field::Hour1To12, Field::HalfOfDay];
+        let hour = if self.has_any(&[Field::Hour0To23, Field::Hour1To24]) {
+            self.or(Field::Hour0To23, self.or(Field::Hour1To24, 0) % 24)
+        } else {
+            self.or(Field::Hour0To11, self.or(Field::Hour1To12, 0)) % 12
+                + 12 * self.or(Field::HalfOfDay, 0)
+        };
+        let (minute, second) = (self.or(Field::Minute, 0), self.or(Field::Second, 0));
+        let clock = WallClock::new(date, hour, minute, second, self.or(Field::Nano, 0) / 1000)?;
+        self.agrees(&OTHER_HOURS, clock).then_some(clock)
+    }
+}

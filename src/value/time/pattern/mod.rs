@@ -1,0 +1,137 @@
+//! Java's date patterns, in two dialects: `DateTimeFormatter`'s as Spark restricts it, and
+//! `SimpleDateFormat`'s, which Hop calls masks.
+//!
+//! Both compile to one list of [`Element`]s, which one writer prints. Each has its own reader, as
+//! they disagree on nearly every detail of what text is acceptable.
+
+mod compile;
+mod field;
+mod read;
+mod read_mask;
+mod write;
+mod zone_names;
+
+use std::fmt;
+
+use self::field::Field;
+use super::{Reading, Timestamp, Zone};
+use crate::value::Fault;
+
+/// A pattern of Spark's.
+#[derive(Clone, Debug)]
+pub(crate) struct DatePattern(Vec<Element>);
+
+impl DatePattern {
+    pub(crate) fn for_parsing(pattern: &str) -> Result<DatePattern, Fault> {
+        compile::spark(pattern, true).map(DatePattern)
+    }
+
+    pub(crate) fn for_writing(pattern: &str) -> Result<DatePattern, Fault> {
+        compile::spark(pattern, false).map(DatePattern)
+    }
+
+    /// Reads the whole of `text`. What the pattern leaves out is as in 1970-01-01 00:00:00.
+    pub(crate) fn parse(&self, text: &str) -> Option<Reading> {
+        read::read(&self.0, text)
+    }
+
+    pub(crate) fn write(
+        &self,
+        out: &mut impl fmt::Write,
+        at: Timestamp,
+        zone: Zone,
+    ) -> fmt::Result {
+        write::write(&self.0, out, at, 0, zone)
+    }
+}
+
+/// A mask of Hop's.
+#[derive(Clone, Debug)]
+pub(crate) struct DateMask(Vec<Element>);
+
+/// What a run of more than three `S` means in a mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fraction {
+    /// A count of milliseconds, as for Hop's Date.
+    Millis,
+    /// The digits of a fraction, as for Hop's Timestamp.
+    Nanos,
+}
+
+impl DateMask {
+    pub(crate) fn new(mask: &str, fraction: Fraction) -> Result<DateMask, Fault> {
+        compile::mask(mask, fraction).map(DateMask)
+    }
+
+    /// Reads the start of `text`. Gives the instant, and the nanoseconds past its microsecond.
+    pub(crate) fn parse(&self, text: &str, zone: Zone) -> Option<(Timestamp, u32)> {
+        read_mask::read(&self.0, text, zone)
+    }
+
+    pub(crate) fn write(
+        &self,
+        out: &mut impl fmt::Write,
+        at: Timestamp,
+        extra_nanos: u32,
+        zone: Zone,
+    ) -> fmt::Result {
+        write::write(&self.0, out, at, extra_nanos, zone)
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Element {
+    Literal(String),
+    Number(Number),
+    /// The last two digits of a year.
+    ShortYear(Field),
+    /// The name of a month, weekday, era, quarter or half of the day.
+    Name(Field, Length),
+    /// So many digits of the second's fraction.
+    Fraction(usize),
+    Offset(OffsetStyle),
+    /// `GMT+8`, or in full `GMT+08:00`.
+    GmtOffset(Length),
+    ZoneId,
+    /// `PDT`, or in full `Pacific Daylight Time`.
+    ZoneName(Length),
+    /// `PT`, or in full `Pacific Time`.
+    GenericZoneName(Length),
+    /// Text may lack all of these.
+    Optional(Vec<Element>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Length {
+    Short,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Number {
+    field: Field,
+    /// The least and the greatest number of digits.
+    least: usize,
+    most: usize,
+    sign: Sign,
+    /// The digits to leave for the numbers of fixed width that follow, as `yyyy` does in `yyyyMMdd`.
+    reserved: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Sign {
+    Never,
+    IfNegative,
+    /// Also a plus, if the number has more than its least digits.
+    IfNegativeOrWide,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct OffsetStyle {
+    /// Whether UTC is `Z` rather than zeros.
+    zulu: bool,
+    colons: bool,
+    /// Of hours, minutes and seconds: how many always appear, and how many may.
+    least: usize,
+    most: usize,
+}
