@@ -1,30 +1,73 @@
-//! The casts that Spark inserts by itself.
+//! The casts that Spark inserts by itself, for arguments and for the operands of operators.
 
+use super::widen::Widening;
 use super::{Binder, Bound};
-use crate::ir::{Comparison, Expr};
+use crate::ir::Expr;
 use crate::syntax::Diagnostic;
 use crate::value::Type;
 
 impl Binder {
     /// Fits an argument to the type that its function expects, as Spark's implicit casts do.
     pub(crate) fn coerce(&self, expr: Expr, to: &Type) -> Bound {
-        self.cast(expr, to)
+        match expr.ty() {
+            Type::Any if to.is_numeric() => self.cast(self.cast(expr, &Type::Number)?, to),
+            from if self.converts_implicitly(from, to) => self.cast(expr, to),
+            from => Err(Diagnostic::new(format!("expected {to}, found {from}")).at(expr.span())),
+        }
     }
 
-    /// The type that holds both, as for `coalesce` and CASE.
-    pub(crate) fn wider_type(&self, a: &Type, b: &Type) -> Option<Type> {
-        (a == b).then(|| a.clone())
+    fn converts_implicitly(&self, from: &Type, to: &Type) -> bool {
+        match (from, to) {
+            _ if from == to => true,
+            (Type::Null | Type::Any, _) | (_, Type::Any) => true,
+            (Type::String, _) if self.is_legacy() => {
+                to.is_numeric() || to.is_datetime() || *to == Type::Binary
+            }
+            (Type::String, _) => to.is_atomic(),
+            (Type::Interval, Type::String) => !self.is_legacy(),
+            (_, Type::String) => from.is_atomic(),
+            (Type::YearMonth(..), Type::YearMonth(..)) | (Type::DayTime(..), Type::DayTime(..)) => {
+                true
+            }
+            (Type::Array(from), Type::Array(to)) => self.converts_inside(from, to),
+            (Type::Map(from_key, from), Type::Map(to_key, to)) => {
+                self.converts_inside(from_key, to_key) && self.converts_inside(from, to)
+            }
+            (Type::Struct(from), Type::Struct(to)) => {
+                from.len() == to.len()
+                    && from.iter().zip(&**to).all(|(from, to)| self.converts_inside(&from.1, &to.1))
+            }
+            _ => from.is_numeric() && to.is_numeric() || from.is_datetime() && to.is_datetime(),
+        }
     }
 
-    /// Casts all of `exprs` to the type that holds them all, and gives that type.
-    pub(crate) fn unify(&self, exprs: Vec<Expr>) -> Result<(Vec<Expr>, Type), Diagnostic> {
-        let ty = exprs.first().map_or(Type::Null, |first| first.ty().clone());
-        Ok((exprs.into_iter().map(|expr| self.cast(expr, &ty)).collect::<Result<_, _>>()?, ty))
+    /// ANSI mode parses a string by itself, but not the strings in a collection.
+    fn converts_inside(&self, from: &Type, to: &Type) -> bool {
+        let is_parsed = *from == Type::String && !matches!(to, Type::String | Type::Any);
+        self.converts_implicitly(from, to) && (self.is_legacy() || !is_parsed)
     }
 
-    /// Compares as SQL's operators do, coercing both sides.
-    pub(crate) fn compare(&self, left: Expr, comparison: Comparison, right: Expr) -> Bound {
-        let right = self.cast(right, left.ty())?;
-        Ok(left.compare(comparison, right))
+    /// The type in which an operator meets two operands. In legacy mode each operator has its own
+    /// rule for strings, so that is left to the caller.
+    pub(crate) fn operand_type(&self, a: &Expr, b: &Expr) -> Option<Type> {
+        match (a.ty(), b.ty()) {
+            (Type::Decimal(..), _) | (_, Type::Decimal(..))
+                if let Some((a, b)) = operand_digits(a).zip(operand_digits(b)) =>
+            {
+                Some(super::widen::wider_decimal(a, b))
+            }
+            (a, b) if !a.is_atomic() || !b.is_atomic() => self.widen(a, b, Widening::Tightest),
+            (a, b) if self.is_legacy() => self.widen(a, b, Widening::Numbers),
+            (a, b) => self.widen(a, b, Widening::Strings),
+        }
+    }
+}
+
+/// The precision and scale of an operand beside a decimal. An integer literal counts only its own
+/// digits, so that `price * 3` loses no places to the ten digits of an int.
+pub(crate) fn operand_digits(operand: &Expr) -> Option<(u8, u8)> {
+    match (operand.ty(), operand.literal().and_then(|literal| literal.as_exact())) {
+        (Type::SmallInt | Type::Int | Type::BigInt, Some(exact)) => Some((exact.precision(), 0)),
+        (ty, _) => ty.as_decimal(),
     }
 }

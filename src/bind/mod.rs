@@ -2,17 +2,24 @@
 
 mod cast;
 mod coerce;
+mod compare;
 mod settings;
+mod untyped;
+mod widen;
 
 use std::cell::RefCell;
 
 use hashbrown::HashMap;
 
-pub(crate) use self::cast::CastMode;
+pub(crate) use self::cast::{CastMode, out_of_range, wrap};
+pub(crate) use self::coerce::operand_digits;
+pub(crate) use self::compare::require_order;
 pub(crate) use self::settings::Settings;
-use crate::ir::Expr;
+pub(crate) use self::untyped::{Reader, reading_for_literal};
+pub(crate) use self::widen::Widening;
+use crate::ir::{Expr, Node};
 use crate::syntax::Diagnostic;
-use crate::value::{Fault, Type};
+use crate::value::{Fault, Scratch, Type};
 
 /// An expression, or why it is refused.
 pub(crate) type Bound = Result<Expr, Diagnostic>;
@@ -53,8 +60,16 @@ impl Binder {
             cast::build(self, expr.clone(), to, mode).map_err(|error| error.at(expr.span()))?;
         if expr.value().is_none() {
             self.casts.borrow_mut().insert(key, (expr, cast.clone()));
+        } else if let Some(fault) = self.fault_of_constant(&cast) {
+            self.warn_always_fails(&expr, &fault);
         }
         Ok(cast.at(place))
+    }
+
+    /// Why the cast of a constant was not folded, if that is a fault.
+    fn fault_of_constant(&self, cast: &Expr) -> Option<Fault> {
+        let Node::Call(kernel, operand) = cast.node() else { return None };
+        kernel.run(&[operand[0].value()?], &Scratch::new(self.settings.limits, None)).err()
     }
 
     pub(crate) fn warn(&self, warning: Diagnostic) {

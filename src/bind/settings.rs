@@ -15,7 +15,7 @@ pub(crate) struct Settings {
     pub(crate) date_format: Option<String>,
     /// Whether untyped text has a comma for its decimal point.
     pub(crate) decimal_comma: bool,
-    /// Whether an empty untyped value arrives as NULL, as a CSV cell does.
+    /// Whether untyped fields are CSV cells: always text, and NULL where they are empty.
     pub(crate) empty_is_null: bool,
     pub(crate) limits: Limits,
 }

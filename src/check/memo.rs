@@ -57,7 +57,9 @@ impl Memo {
             state.finish()
         };
         let is_same = |known: &Expr| {
-            known.ty() == expr.ty() && is_identical(known.value().unwrap_or_default(), value)
+            known.ty() == expr.ty()
+                && known.literal().is_some() == expr.literal().is_some()
+                && is_identical(known.value().unwrap_or_default(), value)
         };
         let mut constants = self.constants.borrow_mut();
         let entry = constants.entry(hash(&expr), is_same, hash);

@@ -29,6 +29,7 @@ impl<'c> Scope<'c> {
 
     pub(super) fn check(self, ast: &Ast<'_>) -> Bound {
         let expr = recurse(|| self.node(ast)).map_err(|error| error.at(ast.span))?;
+        let expr = expr.written(matches!(ast.kind, Kind::Literal(_)));
         Ok(self.checker.memo.constant(expr).at(self.place(ast)))
     }
 

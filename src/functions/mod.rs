@@ -5,8 +5,12 @@
 //! [`Kernel`](crate::ir::Kernel). Adding a function is adding an entry.
 
 mod call;
+mod conditional;
+mod conversion;
+mod logic;
 mod matching;
 mod nested;
+mod numbers;
 mod prepared;
 mod regex;
 mod registry;
@@ -21,7 +25,16 @@ pub use registry::{Function, functions};
 /// Each family's title and entries, in the order of the manual.
 const FAMILIES: &[(&str, &[Function])] = &[
     // Operators and conditionals
+    ("Comparison and logic", logic::FUNCTIONS),
+    ("Conditionals", conditional::FUNCTIONS),
+    ("Conversion", conversion::FUNCTIONS),
     // Numbers
+    ("Arithmetic", numbers::arithmetic::FUNCTIONS),
+    ("Sign", numbers::sign::FUNCTIONS),
+    ("Rounding", numbers::rounding::FUNCTIONS),
+    ("Powers and logarithms", numbers::powers::FUNCTIONS),
+    ("Trigonometry", numbers::trigonometry::FUNCTIONS),
+    ("Bits", numbers::bitwise::FUNCTIONS),
     // Text
     ("Matching", matching::FUNCTIONS),
     ("Regular expressions", regex::FUNCTIONS),

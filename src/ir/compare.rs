@@ -34,6 +34,11 @@ impl Comparison {
         }
     }
 
+    /// Whether it asks for an order, and not just for equality.
+    pub(crate) fn is_ordering(self) -> bool {
+        !matches!(self, Comparison::Equal | Comparison::NotEqual)
+    }
+
     pub(crate) fn symbol(self) -> &'static str {
         match self {
             Comparison::Less => "<",

@@ -32,6 +32,7 @@ struct Data {
     fallible: bool,
     volatile: bool,
     reads_variable: bool,
+    literal: bool,
 }
 
 pub(crate) enum Node {
@@ -96,7 +97,8 @@ impl Expr {
             volatile |= child.data.volatile;
             reads_variable |= child.data.reads_variable;
         });
-        Expr { data: Arc::new(Data { node, ty, fallible, volatile, reads_variable }), place: None }
+        let data = Data { node, ty, fallible, volatile, reads_variable, literal: false };
+        Expr { data: Arc::new(data), place: None }
     }
 
     /// `value` must be in the form that `ty` computes with.
@@ -151,6 +153,23 @@ impl Expr {
             Node::Constant(constant) => Some(constant.value()),
             _ => None,
         }
+    }
+
+    /// Records whether a constant number was written as a literal or was computed. Spark gives
+    /// `price * 3` another type than `price * (1 + 2)`.
+    pub(crate) fn written(self, literal: bool) -> Expr {
+        match self.node() {
+            Node::Constant(number) if self.ty().is_numeric() && self.data.literal != literal => {
+                let (node, ty) = (Node::Constant(number.clone()), self.ty().clone());
+                Expr { data: Arc::new(Data { node, ty, literal, ..*self.data }), ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// The value, if this is a number that was written as a literal.
+    pub(crate) fn literal(&self) -> Option<Value<'_>> {
+        self.value().filter(|_| self.data.literal)
     }
 
     /// The text, if this is a constant string.

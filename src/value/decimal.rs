@@ -8,6 +8,9 @@ use std::hash::{Hash, Hasher};
 
 use ethnum::I256;
 
+use super::Value;
+use super::number::{Numeral, nearest_float};
+
 pub(crate) const MAX_PRECISION: u8 = 38;
 
 const POWERS_OF_TEN: [i128; 39] = {
@@ -24,6 +27,72 @@ const POWERS_OF_TEN: [i128; 39] = {
 #[inline]
 pub(crate) fn power_of_ten(exponent: u8) -> i128 {
     POWERS_OF_TEN[usize::from(exponent)]
+}
+
+/// Whether `units` has at most `precision` digits.
+#[inline]
+pub(crate) fn fits(units: i128, precision: u8) -> bool {
+    units.unsigned_abs() < power_of_ten(precision).unsigned_abs()
+}
+
+/// The product, unless it overflows. One instruction where both factors fit in 64 bits.
+#[inline]
+pub(crate) fn multiply(a: i128, b: i128) -> Option<i128> {
+    match (i64::try_from(a), i64::try_from(b)) {
+        (Ok(a), Ok(b)) => Some(i128::from(a) * i128::from(b)),
+        _ => a.checked_mul(b),
+    }
+}
+
+/// The quotient towards zero and the remainder, for a divisor that is not zero.
+#[inline]
+pub(crate) fn divide(dividend: i128, divisor: i128) -> (i128, i128) {
+    match (i64::try_from(dividend), i64::try_from(divisor)) {
+        (Ok(a), Ok(b @ 1..)) => ((a / b).into(), (a % b).into()),
+        _ => (dividend.wrapping_div(divisor), dividend.wrapping_rem(divisor)),
+    }
+}
+
+/// Which neighbour a number between two takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rounding {
+    /// The nearer, or else the one farther from zero.
+    HalfUp,
+    /// The nearer, or else the even one.
+    HalfEven,
+    Floor,
+    Ceiling,
+}
+
+impl Rounding {
+    /// The rounded quotient, for a divisor above zero.
+    #[inline]
+    pub(crate) fn divide(self, dividend: i128, divisor: i128) -> i128 {
+        let (quotient, rest) = divide(dividend, divisor);
+        let to_next = divisor - rest.abs();
+        let away_from_zero = match self {
+            Rounding::HalfUp => rest.abs() >= to_next,
+            Rounding::HalfEven => rest.abs() + (quotient & 1) > to_next,
+            Rounding::Floor => rest < 0,
+            Rounding::Ceiling => rest > 0,
+        };
+        quotient + if away_from_zero { rest.signum() } else { 0 }
+    }
+
+    /// The digits that `number` prints as, rounded to the nearest unit of 10<sup>-places</sup>
+    /// without printing them. `None` where that takes more than doubles can do exactly.
+    #[inline]
+    pub(crate) fn short_units(self, number: f64, places: i64) -> Option<i64> {
+        let is_nearest = matches!(self, Rounding::HalfUp | Rounding::HalfEven);
+        let one = (is_nearest && (0..=18).contains(&places)).then(|| power_of_ten(places as u8))?;
+        let (size, one) = (number.abs(), one as i64 as f64);
+        let below = (size * one < 1e14).then_some((size * one) as i64)?;
+        // A half has at most 15 digits here, so the one double that prints as it is this one.
+        let half = (below as f64 + 0.5) / one;
+        let ties_up = self == Rounding::HalfUp || below & 1 == 1;
+        let units = below + i64::from(size > half || size == half && ties_up);
+        Some(if number < 0.0 { -units } else { units })
+    }
 }
 
 /// An exact decimal: a count of units of 10<sup>-scale</sup>. Equality is by value.
@@ -46,8 +115,7 @@ impl Decimal {
     /// `None` if there are more than 38 digits or the scale is above 38.
     #[inline]
     pub fn new(units: i128, scale: u8) -> Option<Decimal> {
-        let fits = units.unsigned_abs() < power_of_ten(MAX_PRECISION).unsigned_abs();
-        (fits && scale <= MAX_PRECISION).then_some(Decimal { units, scale })
+        (fits(units, MAX_PRECISION) && scale <= MAX_PRECISION).then_some(Decimal { units, scale })
     }
 
     /// For units and a scale that come from a decimal type, and so are known to fit.
@@ -70,21 +138,30 @@ impl Decimal {
 
     /// The shortest digits that identify `number`, unless they do not fit.
     pub(crate) fn from_float(number: f64) -> Option<Decimal> {
-        if !number.is_finite() {
-            return None;
+        Numeral::of_double(number, |digits| digits.exact())
+    }
+
+    /// The units at another scale, rounded half up, unless they overflow.
+    #[inline]
+    pub(crate) fn units_at(self, scale: u8) -> Option<i128> {
+        match scale.checked_sub(self.scale) {
+            Some(more) => multiply(self.units, power_of_ten(more)),
+            None => Some(Rounding::HalfUp.divide(self.units, power_of_ten(self.scale - scale))),
         }
-        let mut buffer = ryu::Buffer::new();
-        let text = buffer.format_finite(number.abs());
-        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = whole.bytes().chain(fraction.bytes());
-        let units = digits.fold(0, |units, digit| units * 10 + i128::from(digit - b'0'));
-        let units = if number < 0.0 { -units } else { units };
-        let scale = fraction.len() as i32 - exponent.parse::<i32>().ok()?;
-        match u8::try_from(scale) {
-            Ok(scale) => Decimal::new(units, scale),
-            Err(_) if scale > 0 => None,
-            Err(_) => Decimal::new(units.checked_mul(*POWERS_OF_TEN.get(-scale as usize)?)?, 0),
+    }
+
+    /// The part before the point.
+    #[inline]
+    pub(crate) fn whole(self) -> i128 {
+        divide(self.units, power_of_ten(self.scale)).0
+    }
+
+    /// As an untyped number, which is an integer where it can be.
+    #[inline]
+    pub(crate) fn into_number(self) -> Value<'static> {
+        match i64::try_from(self.units) {
+            Ok(integer) if self.scale == 0 => Value::Int(integer),
+            _ => Value::Decimal(self),
         }
     }
 
@@ -96,14 +173,13 @@ impl Decimal {
         if units.unsigned_abs() < 1 << f64::MANTISSA_DIGITS && scale <= 18 {
             return units as i64 as f64 / power_of_ten(scale) as i64 as f64;
         }
-        self.to_float_by_digits()
+        nearest_float(units, -i64::from(scale)).unwrap_or(f64::NAN)
     }
 
-    fn to_float_by_digits(self) -> f64 {
-        let mut text = smallvec::SmallVec::<[u8; 48]>::new();
-        text.extend_from_slice(itoa::Buffer::new().format(self.units).as_bytes());
-        text.extend_from_slice(&[b'e', b'-', b'0' + self.scale / 10, b'0' + self.scale % 10]);
-        str::from_utf8(&text).ok().and_then(|text| text.parse().ok()).unwrap_or(f64::NAN)
+    /// The least precision of a type that holds this with its scale.
+    pub(crate) fn precision(self) -> u8 {
+        let digits = self.units().unsigned_abs().checked_ilog10().unwrap_or(0) + 1;
+        self.scale.max(digits as u8)
     }
 
     /// The same number without trailing zeros after the point.
@@ -124,6 +200,9 @@ impl Ord for Decimal {
             return self.units().cmp(&other.units());
         }
         let scale = self.scale.max(other.scale);
+        if let (Some(a), Some(b)) = (self.units_at(scale), other.units_at(scale)) {
+            return a.cmp(&b);
+        }
         let widen = |n: &Decimal| I256::from(n.units) * I256::from(power_of_ten(scale - n.scale));
         widen(self).cmp(&widen(other))
     }

@@ -4,7 +4,9 @@ mod constant;
 pub(crate) mod decimal;
 mod fault;
 mod limits;
+pub(crate) mod number;
 mod order;
+mod print;
 mod schema;
 mod scratch;
 mod show;
@@ -18,6 +20,7 @@ pub(crate) use fault::fault;
 pub use limits::Limits;
 pub(crate) use limits::recurse;
 pub(crate) use order::{float_from_ordinal, float_ordinal};
+pub(crate) use print::Printer;
 pub use schema::{Field, Schema};
 pub use scratch::Scratch;
 pub use time::{Date, Interval, Timestamp};
@@ -72,6 +75,27 @@ impl Value<'_> {
     #[inline]
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
+    }
+
+    /// An integer or a decimal, as a decimal.
+    #[inline]
+    pub(crate) fn as_exact(self) -> Option<Decimal> {
+        match self {
+            Value::Int(number) => Some(number.into()),
+            Value::Decimal(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// Any number, as the nearest double.
+    #[inline]
+    pub(crate) fn as_float(self) -> Option<f64> {
+        match self {
+            Value::Int(number) => Some(number as f64),
+            Value::Decimal(number) => Some(number.to_float()),
+            Value::Float(number) => Some(number),
+            _ => None,
+        }
     }
 
     /// Whether this is already in the form that expressions of type `ty` compute with.

@@ -101,6 +101,50 @@ impl Type {
         self.is_integer() || self.is_floating() || matches!(self, Type::Decimal(..) | Type::Number)
     }
 
+    pub(crate) fn is_datetime(&self) -> bool {
+        matches!(self, Type::Date | Type::Timestamp | Type::TimestampNtz)
+    }
+
+    /// Whether it is a year-month or a day-time interval.
+    pub(crate) fn is_ansi_interval(&self) -> bool {
+        matches!(self, Type::YearMonth(..) | Type::DayTime(..))
+    }
+
+    /// Whether its values are single, as Spark counts that: a calendar interval is not.
+    pub(crate) fn is_atomic(&self) -> bool {
+        !matches!(
+            self,
+            Type::Null | Type::Interval | Type::Array(_) | Type::Map(..) | Type::Struct(_)
+        )
+    }
+
+    /// Whether Spark compares its values.
+    pub(crate) fn is_ordered(&self) -> bool {
+        match self {
+            Type::Interval | Type::Map(..) => false,
+            Type::Array(element) => element.is_ordered(),
+            Type::Struct(members) => members.iter().all(|(_, ty)| ty.is_ordered()),
+            _ => true,
+        }
+    }
+
+    /// The precision and scale of a decimal type, or of the one that stands for an integer type.
+    pub(crate) fn as_decimal(&self) -> Option<(u8, u8)> {
+        match *self {
+            Type::TinyInt => Some((3, 0)),
+            Type::SmallInt => Some((5, 0)),
+            Type::Int => Some((10, 0)),
+            Type::BigInt => Some((20, 0)),
+            Type::Decimal(precision, scale) => Some((precision, scale)),
+            _ => None,
+        }
+    }
+
+    /// The width of an integer type.
+    pub(crate) fn integer_bits(&self) -> Option<u32> {
+        self.integer_bounds().map(|(_, greatest)| greatest.count_ones() + 1)
+    }
+
     /// The least and greatest value of an integer type.
     pub(crate) fn integer_bounds(&self) -> Option<(i64, i64)> {
         match self {

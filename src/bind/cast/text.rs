@@ -1,0 +1,154 @@
+//! Casts to and from text.
+
+use super::numeric::out_of_range;
+use super::{Cast, CastMode};
+use crate::bind::Bound;
+use crate::bind::untyped::{Reader, not_a_boolean, not_a_number};
+use crate::ir::{Expr, Kernel, Purity};
+use crate::value::number::{
+    parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
+};
+use crate::value::time::{
+    parse_date, parse_dated, parse_day_time, parse_interval, parse_timestamp, parse_timestamp_ntz,
+    parse_year_month,
+};
+use crate::value::{Date, Fault, Interval, Printer, Timestamp, Type, Value, decimal, fault};
+
+const INVALID: &str = "CAST_INVALID_INPUT";
+
+impl Cast<'_> {
+    pub(super) fn into_text(self, expr: Expr) -> Expr {
+        let scientific = self.mode != CastMode::Ansi;
+        let printer = Printer { zone: self.binder.settings.zone, scientific };
+        let from = self.from.clone();
+        let kernel =
+            Kernel::fallible::<Value, &str>("to_string", move |scratch, value| match value {
+                Value::Binary(bytes) if let Ok(text) = str::from_utf8(bytes) => Ok(text),
+                _ => printer.text(scratch, value, &from),
+            });
+        kernel.failing_only_on_limits().call([expr], Type::String)
+    }
+
+    /// Spark's cast of a string.
+    pub(super) fn of_text(self, expr: Expr) -> Bound {
+        let zone = self.binder.settings.zone;
+        let kernel = match *self.to {
+            Type::Number => return self.by_way_of(&Type::Any, expr),
+            Type::Binary => Kernel::new::<&str, &[u8]>("to_binary", |_, text| text.as_bytes()),
+            Type::Boolean => boolean(|| fault!(INVALID, "the text is not a boolean")),
+            Type::Date => Kernel::fallible::<&str, Date>("to_date", |_, text| {
+                parse_date(text).ok_or_else(|| fault!(INVALID, "the text is not a date"))
+            }),
+            Type::Timestamp => {
+                let is_time_of_today = expr.text().is_some_and(|text| parse_dated(text).is_none());
+                Kernel::fallible::<&str, Timestamp>("to_timestamp", move |scratch, text| {
+                    parse_timestamp(text, zone, || scratch.now()).ok_or_else(not_a_timestamp)
+                })
+                .with_purity(if is_time_of_today {
+                    Purity::ReadsClock
+                } else {
+                    Purity::Pure
+                })
+            }
+            Type::TimestampNtz => Kernel::fallible::<&str, Timestamp>("to_timestamp", |_, text| {
+                parse_timestamp_ntz(text).ok_or_else(not_a_timestamp)
+            }),
+            Type::Interval => {
+                Kernel::new::<&str, Option<Interval>>("to_interval", |_, text| parse_interval(text))
+            }
+            Type::YearMonth(first, last) => {
+                let kernel = Kernel::fallible::<&str, i64>("to_interval", move |_, text| {
+                    parse_year_month(text, first, last)
+                });
+                return Ok(self.apply_strictly(kernel, expr));
+            }
+            Type::DayTime(first, last) => {
+                let kernel = Kernel::fallible::<&str, i64>("to_interval", move |_, text| {
+                    parse_day_time(text, first, last)
+                });
+                return Ok(self.apply_strictly(kernel, expr));
+            }
+            _ if self.to.is_numeric() => {
+                self.number(b'.', |_| fault!(INVALID, "the text is not a number of this type"))
+            }
+            _ => return Err(self.refused()),
+        };
+        Ok(self.apply(kernel, expr))
+    }
+
+    /// The cast of untyped text, which heeds the settings for it and names them when it fails.
+    pub(super) fn of_cell(self, expr: Expr) -> Bound {
+        let reader = Reader::new(&self.binder.settings, &expr)?;
+        let kernel = match self.to {
+            Type::String => return Ok(expr.retyped(Type::String)),
+            Type::Boolean => boolean(not_a_boolean),
+            Type::Number => Kernel::fallible::<&str, Value>("read_number", move |_, text| {
+                reader.number(Value::Text(text))
+            }),
+            Type::Date => Kernel::fallible::<&str, Date>("read_date", move |_, text| {
+                Ok(reader.wall_clock(text)?.date)
+            }),
+            Type::Timestamp => {
+                Kernel::fallible::<&str, Timestamp>("read_instant", move |_, text| {
+                    reader.instant(Value::Text(text))
+                })
+            }
+            Type::TimestampNtz => {
+                Kernel::fallible::<&str, Timestamp>("read_time", move |_, text| {
+                    reader.wall_clock(text)?.as_timestamp().ok_or_else(not_a_timestamp)
+                })
+            }
+            to if to.is_numeric() => self.number(reader.point, not_a_number),
+            _ => return self.of_text(expr),
+        };
+        Ok(self.apply(kernel, expr))
+    }
+
+    fn number(self, point: u8, invalid: fn(&str) -> Fault) -> Kernel {
+        let is_float = *self.to == Type::Float;
+        match (self.to, self.to.integer_bounds()) {
+            (_, Some((least, greatest))) => {
+                let allow_fraction = self.is_legacy();
+                Kernel::fallible::<&str, i64>("to_int", move |_, text| {
+                    let number = parse_integer(text, allow_fraction);
+                    number.filter(|n| (least..=greatest).contains(n)).ok_or_else(|| invalid(text))
+                })
+            }
+            (&Type::Decimal(precision, scale), _) => {
+                Kernel::fallible::<&str, i128>("to_decimal", move |_, text| {
+                    match parse_decimal(text, point, scale) {
+                        Ok(Some(units)) if decimal::fits(units, precision) => Ok(units),
+                        Ok(_) => Err(out_of_range()),
+                        Err(fault) if fault.code() == INVALID => Err(invalid(text)),
+                        Err(fault) => Err(fault),
+                    }
+                })
+            }
+            _ => Kernel::fallible::<&str, f64>("to_double", move |scratch, written| {
+                let text = match point {
+                    b'.' => written,
+                    _ if written.contains('.') => return Err(invalid(written)),
+                    _ => {
+                        let pointed = written.chars().map(|c| if c == ',' { '.' } else { c });
+                        let mut text = scratch.string(written.len());
+                        text.extend(pointed);
+                        text.into_bump_str()
+                    }
+                };
+                let number =
+                    if is_float { parse_float(text).map(f64::from) } else { parse_double(text) };
+                number.ok_or_else(|| invalid(written))
+            }),
+        }
+    }
+}
+
+fn boolean(invalid: fn() -> Fault) -> Kernel {
+    Kernel::fallible::<&str, bool>("to_boolean", move |_, text| {
+        parse_boolean(text).ok_or_else(invalid)
+    })
+}
+
+fn not_a_timestamp() -> Fault {
+    fault!(INVALID, "the text is not a timestamp")
+}

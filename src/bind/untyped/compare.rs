@@ -1,0 +1,97 @@
+//! Comparisons in which a side is untyped.
+
+use super::{Reader, reading_for};
+use crate::bind::{Binder, Bound};
+use crate::ir::{Comparison, Expr, Kernel};
+use crate::syntax::Diagnostic;
+use crate::value::number::parse_untyped;
+use crate::value::time::parse_iso;
+use crate::value::{Type, Value};
+
+impl Binder {
+    /// Reads `untyped` as its comparison with `other` asks, and gives both in one type.
+    pub(in crate::bind) fn align_untyped(
+        &self,
+        untyped: Expr,
+        ordered: bool,
+        other: Expr,
+    ) -> Result<(Expr, Expr), Diagnostic> {
+        if other.text() == Some("") && self.is_cell(&untyped) {
+            let warning = Diagnostic::new("an empty cell is NULL, so this field never equals ''");
+            self.warn(warning.help("use IS NULL or IS NOT NULL").at(other.span()));
+        }
+        let ty = match other.ty() {
+            Type::Any => self.reading_for_parameter(&untyped, ordered, &other)?,
+            Type::String => {
+                other.text().map_or(Type::String, |literal| reading_for_literal(literal, ordered))
+            }
+            // The value may have a time of day, which counts as it would in a timestamp field.
+            Type::Date => Type::Timestamp,
+            ty => reading_for(ty),
+        };
+        Ok((self.coerce(untyped, &ty)?, self.coerce(other, &ty)?))
+    }
+
+    /// Of two untyped values, one that is constant often settles at once how both are read.
+    fn reading_for_parameter(&self, a: &Expr, ordered: bool, b: &Expr) -> Result<Type, Diagnostic> {
+        let Some((source, value)) = [a, b].into_iter().find_map(|it| Some((it, it.value()?)))
+        else {
+            return Ok(Type::Any);
+        };
+        let reader = Reader::new(&self.settings, source)?;
+        let is_cell = self.is_cell(a) || self.is_cell(b);
+        Ok(match reader.as_instant(value) {
+            Some(_) if ordered => Type::Timestamp,
+            None if ordered && reader.as_number(value).is_some() => Type::Number,
+            None if !ordered && is_cell && reader.as_plain_number(value).is_none() => Type::String,
+            _ => Type::Any,
+        })
+    }
+
+    pub(in crate::bind) fn compare_untyped(&self, a: Expr, how: Comparison, b: Expr) -> Bound {
+        let reader = Reader::new(&self.settings, &Expr::null(Type::Any))?;
+        let kernel = if how.is_ordering() {
+            Kernel::fallible::<(Value, Value), bool>(how.symbol(), move |_, (a, b)| {
+                Ok(how.accepts(reader.order(a, b)?))
+            })
+        } else {
+            Kernel::new::<(Value, Value), bool>(how.symbol(), move |_, (a, b)| {
+                reader.equal(a, b) == (how == Comparison::Equal)
+            })
+        };
+        Ok(kernel.null_on_fault(self.is_legacy()).call([a, b], Type::Boolean))
+    }
+
+    /// A parameter beside a typed number becomes the literal that it spells, so that the other
+    /// side keeps its type.
+    pub(crate) fn settle_parameter(&self, expr: Expr, other: &Type) -> Expr {
+        if *expr.ty() != Type::Any || expr.value().is_none() || other.as_decimal().is_none() {
+            return expr;
+        }
+        let number = self.cast(expr.clone(), &Type::Number).ok();
+        match number.as_ref().and_then(Expr::value).and_then(|number| number.as_exact()) {
+            Some(exact)
+                if exact.scale() == 0
+                    && let Ok(whole) = i64::try_from(exact.units()) =>
+            {
+                Expr::constant(whole, Type::BigInt).at(expr.place())
+            }
+            Some(exact) if exact.precision() <= 18 => {
+                let ty = Type::Decimal(exact.precision(), exact.scale());
+                Expr::constant(exact, ty).at(expr.place())
+            }
+            _ => expr,
+        }
+    }
+}
+
+/// The type as which an untyped value is read against a string literal.
+pub(crate) fn reading_for_literal(literal: &str, ordered: bool) -> Type {
+    if parse_iso(literal).is_some() {
+        Type::Timestamp
+    } else if ordered && parse_untyped(literal, b'.').is_some() {
+        Type::Number
+    } else {
+        Type::String
+    }
+}

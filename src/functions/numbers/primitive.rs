@@ -1,0 +1,99 @@
+//! Arithmetic on integers, floats and doubles.
+
+use super::{Operator, overflow};
+use crate::bind::wrap;
+use crate::ir::Kernel;
+use crate::value::{Type, fault};
+
+/// The kernel for two operands of type `ty`, and the type of its result.
+pub(super) fn on_integers(operator: Operator, ty: &Type, wraps: bool) -> (Kernel, Type) {
+    let (name, bits) = (operator.name(), ty.integer_bits().unwrap_or(64));
+    let kernel = match operator {
+        Operator::Add => bounded(name, bits, wraps, i64::overflowing_add),
+        Operator::Subtract => bounded(name, bits, wraps, i64::overflowing_sub),
+        Operator::Multiply => bounded(name, bits, wraps, i64::overflowing_mul),
+        Operator::Divide | Operator::Quotient => {
+            Kernel::fallible::<(i64, i64), i64>(name, move |_, (b, a)| match (a, b) {
+                (_, 0) => Err(operator.by_zero()),
+                (i64::MIN, -1) if !wraps => Err(overflow()),
+                _ => Ok(a.wrapping_div(b)),
+            })
+        }
+        Operator::Remainder | Operator::PositiveRemainder => {
+            Kernel::fallible::<(i64, i64), i64>(name, move |_, (b, a)| {
+                if b == 0 {
+                    return Err(operator.by_zero());
+                }
+                let rest = a.wrapping_rem(b);
+                Ok(match operator {
+                    Operator::PositiveRemainder if rest < 0 && b > 0 => rest + b,
+                    // Java adds in 32 bits at least, and the sum can wrap around.
+                    Operator::PositiveRemainder if rest < 0 => {
+                        wrap(rest.wrapping_add(b), bits.max(32)).wrapping_rem(b)
+                    }
+                    _ => rest,
+                })
+            })
+        }
+    };
+    (kernel, ty.clone())
+}
+
+fn bounded(
+    name: &'static str,
+    bits: u32,
+    wraps: bool,
+    operation: impl Fn(i64, i64) -> (i64, bool) + Send + Sync + 'static,
+) -> Kernel {
+    if wraps {
+        return Kernel::new::<(i64, i64), i64>(name, move |_, (a, b)| {
+            wrap(operation(a, b).0, bits)
+        });
+    }
+    Kernel::fallible::<(i64, i64), i64>(name, move |_, (a, b)| match operation(a, b) {
+        (result, false) if wrap(result, bits) == result => Ok(result),
+        _ if bits >= 32 => Err(overflow()),
+        _ => {
+            Err(fault!("BINARY_ARITHMETIC_OVERFLOW", "the result is out of the range of its type"))
+        }
+    })
+}
+
+/// As [`on_integers`]. A float's result is that of doubles, rounded once more, which is exact.
+pub(super) fn on_floats(operator: Operator, ty: &Type) -> (Kernel, Type) {
+    let name = operator.name();
+    let kernel = match operator {
+        _ if *ty == Type::Float => Kernel::fallible::<(f64, f64), f64>(name, move |_, (x, y)| {
+            let narrow = |number: f64| f64::from(number as f32);
+            match operator {
+                _ if !operator.divides() => Ok(narrow(on_doubles(operator, x, y))),
+                _ if x == 0.0 => Err(operator.by_zero()),
+                Operator::PositiveRemainder if y % x < 0.0 => Ok(narrow(y % x + x) % x),
+                _ => Ok(y % x),
+            }
+        }),
+        Operator::Add => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a + b),
+        Operator::Subtract => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a - b),
+        Operator::Multiply => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a * b),
+        Operator::Divide => Kernel::fallible::<(f64, f64), f64>(name, |_, (b, a)| {
+            if b == 0.0 { Err(Operator::Divide.by_zero()) } else { Ok(a / b) }
+        }),
+        _ => Kernel::fallible::<(f64, f64), f64>(name, move |_, (b, a)| {
+            if b == 0.0 { Err(operator.by_zero()) } else { Ok(on_doubles(operator, a, b)) }
+        }),
+    };
+    (if operator.divides() { kernel } else { kernel.failing_only_on_limits() }, ty.clone())
+}
+
+#[inline]
+pub(super) fn on_doubles(operator: Operator, a: f64, b: f64) -> f64 {
+    match operator {
+        Operator::Add => a + b,
+        Operator::Subtract => a - b,
+        Operator::Multiply => a * b,
+        Operator::Divide => a / b,
+        Operator::Quotient => (a / b).trunc(),
+        Operator::PositiveRemainder if a % b < 0.0 => (a % b + b) % b,
+        Operator::Remainder | Operator::PositiveRemainder => a % b,
+    }
+}

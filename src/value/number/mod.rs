@@ -1,0 +1,12 @@
+//! Numbers to and from text, as Java and Spark read and write them.
+
+mod numeral;
+mod parse;
+mod print;
+
+pub(crate) use numeral::Numeral;
+pub(crate) use parse::{
+    nearest_float, parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
+    parse_untyped,
+};
+pub(crate) use print::{write_double, write_float, write_scientific};
