@@ -1,6 +1,7 @@
 //! Casts and Spark's coercion rules, which fit arguments to the functions that take them.
 
 mod cast;
+mod clock;
 mod coerce;
 mod compare;
 mod settings;

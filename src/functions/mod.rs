@@ -15,12 +15,14 @@ mod prepared;
 mod regex;
 mod registry;
 mod text;
+mod time;
 
 pub(crate) use call::{Argument, Call};
 pub(crate) use nested::access::extract;
 pub(crate) use regex::regex_match;
 pub(crate) use registry::find;
 pub use registry::{Function, functions};
+pub(crate) use time::literal as time_literal;
 
 /// Each family's title and entries, in the order of the manual.
 const FAMILIES: &[(&str, &[Function])] = &[
@@ -42,5 +44,12 @@ const FAMILIES: &[(&str, &[Function])] = &[
     ("Parts of a text", text::parts::FUNCTIONS),
     ("Trimming", text::trim::FUNCTIONS),
     // Time
+    ("Parts of a date or time", time::parts::FUNCTIONS),
+    ("Calendar arithmetic", time::calendar::FUNCTIONS),
+    ("Truncating dates and times", time::truncate::FUNCTIONS),
+    ("Dates and times as text", time::patterns::FUNCTIONS),
+    ("Dates and times as numbers", time::epoch::FUNCTIONS),
+    ("Making dates, times and intervals", time::make::FUNCTIONS),
+    ("The clock and zones", time::clock::FUNCTIONS),
     // Collections
 ];

@@ -31,6 +31,10 @@ impl Cast<'_> {
 
     /// Spark's cast of a string.
     pub(super) fn of_text(self, expr: Expr) -> Bound {
+        let constant = expr.text().filter(|_| self.to.is_datetime());
+        if let Some(named) = constant.and_then(|text| self.binder.named_time(text, self.to)) {
+            return named;
+        }
         let zone = self.binder.settings.zone;
         let kernel = match *self.to {
             Type::Number => return self.by_way_of(&Type::Any, expr),

@@ -1,6 +1,6 @@
 //! The arithmetic operators: which type each computes in, and what it does about a fault.
 
-use super::super::{Call, Function};
+use super::super::{Call, Function, time};
 use super::{Operator, decimal, primitive, untyped};
 use crate::bind::{Bound, CastMode};
 use crate::ir::{Comparison, Expr};
@@ -107,6 +107,9 @@ fn attempt(call: &Call<'_>, operator: Operator) -> Bound {
 }
 
 fn in_mode(call: &Call<'_>, operator: Operator, mode: CastMode) -> Bound {
+    if let Some(of_time) = time::arithmetic(call) {
+        return of_time;
+    }
     let (a, b, ty) = operands(call, operator)?;
     let (kernel, a, mut b, ty) = match ty {
         Type::Decimal(..) => decimal::operation(call, operator, a, b)?,

@@ -1,6 +1,6 @@
 //! A number's sign: changing it, dropping it and reading it.
 
-use super::super::{Call, Function};
+use super::super::{Call, Function, time};
 use super::{numeric_argument, overflow};
 use crate::bind::{Bound, out_of_range, wrap};
 use crate::ir::Kernel;
@@ -13,21 +13,21 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         aliases: &[],
         about: "The number or interval with the other sign, as `-x` gives.",
         example: ("negative(2)", "-2"),
-        bind: |call| negate(call, false),
+        bind: |call| time::arithmetic(call).unwrap_or_else(|| negate(call, false)),
     },
     Function {
         signature: "positive(number)",
         aliases: &[],
         about: "The number or interval itself, as `+x` gives.",
         example: ("positive('2')", "2.0"),
-        bind: |call| numeric_argument(call, 0),
+        bind: |call| time::arithmetic(call).unwrap_or_else(|| numeric_argument(call, 0)),
     },
     Function {
         signature: "abs(number)",
         aliases: &[],
         about: "The number or interval without its sign.",
         example: ("abs(-1.5)", "1.5"),
-        bind: |call| negate(call, true),
+        bind: |call| time::arithmetic(call).unwrap_or_else(|| negate(call, true)),
     },
     Function {
         signature: "sign(number)",
@@ -38,7 +38,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
             let kernel = Kernel::new::<f64, f64>("sign", |_, number| {
                 if number == 0.0 { number } else { number.signum() }
             });
-            call.apply(&[Type::Double], Type::Double, kernel)
+            time::arithmetic(call)
+                .unwrap_or_else(|| call.apply(&[Type::Double], Type::Double, kernel))
         },
     },
 ];
