@@ -17,6 +17,8 @@ mod value;
 mod vm;
 
 pub use functions::{Function, functions};
+#[cfg(feature = "arrow")]
+pub use router::BatchOutcome;
 pub use router::{Builder, Expression, Failure, Filter, Outcome, Router, Vm};
 pub use rules::Rules;
 pub use syntax::{CompileError, Warning};

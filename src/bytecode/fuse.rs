@@ -53,7 +53,7 @@ fn one_range(field: u16, ty: &Type, ranges: &Ranges, mut exits: Exits) -> Option
         }
         _ => return None,
     };
-    // Ordinals are clamped to 64 bits, so a bound must either be open or lie strictly inside them.
+    // The ends of `i64` stand for open bounds.
     let narrow = |bound: i128| match bound {
         i128::MIN => Some(i64::MIN),
         i128::MAX => Some(i64::MAX),

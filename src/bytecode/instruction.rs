@@ -132,6 +132,15 @@ pub(crate) enum Instruction {
 
 const _: () = assert!(size_of::<Instruction>() == 32);
 
+/// A fused instruction's bound as an ordinal: the ends of `i64` leave a range open.
+pub(crate) fn widen_bound(bound: i64) -> i128 {
+    match bound {
+        i64::MIN => i128::MIN,
+        i64::MAX => i128::MAX,
+        _ => bound.into(),
+    }
+}
+
 impl Instruction {
     /// The addresses that it can jump to.
     pub(super) fn targets_mut(&mut self) -> &mut [Address] {

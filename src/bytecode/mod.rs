@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use emit::Emitter;
-pub(crate) use instruction::{ACCEPT, Address, Exits, Instruction, REJECT};
+pub(crate) use instruction::{ACCEPT, Address, Exits, Instruction, REJECT, widen_bound};
 
 use crate::ir::{HigherOrder, Kernel, Place, Test};
 use crate::value::{Constant, Field};

@@ -16,7 +16,7 @@ pub(crate) mod vector;
 pub(crate) use compare::Comparison;
 pub(crate) use expr::{Expr, Lambda, Node, Place};
 pub(crate) use kernel::{HigherOrder, Hint, Kernel, Lambdas, Purity};
-pub(crate) use lane::{Array, Map};
+pub(crate) use lane::{Array, Lane, Map};
 pub(crate) use ranges::{Domain, Ranges};
 pub(crate) use test::{Cased, Test, Truth};
 

@@ -44,6 +44,15 @@ impl Rows {
         rows
     }
 
+    /// A flag for each of the first `len` rows.
+    pub(crate) fn flags<'a>(&self, len: usize, scratch: &'a Scratch) -> &'a [bool] {
+        let flags = scratch.arena().alloc_slice_fill_copy(len.next_multiple_of(64), false);
+        for (flags, word) in flags.as_chunks_mut::<64>().0.iter_mut().zip(self.0) {
+            *flags = std::array::from_fn(|bit| (word >> bit) & 1 != 0);
+        }
+        &flags[..len]
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0

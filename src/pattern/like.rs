@@ -110,11 +110,17 @@ impl Like {
     }
 
     /// What every match starts with.
-    pub(crate) fn prefix(&self) -> &str {
-        match self.first.0.first() {
-            Some((0, needle)) => needle.as_str(),
-            _ => "",
-        }
+    pub(crate) fn prefix(&self) -> Option<&Needle> {
+        self.first.0.first().filter(|(skipped, _)| *skipped == 0).map(|(_, needle)| needle)
+    }
+
+    /// Whether the pattern has a `_`, so that the number of characters matters.
+    pub(crate) fn counts_characters(&self) -> bool {
+        self.segments().flat_map(|segment| &segment.0).any(|(skipped, _)| *skipped > 0)
+    }
+
+    fn segments(&self) -> impl Iterator<Item = &Segment> {
+        [&self.first].into_iter().chain(&self.middle).chain(&self.last)
     }
 
     /// Whether matching has to search the text, rather than look at its ends.
@@ -124,8 +130,7 @@ impl Like {
 
     /// The literals, all of which a match contains.
     pub(crate) fn literals(&self) -> impl Iterator<Item = &Needle> {
-        let segments = [&self.first].into_iter().chain(&self.middle).chain(&self.last);
-        segments.flat_map(|segment| &segment.0).map(|(_, needle)| needle)
+        self.segments().flat_map(|segment| &segment.0).map(|(_, needle)| needle)
     }
 
     /// The same pattern, ignoring ASCII letter case, unless a literal is too long for that.
@@ -154,8 +159,7 @@ fn escaped(char: Option<char>, escape: char) -> Result<char, Fault> {
 
 impl std::fmt::Display for Like {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let segments = [&self.first].into_iter().chain(&self.middle).chain(&self.last);
-        for (at, segment) in segments.enumerate() {
+        for (at, segment) in self.segments().enumerate() {
             f.write_str(if at > 0 { "%" } else { "" })?;
             for (skipped, needle) in &segment.0 {
                 let text = needle.as_str().replace('\\', r"\\").replace('%', r"\%");

@@ -60,6 +60,12 @@ impl Needle {
         self.text.len()
     }
 
+    /// What to set in a text's head, so that it equals the needle's in either letter case.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn case_bits(&self) -> u64 {
+        if self.blind { super::text_set::case_bits(&self.text) } else { 0 }
+    }
+
     /// Whether the needle stands at `start`.
     #[inline]
     pub(crate) fn is_at(&self, text: &[u8], start: usize) -> bool {

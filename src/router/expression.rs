@@ -52,26 +52,27 @@ impl Expression {
 
     /// Its value for `row`.
     pub fn value<'a, R: Row + ?Sized>(&'a mut self, row: &'a R) -> Result<Value<'a>, Failure> {
-        self.run(VALUE, row)
+        self.vm.evaluate(VALUE, row)
     }
 
     /// Its value for `row`, cast to string; `None` is NULL.
     pub fn text<'a, R: Row + ?Sized>(&'a mut self, row: &'a R) -> Result<Option<&'a str>, Failure> {
-        self.run(TEXT, row).map(|value| match value {
+        self.vm.evaluate(TEXT, row).map(|value| match value {
             Value::Text(text) => Some(text),
             _ => None,
         })
     }
+}
 
-    fn run<'a, R: Row + ?Sized>(
+impl Vm {
+    pub(super) fn evaluate<'a, R: Row + ?Sized>(
         &'a mut self,
         routine: usize,
         row: &'a R,
     ) -> Result<Value<'a>, Failure> {
-        let Vm { router, scratch, positions, .. } = &mut self.vm;
-        scratch.reset();
-        let compiled = &*router.0;
-        let mut machine = Machine::new(&compiled.program, row, scratch, positions);
+        self.scratch.reset();
+        let compiled = &*self.router.0;
+        let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
         machine.evaluate(compiled.starts[routine]).map_err(|stop| Failure::new(compiled, 0, *stop))
     }
 }

@@ -1,5 +1,9 @@
 //! The public face: compiling conditions, and routing rows with the result.
 
+#[cfg(feature = "arrow")]
+mod batch;
+#[cfg(feature = "arrow")]
+mod batch_outcome;
 mod builder;
 mod compile;
 mod expression;
@@ -10,6 +14,8 @@ mod route;
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(feature = "arrow")]
+pub use batch_outcome::BatchOutcome;
 pub use builder::Builder;
 use compile::Compiled;
 pub use expression::Expression;

@@ -1,7 +1,7 @@
 //! Routing one row.
 
 use super::{Failure, Router};
-use crate::value::Scratch;
+use crate::value::{Scratch, Timestamp};
 use crate::vm::{Machine, Row, StreamMask};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
@@ -62,6 +62,11 @@ impl Vm {
     /// The router that it runs.
     pub fn router(&self) -> &Router {
         &self.router
+    }
+
+    /// Fixes `now()` for the rows to come; `None` goes back to the builder's time, or to the clock.
+    pub fn set_now(&mut self, now: Option<Timestamp>) {
+        self.scratch.fix_now(now.or(self.router.0.now));
     }
 
     /// Evaluates every stream's condition for `row`.

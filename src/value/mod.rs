@@ -1,5 +1,7 @@
 //! Types, borrowed values, and what every later stage needs to compute with them.
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod constant;
 pub(crate) mod decimal;
 mod fault;

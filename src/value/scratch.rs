@@ -69,12 +69,18 @@ impl Scratch {
         &self.arena
     }
 
+    #[inline]
+    pub(crate) fn used(&self) -> usize {
+        self.arena.allocated_bytes() - self.arena.chunk_capacity()
+    }
+
     /// Fails unless `count` more `T`s fit in the row's budget. The VM checks the budget after each
     /// call, so only a function whose result can dwarf its arguments has to ask first.
     #[inline]
     pub(crate) fn reserve<T>(&self, count: usize) -> Result<(), Fault> {
-        let used = self.arena.allocated_bytes() - self.arena.chunk_capacity();
-        if used.saturating_add(count.saturating_mul(size_of::<T>())) > self.limits.value_bytes {
+        if self.used().saturating_add(count.saturating_mul(size_of::<T>()))
+            > self.limits.value_bytes
+        {
             return Err(Fault::limit("value_bytes", self.limits.value_bytes));
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::hint::cold_path;
 use bumpalo::collections::Vec as BumpVec;
 
 use super::{FieldRef, Row};
-use crate::bytecode::{ACCEPT, Address, Application, Exits, Instruction, Program};
+use crate::bytecode::{ACCEPT, Address, Application, Exits, Instruction, Program, widen_bound};
 use crate::ir::{Domain, Lambdas, Truth, recurse};
 use crate::value::{Fault, Scratch, Value, fault, float_ordinal};
 
@@ -56,6 +56,16 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         positions: &'a mut [u32],
     ) -> Machine<'a, R> {
         Machine { program, row, scratch, positions, frame: None }
+    }
+
+    /// Goes on to another row, and keeps the scratch space.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn move_to(&mut self, row: &'a R) {
+        self.row = row;
+        if let Some(frame) = &mut self.frame {
+            frame.stack.clear();
+            frame.kept.clear();
+        }
     }
 
     /// Whether the condition that starts at `address` holds.
@@ -206,9 +216,8 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 | Instruction::DateIn { field, exits, low, high }
                 | Instruction::TimestampIn { field, exits, low, high } => {
                     let ordinal = Domain::Typed.ordinal(self.field(field.into(), address)?);
-                    let clamped =
-                        ordinal.map(|at| at.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-                    return Ok(exits.on(clamped.map(|at| (low..=high).contains(&at)).into()));
+                    let range = widen_bound(low)..=widen_bound(high);
+                    return Ok(exits.on(ordinal.map(|at| range.contains(&at)).into()));
                 }
                 Instruction::CompareFields { comparison, left, right, exits } => {
                     let left = Domain::Typed.ordinal(self.field(left.into(), address)?);

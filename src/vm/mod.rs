@@ -1,5 +1,7 @@
 //! The loops that run a program, for one row or for a block of them.
 
+#[cfg(feature = "arrow")]
+pub(crate) mod batch;
 mod machine;
 mod mask;
 mod row;

@@ -1,0 +1,163 @@
+//! Routing Arrow batches.
+
+use std::ops::Range;
+
+use arrow_array::RecordBatch;
+use arrow_schema::ArrowError;
+
+use super::batch_outcome::{BatchOutcome, Tally};
+use super::expression::TEXT;
+use super::{Expression, Failure, Vm};
+use crate::ir::vector::{BLOCK_ROWS, Rows};
+use crate::value::{Timestamp, Value};
+use crate::vm::batch::{BlockMachine, Columns, OverBudget};
+
+/// Once a block's vectors take this much, they are dropped before the next stream runs.
+const KEPT_BYTES: usize = 4 << 20;
+
+fn blocks(len: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len).step_by(BLOCK_ROWS).map(move |start| start..len.min(start + BLOCK_ROWS))
+}
+
+impl Vm {
+    /// Routes every row of `batch`, with the outcomes that [`Vm::route`] would give.
+    ///
+    /// Columns are found by name, and only those that the conditions read need be there. It is an
+    /// error if one is missing, or has a type that SQL has no counterpart for.
+    ///
+    /// ```
+    /// use arrow_array::record_batch;
+    /// use rowshunt::{Router, Schema};
+    ///
+    /// let batch = record_batch!(("total", Int32, [5, 50, 500]))?;
+    /// let schema = Schema::from_arrow(&batch.schema());
+    /// let router = Router::builder(&schema).stream("large", "total > 10").build()?;
+    ///
+    /// let outcome = router.vm().route_batch(&batch)?;
+    /// assert_eq!(outcome.stream(0), vec![false, true, true].into());
+    /// assert_eq!(outcome.default().true_count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn route_batch(&mut self, batch: &RecordBatch) -> Result<BatchOutcome, ArrowError> {
+        let columns = Columns::new(batch, self.router.fields())?;
+        let mut tally = Tally::new(self.router.streams().len(), batch.num_rows());
+        self.with_clock_stopped(|vm| {
+            for rows in blocks(batch.num_rows()) {
+                tally.start_block(rows.clone());
+                if !columns.suit_their_fields
+                    || vm.route_block(&columns, rows.clone(), &mut tally).is_err()
+                {
+                    tally.restart_block();
+                    for row in rows.clone() {
+                        tally.record(row - rows.start, vm.route(&columns.row(row)));
+                    }
+                }
+                tally.finish_block();
+            }
+        });
+        Ok(tally.finish())
+    }
+
+    /// Routes one row of `batch`. For many rows, [`Vm::route_batch`] is much faster.
+    ///
+    /// # Panics
+    /// If the batch has no such row.
+    pub fn route_batch_row(
+        &mut self,
+        batch: &RecordBatch,
+        row: usize,
+    ) -> Result<super::Outcome<'_>, ArrowError> {
+        let columns = Columns::new(batch, self.router.fields())?;
+        Ok(self.route(&columns.row(row)))
+    }
+
+    fn with_clock_stopped<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        let fixed = self.scratch.fix_now(None);
+        self.scratch.fix_now(Some(fixed.unwrap_or_else(Timestamp::now)));
+        let result = work(self);
+        self.scratch.fix_now(fixed);
+        result
+    }
+
+    fn route_block(
+        &mut self,
+        columns: &Columns<'_>,
+        rows: Range<usize>,
+        tally: &mut Tally,
+    ) -> Result<(), OverBudget> {
+        let compiled = &*self.router.0;
+        let mut undecided = Rows::first(rows.len());
+        let mut streams = compiled.starts.iter().enumerate().peekable();
+        while streams.peek().is_some() && !undecided.is_empty() {
+            self.scratch.reset();
+            let scratch = &self.scratch;
+            let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
+            for (stream, &start) in streams.by_ref() {
+                tally.add_matches(stream, &machine.holds(start, undecided)?);
+                for (row, stop) in machine.stops.drain(..) {
+                    tally.add_failure(row, Failure::new(compiled, stream, stop));
+                }
+                if compiled.first_match {
+                    undecided = undecided - tally.decided();
+                }
+                if scratch.used() > KEPT_BYTES || undecided.is_empty() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+type Text = Result<Option<String>, Failure>;
+
+impl Expression {
+    /// Its value for each row of `batch`, cast to string; `None` is NULL.
+    pub fn text_batch(&mut self, batch: &RecordBatch) -> Result<Vec<Text>, ArrowError> {
+        let columns = Columns::new(batch, self.fields())?;
+        let mut texts = Vec::with_capacity(batch.num_rows());
+        self.vm.with_clock_stopped(|vm| {
+            for rows in blocks(batch.num_rows()) {
+                match columns.suit_their_fields.then(|| text_block(vm, &columns, rows.clone())) {
+                    Some(Ok(block)) => texts.extend(block),
+                    _ => texts.extend(
+                        rows.map(|row| vm.evaluate(TEXT, &columns.row(row)).map(owned_text)),
+                    ),
+                }
+            }
+        });
+        Ok(texts)
+    }
+
+    /// Its value for one row of `batch`, cast to string; `None` is NULL.
+    ///
+    /// # Panics
+    /// If the batch has no such row.
+    pub fn text_batch_row(&mut self, batch: &RecordBatch, row: usize) -> Result<Text, ArrowError> {
+        let columns = Columns::new(batch, self.fields())?;
+        Ok(self.vm.evaluate(TEXT, &columns.row(row)).map(owned_text))
+    }
+}
+
+fn owned_text(value: Value<'_>) -> Option<String> {
+    match value {
+        Value::Text(text) => Some(text.to_owned()),
+        _ => None,
+    }
+}
+
+fn text_block(
+    vm: &mut Vm,
+    columns: &Columns<'_>,
+    rows: Range<usize>,
+) -> Result<Vec<Text>, OverBudget> {
+    vm.scratch.reset();
+    let (compiled, len) = (&*vm.router.0, rows.len());
+    let mut machine = BlockMachine::new(&compiled.program, columns, rows, &vm.scratch);
+    let (_, values) = machine.evaluate(compiled.starts[TEXT], Rows::first(len))?;
+    let mut texts: Vec<_> = (0..len).map(|row| Ok(owned_text(values.get(row)))).collect();
+    for (row, stop) in machine.stops {
+        texts[row] = Err(Failure::new(compiled, 0, stop));
+    }
+    Ok(texts)
+}

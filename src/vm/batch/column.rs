@@ -1,0 +1,233 @@
+//! Arrow columns, read a value or a block at a time.
+
+use std::ops::Range;
+
+use arrow_array::{Array, RecordBatch};
+use arrow_buffer::{BooleanBuffer, NullBuffer};
+use arrow_schema::ArrowError;
+
+use super::layout::{Ints, Layout, filled, one};
+use crate::ir::vector::{Lanes, Rows, Vector};
+use crate::value::{Date, Decimal, Field, Scratch, Timestamp, Type, Value};
+use crate::vm::{FieldRef, Row};
+
+pub(super) struct Column<'b> {
+    pub(super) ty: Type,
+    pub(super) len: usize,
+    nulls: Option<NullBuffer>,
+    pub(super) layout: Layout<'b>,
+}
+
+/// Some bits of a bitmap, as rows of a block.
+pub(super) fn bits(bitmap: &BooleanBuffer, rows: Range<usize>) -> Rows {
+    let mut block = Rows::NONE;
+    let start = bitmap.offset() + rows.start;
+    if cfg!(target_endian = "little") && start.is_multiple_of(8) {
+        let bytes = &bitmap.values()[start / 8..][..rows.len().div_ceil(8)];
+        bytemuck::cast_slice_mut(&mut block.0)[..bytes.len()].copy_from_slice(bytes);
+    } else {
+        let words = bitmap.inner().bit_chunks(start, rows.len());
+        block.0.iter_mut().zip(words.iter_padded()).for_each(|(word, bits)| *word = bits);
+    }
+    block
+}
+
+impl<'b> Column<'b> {
+    pub(super) fn new(array: &'b dyn Array) -> Option<Column<'b>> {
+        let ty = Type::from_arrow(array.data_type())?;
+        Some(Column {
+            ty,
+            len: array.len(),
+            nulls: array.logical_nulls(),
+            layout: Layout::of(array)?,
+        })
+    }
+
+    /// Which of `rows` are not NULL. Bits past their end mean nothing.
+    pub(super) fn present(&self, rows: Range<usize>) -> Rows {
+        self.nulls.as_ref().map_or(Rows::ALL, |nulls| bits(nulls.inner(), rows))
+    }
+
+    #[inline]
+    pub(super) fn get<'a>(&self, row: usize, scratch: &'a Scratch) -> Value<'a>
+    where
+        'b: 'a,
+    {
+        if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {
+            return Value::Null;
+        }
+        match &self.layout {
+            Layout::Ints(ints) => match (ints.get(row), &self.ty) {
+                (days, Type::Date) => Date(days as i32).into(),
+                (micros, Type::Timestamp | Type::TimestampNtz) => Timestamp(micros).into(),
+                (units, Type::Decimal(_, scale)) => Decimal::of_type(units.into(), *scale).into(),
+                (number, _) => number.into(),
+            },
+            Layout::Wide(units) => Decimal::of_type(units[row], self.ty.scale()).into(),
+            Layout::Doubles(numbers) => numbers[row].into(),
+            Layout::Text(text) => text.get(row).into(),
+            _ => self.get_indirect(row, scratch),
+        }
+    }
+
+    fn get_indirect<'a>(&self, row: usize, scratch: &'a Scratch) -> Value<'a>
+    where
+        'b: 'a,
+    {
+        match &self.layout {
+            Layout::Floats(fill) => one(fill, row).into(),
+            Layout::Bools(flags) => flags.value(row).into(),
+            Layout::Coded(keys, values) => values.get(keys.get(row) as usize, scratch),
+            Layout::List(span, items) => {
+                Value::Array(scratch.collect(span(row).map(|at| items.get(at, scratch))))
+            }
+            Layout::Map(span, entries) => {
+                let entry = |at| (entries[0].get(at, scratch), entries[1].get(at, scratch));
+                Value::Map(scratch.collect(span(row).map(entry)))
+            }
+            Layout::Struct(members) => Value::Struct(
+                scratch.collect(members.iter().map(|member| member.get(row, scratch))),
+            ),
+            Layout::Binary(array, get) => get(*array, row).into(),
+            Layout::Other(get) => get(row),
+            _ => self.get(row, scratch),
+        }
+    }
+
+    /// Whether [`Column::vector`] builds values for the rows that are wanted alone.
+    pub(super) fn is_read_by_row(&self) -> bool {
+        use Layout::*;
+        matches!(self.layout, Binary(..) | Coded(..) | List(..) | Map(..) | Struct(_) | Other(_))
+    }
+
+    /// The values of `rows`, of which only the `wanted` ones need be right.
+    pub(super) fn vector<'a>(
+        &self,
+        rows: Range<usize>,
+        wanted: &Rows,
+        scratch: &'a Scratch,
+    ) -> Vector<'a>
+    where
+        'b: 'a,
+    {
+        let (arena, present) = (scratch.arena(), self.present(rows.clone()));
+        let lanes = match (&self.layout, &self.ty) {
+            (Layout::Ints(Ints::Narrow(days)), Type::Date) => {
+                Lanes::Date(bytemuck::cast_slice(&days[rows]))
+            }
+            (Layout::Ints(ints), ty) => {
+                let ints = ints.block(rows, scratch);
+                match ty {
+                    Type::Date => Lanes::Date(
+                        arena.alloc_slice_fill_iter(ints.iter().map(|&days| Date(days as i32))),
+                    ),
+                    Type::Timestamp | Type::TimestampNtz => {
+                        Lanes::Timestamp(bytemuck::cast_slice(ints))
+                    }
+                    Type::Decimal(_, scale) => Lanes::Decimal(
+                        arena.alloc_slice_fill_iter(ints.iter().map(|&units| units.into())),
+                        *scale,
+                    ),
+                    _ => Lanes::Int(ints),
+                }
+            }
+            (Layout::Wide(units), ty) => Lanes::Decimal(&units[rows], ty.scale()),
+            (Layout::Doubles(numbers), _) => Lanes::Float(&numbers[rows]),
+            (Layout::Floats(fill), _) => Lanes::Float(filled(fill, rows, scratch)),
+            (Layout::Bools(flags), _) => {
+                Lanes::Bool(bits(flags, rows.clone()).flags(rows.len(), scratch))
+            }
+            (&Layout::Text(text), _) => {
+                Lanes::Text(arena.alloc_slice_fill_iter(rows.map(|row| text.get(row))))
+            }
+            _ => {
+                let values = arena.alloc_slice_fill_copy(rows.len(), Value::Null);
+                (*wanted & present)
+                    .for_each(|row| values[row] = self.get(rows.start + row, scratch));
+                Lanes::Values(values)
+            }
+        };
+        Vector { present, lanes }
+    }
+
+    /// Whether its values are in the form that `field`'s type computes with.
+    fn suits(&self, field: &Field) -> bool {
+        match (&self.ty, field.ty()) {
+            (_, Type::Any) => true,
+            _ if field.arrives_untyped() => true,
+            (Type::Decimal(found, scale), Type::Decimal(wanted, same)) => {
+                found <= wanted && scale == same
+            }
+            (found, wanted) if found.is_integer() => wanted.is_integer(),
+            (found, wanted) => found == wanted,
+        }
+    }
+}
+
+/// The columns of one batch that a program reads.
+pub(crate) struct Columns<'b> {
+    by_field: Vec<Option<Column<'b>>>,
+    /// If not, some values need converting, which only the row VM does.
+    pub(crate) suit_their_fields: bool,
+}
+
+impl<'b> Columns<'b> {
+    pub(crate) fn new<'r>(
+        batch: &'b RecordBatch,
+        read: impl Iterator<Item = FieldRef<'r>>,
+    ) -> Result<Columns<'b>, ArrowError> {
+        let mut columns = Columns { by_field: Vec::new(), suit_their_fields: true };
+        for field in read {
+            let array = batch.column(position(batch, field)?);
+            let column = Column::new(array).ok_or_else(|| {
+                let (name, ty) = (field.name(), array.data_type());
+                ArrowError::SchemaError(format!(
+                    "conditions cannot read column `{name}` of type {ty}"
+                ))
+            })?;
+            columns.suit_their_fields &= column.suits(&field);
+            columns.by_field.resize_with(field.index(), || None);
+            columns.by_field.push(Some(column));
+        }
+        Ok(columns)
+    }
+
+    pub(super) fn column(&self, field: impl Into<u32>) -> &Column<'b> {
+        self.by_field[field.into() as usize]
+            .as_ref()
+            .expect("a program reads only the fields it lists")
+    }
+
+    pub(crate) fn row(&self, row: usize) -> ColumnRow<'_, 'b> {
+        ColumnRow { columns: self, row }
+    }
+}
+
+/// The column of a field's name, or else the only one that differs from it just in letter case.
+fn position(batch: &RecordBatch, field: FieldRef<'_>) -> Result<usize, ArrowError> {
+    let (columns, name) = (batch.schema_ref().fields(), field.name());
+    let exact = |at: &usize| columns.get(*at).is_some_and(|column| column.name() == name);
+    if let Some(at) = [field.index()].into_iter().chain(0..columns.len()).find(exact) {
+        return Ok(at);
+    }
+    let lower = name.to_lowercase();
+    let mut alike = (0..columns.len()).filter(|&at| columns[at].name().to_lowercase() == lower);
+    match (alike.next(), alike.next()) {
+        (Some(at), None) => Ok(at),
+        (None, _) => Err(ArrowError::SchemaError(format!("the batch has no column `{name}`"))),
+        _ => Err(ArrowError::SchemaError(format!("several columns answer to `{name}`"))),
+    }
+}
+
+/// One row of a batch.
+pub(crate) struct ColumnRow<'c, 'b> {
+    columns: &'c Columns<'b>,
+    row: usize,
+}
+
+impl Row for ColumnRow<'_, '_> {
+    #[inline]
+    fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a> {
+        self.columns.column(field.index() as u32).get(self.row, scratch)
+    }
+}

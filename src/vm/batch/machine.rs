@@ -1,0 +1,492 @@
+//! The block loop.
+//!
+//! An instruction runs for a set of active rows. A jump parks the rows that take it at its target,
+//! and they join in again when the loop gets there; jumps go forward only, so it always does.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::column::Columns;
+use super::layout::Layout;
+use super::operand::{Coded, Operand, blend};
+use super::select::{Ordered, bools_in_ranges};
+use super::text::TextBlock;
+use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT, widen_bound};
+use crate::ir::vector::{BLOCK_ROWS, Block, Lanes, Rows, Vector};
+use crate::ir::{Comparison, Domain, Kernel, Purity, Ranges, Test, recurse};
+use crate::value::{Fault, Scratch, Value};
+use crate::vm::{Machine, Stop};
+
+/// A block needs more than one row is allowed. Its rows must be run one at a time.
+pub(crate) struct OverBudget;
+
+type Run<T> = Result<T, OverBudget>;
+
+/// Runs routines for one block of rows.
+pub(crate) struct BlockMachine<'a> {
+    program: &'a Program,
+    pub(super) columns: &'a Columns<'a>,
+    pub(super) rows: Range<usize>,
+    pub(super) scratch: &'a Scratch,
+    stack: Vec<Operand<'a>>,
+    parked: Vec<Parked<'a>>,
+    /// For each shared value, the rows that it is known for.
+    kept: HashMap<u32, (Rows, Operand<'a>)>,
+    fields: HashMap<u32, Operand<'a>>,
+    texts: HashMap<u32, &'a TextBlock<'a>>,
+    /// The rows of the block that have failed since this was last emptied.
+    pub(crate) stops: Vec<(usize, Stop<'a>)>,
+}
+
+struct Parked<'a> {
+    address: Address,
+    rows: Rows,
+    /// The height of the stack there, below `carried`.
+    depth: usize,
+    carried: Option<Operand<'a>>,
+}
+
+impl<'a> BlockMachine<'a> {
+    pub(crate) fn new(
+        program: &'a Program,
+        columns: &'a Columns<'a>,
+        rows: Range<usize>,
+        scratch: &'a Scratch,
+    ) -> BlockMachine<'a> {
+        BlockMachine {
+            program,
+            columns,
+            rows,
+            scratch,
+            stack: Vec::new(),
+            parked: Vec::new(),
+            kept: HashMap::new(),
+            fields: HashMap::new(),
+            texts: HashMap::new(),
+            stops: Vec::new(),
+        }
+    }
+
+    /// The `active` rows for which the condition that starts at `address` holds.
+    pub(crate) fn holds(&mut self, mut address: Address, mut active: Rows) -> Run<Rows> {
+        let (own_parked, mut accepted) = (self.parked.len(), Rows::NONE);
+        if address >= REJECT {
+            return Ok(if address == ACCEPT { active } else { accepted });
+        }
+        loop {
+            self.step(address, &mut active, &mut accepted)?;
+            address += 1;
+            let next_parked = self.parked[own_parked..].iter().map(|parked| parked.address).min();
+            match next_parked {
+                Some(next) if next == address || active.is_empty() => {
+                    address = next;
+                    self.resume(address, own_parked, &mut active);
+                }
+                None if active.is_empty() => return Ok(accepted),
+                _ => {}
+            }
+        }
+    }
+
+    /// The values of the routine at `address`, and those of the `active` rows that did not fail.
+    pub(crate) fn evaluate(&mut self, address: Address, active: Rows) -> Run<(Rows, Vector<'a>)> {
+        let (rows, operand) = self.operand(address, active)?;
+        Ok((rows, self.vector(operand)))
+    }
+
+    pub(super) fn operand(&mut self, address: Address, active: Rows) -> Run<(Rows, Operand<'a>)> {
+        let depth = self.stack.len();
+        let rows = recurse(|| self.holds(address, active))?;
+        let operand = self.stack.drain(depth..).next();
+        Ok((rows, operand.unwrap_or(Operand::Plain(Vector::repeated(Value::Null)))))
+    }
+
+    fn vector(&self, operand: Operand<'a>) -> Vector<'a> {
+        operand.into_vector(self.rows.len(), self.scratch)
+    }
+
+    fn pop(&mut self) -> Operand<'a> {
+        self.stack.pop().expect("the emitter balances the stack")
+    }
+
+    /// Joins the rows that are parked at `address` to those that arrive there.
+    fn resume(&mut self, address: Address, own_parked: usize, active: &mut Rows) {
+        let (arriving, mut depth, mut parts) = (*active, 0, Vec::new());
+        while let Some(at) =
+            self.parked[own_parked..].iter().position(|parked| parked.address == address)
+        {
+            let parked = self.parked.swap_remove(own_parked + at);
+            *active |= parked.rows;
+            depth = parked.depth;
+            parts.extend(parked.carried.map(|value| (parked.rows, self.vector(value))));
+        }
+        if !parts.is_empty() && !arriving.is_empty() {
+            parts.push((arriving, self.vector(self.stack[depth])));
+        }
+        self.stack.truncate(depth);
+        match parts[..] {
+            [] => {}
+            [(_, only)] => self.stack.push(Operand::Plain(only)),
+            _ => self.stack.push(Operand::Plain(blend(&parts, self.rows.len(), self.scratch))),
+        }
+    }
+
+    fn park(&mut self, address: Address, rows: Rows, depth: usize, carried: Option<Operand<'a>>) {
+        if !rows.is_empty() {
+            self.parked.push(Parked { address, rows, depth, carried });
+        }
+    }
+
+    /// Runs one instruction. It leaves in `active` the rows that go on to the next.
+    fn step(&mut self, address: Address, active: &mut Rows, accepted: &mut Rows) -> Run<()> {
+        let (program, depth) = (self.program, self.stack.len());
+        let (exits, (present, trues)) = match program.code[address as usize] {
+            Instruction::SkipIfNull { arguments, to } => {
+                let present = self.stack[depth - 1].present(active);
+                let null = Operand::Plain(Vector::repeated(Value::Null));
+                self.park(to, *active - present, depth - arguments as usize, Some(null));
+                *active = present;
+                return Ok(());
+            }
+            Instruction::SkipIfDecided { by, to } => {
+                let (present, trues) = truths(&self.stack[depth - 1], active);
+                let decided = if by { trues } else { present - trues };
+                self.park(
+                    to,
+                    decided,
+                    depth - 1,
+                    Some(Operand::Plain(Vector::repeated(by.into()))),
+                );
+                *active = *active - decided;
+                return Ok(());
+            }
+            Instruction::Yield(to) => {
+                let rows = std::mem::replace(active, Rows::NONE);
+                if to == ACCEPT {
+                    *accepted = rows;
+                } else {
+                    self.park(to, rows, depth - 1, self.stack.last().copied());
+                }
+                return Ok(());
+            }
+            Instruction::Branch(exits) => (exits, truths(&self.pop(), active)),
+            Instruction::BranchOnTest { test, exits } => {
+                let subject = self.pop();
+                (exits, self.test(&subject, &program.tests[test as usize], active))
+            }
+            Instruction::FieldTest { field, test, exits }
+            | Instruction::TextTest { field, test, exits } => {
+                (exits, self.test_field(field.into(), &program.tests[test as usize], active))
+            }
+            Instruction::FieldIsNull { field, exits } => {
+                (exits, (*active, *active - self.present(field.into(), active)))
+            }
+            Instruction::IntIn { field, exits, low, high }
+            | Instruction::FloatIn { field, exits, low, high }
+            | Instruction::DecimalIn { field, exits, low, high, .. }
+            | Instruction::DateIn { field, exits, low, high }
+            | Instruction::TimestampIn { field, exits, low, high } => (
+                exits,
+                self.field_within(field.into(), (widen_bound(low), widen_bound(high)), active),
+            ),
+            Instruction::CompareFields { comparison, left, right, exits } => {
+                (exits, self.compare_fields(left.into(), comparison, right.into(), active))
+            }
+            instruction => {
+                let value = self.compute(instruction, address, active)?;
+                self.stack.push(value);
+                return self.scratch.reserve::<u8>(0).map_err(|_| OverBudget);
+            }
+        };
+        self.branch(address, exits, [present - trues, trues, *active - present], active, accepted);
+        Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        address: Address,
+        exits: Exits,
+        rows: [Rows; 3],
+        active: &mut Rows,
+        accepted: &mut Rows,
+    ) {
+        *active = Rows::NONE;
+        for (exit, rows) in exits.0.into_iter().zip(rows) {
+            match exit {
+                REJECT => {}
+                ACCEPT => *accepted |= rows,
+                _ if exit == address + 1 => *active |= rows,
+                _ => match self.parked.last_mut().filter(|parked| parked.address == exit) {
+                    Some(parked) => parked.rows |= rows,
+                    None => self.park(exit, rows, self.stack.len(), None),
+                },
+            }
+        }
+    }
+
+    /// Runs an instruction that gives a value.
+    fn compute(
+        &mut self,
+        instruction: Instruction,
+        address: Address,
+        active: &mut Rows,
+    ) -> Run<Operand<'a>> {
+        let program = self.program;
+        Ok(Operand::Plain(match instruction {
+            Instruction::Constant(at) => Vector::repeated(program.constants[at as usize].value()),
+            Instruction::Field(field) => return Ok(self.field(field, active)),
+            Instruction::Shared(slot) => return self.shared(slot, active),
+            Instruction::Call { kernel, arguments } => {
+                return self.call(&program.kernels[kernel as usize], arguments, address, active);
+            }
+            Instruction::Apply { application, arguments } => {
+                self.apply(application, arguments, address, active)?
+            }
+            Instruction::Test(test) => {
+                let subject = self.pop();
+                let (present, trues) = self.test(&subject, &program.tests[test as usize], active);
+                Vector { present, lanes: Lanes::Bool(trues.flags(self.rows.len(), self.scratch)) }
+            }
+            _ => unreachable!("lambdas run on the row VM, and `step` runs the jumps"),
+        }))
+    }
+
+    fn present(&self, field: u32, active: &Rows) -> Rows {
+        self.columns.column(field).present(self.rows.clone()) & *active
+    }
+
+    pub(super) fn field(&mut self, field: u32, active: &Rows) -> Operand<'a> {
+        let (column, rows, scratch) = (self.columns.column(field), self.rows.clone(), self.scratch);
+        match &column.layout {
+            Layout::Coded(keys, values)
+                if (1..=BLOCK_ROWS.min(rows.len()) / 2).contains(&values.len) =>
+            {
+                *self.fields.entry(field).or_insert_with(|| {
+                    let keys = match Ordered::of_ints(keys, rows.clone(), scratch) {
+                        Ordered::Narrow(keys) => keys,
+                        wide => scratch
+                            .arena()
+                            .alloc_slice_fill_with(rows.len(), |row| wide.ordinal(row) as i32),
+                    };
+                    let (keyed, count) = (column.present(rows), values.len);
+                    let values = values.vector(0..count, &Rows::first(count), scratch);
+                    Operand::Coded(scratch.arena().alloc(Coded { keys, keyed, values, count }))
+                })
+            }
+            _ if column.is_read_by_row() => Operand::Plain(column.vector(rows, active, scratch)),
+            _ => *self
+                .fields
+                .entry(field)
+                .or_insert_with(|| Operand::Plain(column.vector(rows, active, scratch))),
+        }
+    }
+
+    pub(super) fn text_block(&mut self, field: u32) -> Option<&'a TextBlock<'a>> {
+        let (rows, scratch) = (self.rows.clone(), self.scratch);
+        let Layout::Text(text) = self.columns.column(field).layout else { return None };
+        Some(
+            *self
+                .texts
+                .entry(field)
+                .or_insert_with(|| scratch.arena().alloc(TextBlock::new(text, rows, scratch))),
+        )
+    }
+
+    pub(super) fn ordered(&self, field: u32) -> Option<Ordered<'a>> {
+        Ordered::of_column(self.columns.column(field), self.rows.clone(), self.scratch)
+    }
+
+    /// The rows for which a test is not NULL, and those for which it is true.
+    fn test(&self, subject: &Operand<'a>, test: &Test, active: &Rows) -> (Rows, Rows) {
+        let present = subject.present(active);
+        match test {
+            Test::Null => (*active, *active - present),
+            _ => (present, subject.select(test, &present, self.scratch)),
+        }
+    }
+
+    fn test_field(&mut self, field: u32, test: &Test, active: &Rows) -> (Rows, Rows) {
+        let present = self.present(field, active);
+        let in_place = match test {
+            Test::Ranges(ranges) => match self.ordered(field) {
+                Some(values) => Some(values.in_ranges(ranges, &present)),
+                None => {
+                    bools_in_ranges(self.columns.column(field), self.rows.clone(), ranges, &present)
+                }
+            },
+            _ => self.text_block(field).map(|block| block.select(test, &present)),
+        };
+        (
+            present,
+            in_place
+                .unwrap_or_else(|| self.field(field, active).select(test, &present, self.scratch)),
+        )
+    }
+
+    fn field_within(&mut self, field: u32, range: (i128, i128), active: &Rows) -> (Rows, Rows) {
+        let Some(values) = self.ordered(field) else {
+            return self.test_field(
+                field,
+                &Test::Ranges(Ranges::new(Domain::Typed, vec![range])),
+                active,
+            );
+        };
+        let present = self.present(field, active);
+        (present, values.within(range, &present))
+    }
+
+    fn compare_fields(
+        &mut self,
+        left: u32,
+        comparison: Comparison,
+        right: u32,
+        active: &Rows,
+    ) -> (Rows, Rows) {
+        let present = self.present(left, &self.present(right, active));
+        if let (Some(left), Some(right)) = (self.ordered(left), self.ordered(right)) {
+            return (present, left.compare(comparison, right, &present));
+        }
+        let [left, right] = [left, right].map(|field| self.field(field, active));
+        let (left, right) = (self.vector(left), self.vector(right));
+        (present, present.filter(|row| comparison.accepts(left.get(row).compare(&right.get(row)))))
+    }
+
+    fn shared(&mut self, slot: u32, active: &mut Rows) -> Run<Operand<'a>> {
+        let earlier = self.kept.get(&slot).copied();
+        let missing = earlier.map_or(*active, |(known, _)| *active - known);
+        if let Some((_, value)) = earlier.filter(|_| missing.is_empty()) {
+            return Ok(value);
+        }
+        let (mut known, mut value) =
+            self.operand(self.program.shared[slot as usize].start, missing)?;
+        if let Some((earlier_rows, earlier_value)) = earlier {
+            let parts = [(earlier_rows, self.vector(earlier_value)), (known, self.vector(value))];
+            value = Operand::Plain(blend(&parts, self.rows.len(), self.scratch));
+            known |= earlier_rows;
+        }
+        self.kept.insert(slot, (known, value));
+        *active = *active & known;
+        Ok(value)
+    }
+
+    fn pop_vectors(&mut self, count: u32) -> &'a [Vector<'a>] {
+        let (len, scratch) = (self.rows.len(), self.scratch);
+        let operands = self.stack.drain(self.stack.len() - count as usize..);
+        scratch
+            .arena()
+            .alloc_slice_fill_iter(operands.map(|operand| operand.into_vector(len, scratch)))
+    }
+
+    fn call(
+        &mut self,
+        kernel: &Kernel,
+        count: u32,
+        address: Address,
+        active: &mut Rows,
+    ) -> Run<Operand<'a>> {
+        let base = self.stack.len() - count as usize;
+        if let Some(coded) = call_on_dictionary(kernel, &self.stack[base..], self.scratch) {
+            self.stack.truncate(base);
+            return Ok(coded);
+        }
+        let (arguments, mut faults) = (self.pop_vectors(count), Vec::new());
+        let mut block =
+            Block { len: self.rows.len(), active, scratch: self.scratch, faults: &mut faults };
+        let result = kernel.run_block(arguments, &mut block);
+        for (row, fault) in faults {
+            self.stop(
+                row,
+                fault,
+                address,
+                self.scratch.collect(arguments.iter().map(|vector| vector.get(row))),
+            )?;
+            active.remove(row);
+        }
+        Ok(Operand::Plain(result))
+    }
+
+    /// Lambdas run a row at a time.
+    fn apply(
+        &mut self,
+        application: u32,
+        count: u32,
+        address: Address,
+        active: &mut Rows,
+    ) -> Run<Vector<'a>> {
+        let (program, scratch, arguments) = (self.program, self.scratch, self.pop_vectors(count));
+        let results = scratch.arena().alloc_slice_fill_copy(self.rows.len(), Value::Null);
+        let mut stopped = Vec::new();
+        let positions = scratch.arena().alloc_slice_fill_copy(program.shared.len(), 0);
+        let mut machine =
+            Machine::new(program, &*scratch.arena().alloc(self.columns.row(0)), scratch, positions);
+        let present = active.filter(|row| {
+            if stopped.last().is_some_and(|(_, stop): &(_, Box<Stop<'_>>)| stop.fault.is_limit()) {
+                return false;
+            }
+            machine.move_to(scratch.arena().alloc(self.columns.row(self.rows.start + row)));
+            let values = scratch.collect(arguments.iter().map(|vector| vector.get(row)));
+            match machine.apply(&program.applications[application as usize], values, address) {
+                Ok(value) => results[row] = value,
+                Err(stop) => stopped.push((row, stop)),
+            }
+            !results[row].is_null()
+        });
+        for (row, stop) in stopped {
+            self.stop(row, stop.fault, stop.address, stop.values)?;
+            active.remove(row);
+        }
+        Ok(Vector { present, lanes: Lanes::Values(results) })
+    }
+
+    fn stop(
+        &mut self,
+        row: usize,
+        fault: Fault,
+        address: Address,
+        values: &'a [Value<'a>],
+    ) -> Run<()> {
+        if fault.is_limit() {
+            return Err(OverBudget);
+        }
+        self.stops.push((row, Stop { fault, address, values }));
+        Ok(())
+    }
+}
+
+/// The rows in which a boolean is not NULL, and those in which it is true.
+fn truths(operand: &Operand<'_>, active: &Rows) -> (Rows, Rows) {
+    let present = operand.present(active);
+    (present, operand.trues(&present))
+}
+
+/// Runs a kernel once for each value of a dictionary, if its other arguments are constants. Gives up
+/// if any value fails, as no active row may have that one.
+fn call_on_dictionary<'a>(
+    kernel: &Kernel,
+    arguments: &[Operand<'a>],
+    scratch: &'a Scratch,
+) -> Option<Operand<'a>> {
+    let mut varying = arguments.iter().enumerate().filter(|(_, argument)| {
+        !matches!(argument, Operand::Plain(Vector { lanes: Lanes::Repeated(_), .. }))
+    });
+    let (Some((at, &Operand::Coded(coded))), None) = (varying.next(), varying.next()) else {
+        return None;
+    };
+    if kernel.purity() == Purity::Volatile || kernel.accepts_null(at) {
+        return None;
+    }
+    let arguments =
+        scratch.arena().alloc_slice_fill_iter(arguments.iter().map(|argument| match argument {
+            Operand::Plain(Vector { lanes: Lanes::Repeated(value), .. }) => {
+                Vector::repeated(*value)
+            }
+            _ => coded.values,
+        }));
+    let (active, mut faults) = (&Rows::first(coded.count), Vec::new());
+    let values = kernel.run_block(
+        arguments,
+        &mut Block { len: coded.count, active, scratch, faults: &mut faults },
+    );
+    faults.is_empty().then(|| Operand::Coded(scratch.arena().alloc(Coded { values, ..*coded })))
+}

@@ -1,0 +1,11 @@
+//! Running the bytecode over blocks of Arrow rows.
+
+mod column;
+mod layout;
+mod machine;
+mod operand;
+mod select;
+mod text;
+
+pub(crate) use column::Columns;
+pub(crate) use machine::{BlockMachine, OverBudget};

@@ -1,0 +1,187 @@
+//! What the batch VM's stack holds.
+
+use std::mem::discriminant;
+
+use super::select::{Ordered, select};
+use crate::ir::vector::{Lanes, Rows, Vector};
+use crate::ir::{Domain, Lane, Test, Truth};
+use crate::value::{Date, Scratch, Timestamp, Value};
+
+#[derive(Clone, Copy)]
+pub(super) enum Operand<'a> {
+    Plain(Vector<'a>),
+    /// A dictionary column, or what is computed from one: work on it is done once for each value.
+    Coded(&'a Coded<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Coded<'a> {
+    /// Arbitrary in the rows that are not `keyed`.
+    pub(super) keys: &'a [i32],
+    /// The rows that were not NULL in the column.
+    pub(super) keyed: Rows,
+    pub(super) values: Vector<'a>,
+    pub(super) count: usize,
+}
+
+/// Calls `$generic::<L>` with the lane type that stores `$value`.
+macro_rules! by_lane {
+    ($value:expr, $generic:ident($($argument:expr),*)) => {
+        match $value {
+            Value::Bool(_) => $generic::<bool>(0, $($argument),*),
+            Value::Int(_) => $generic::<i64>(0, $($argument),*),
+            Value::Float(_) => $generic::<f64>(0, $($argument),*),
+            Value::Decimal(number) => $generic::<i128>(number.scale(), $($argument),*),
+            Value::Date(_) => $generic::<Date>(0, $($argument),*),
+            Value::Timestamp(_) => $generic::<Timestamp>(0, $($argument),*),
+            Value::Text(_) => $generic::<&str>(0, $($argument),*),
+            _ => $generic::<Value>(0, $($argument),*),
+        }
+    };
+}
+
+/// A value of the kind that all of a vector's have, or NULL if they may differ.
+fn sample<'a>(vector: &Vector<'a>) -> Value<'a> {
+    match vector.lanes {
+        Lanes::Values(_) => Value::Null,
+        _ => Vector { present: Rows::ALL, ..*vector }.get(0),
+    }
+}
+
+impl<'a> Operand<'a> {
+    pub(super) fn into_vector(self, len: usize, scratch: &'a Scratch) -> Vector<'a> {
+        fn gather<'a, L: Lane>(scale: u8, coded: &Coded<'a>, scratch: &'a Scratch) -> Lanes<'a> {
+            let values = coded.values.lanes_of::<L>(coded.count, scratch);
+            let rows =
+                coded.keys.iter().map(|&key| values.get(key as usize).copied().unwrap_or_default());
+            L::into_lanes(scratch.arena().alloc_slice_fill_iter(rows), scale, scratch)
+        }
+        match self {
+            Operand::Plain(vector) => vector,
+            Operand::Coded(coded) => Vector {
+                present: coded.rows_with(&coded.values.present, &Rows::first(len)),
+                lanes: by_lane!(sample(&coded.values), gather(coded, scratch)),
+            },
+        }
+    }
+
+    /// Those of the `active` rows that are not NULL.
+    pub(super) fn present(&self, active: &Rows) -> Rows {
+        match self {
+            Operand::Plain(vector) => vector.present & *active,
+            Operand::Coded(coded) => coded.rows_with(&coded.values.present, active),
+        }
+    }
+
+    /// Those of the `present` rows that are true.
+    pub(super) fn trues(&self, present: &Rows) -> Rows {
+        match self {
+            Operand::Plain(Vector { lanes: Lanes::Bool(flags), .. }) => {
+                select(flags, present, |flag| flag)
+            }
+            Operand::Plain(vector) => {
+                present.filter(|row| Truth::from(vector.get(row)) == Truth::True)
+            }
+            Operand::Coded(coded) => {
+                coded.through(present, |values, present| values.trues(present))
+            }
+        }
+    }
+
+    /// Those of the `present` rows that pass `test`.
+    pub(super) fn select(&self, test: &Test, present: &Rows, scratch: &'a Scratch) -> Rows {
+        let vector = match self {
+            Operand::Plain(vector) => vector,
+            Operand::Coded(coded) => {
+                return coded
+                    .through(present, |values, present| values.select(test, present, scratch));
+            }
+        };
+        match (test, Ordered::of_vector(vector), vector.lanes) {
+            (Test::Ranges(ranges), Some(values), _) if ranges.domain() == Domain::Typed => {
+                values.in_ranges(ranges, present)
+            }
+            (_, _, Lanes::Text(texts)) => {
+                present.filter(|row| test.holds_for_text(texts[row], scratch))
+            }
+            _ => present.filter(|row| test.apply(vector.get(row), scratch) == Truth::True),
+        }
+    }
+}
+
+impl<'a> Coded<'a> {
+    /// The `active` rows whose value is among those that `choose` picks from the present ones.
+    fn through(&self, active: &Rows, choose: impl FnOnce(Operand<'a>, &Rows) -> Rows) -> Rows {
+        let present = self.values.present & Rows::first(self.count);
+        self.rows_with(&choose(Operand::Plain(self.values), &present), active)
+    }
+
+    /// The `active` rows whose key is one of `chosen`.
+    pub(super) fn rows_with(&self, chosen: &Rows, active: &Rows) -> Rows {
+        const MOST_PASSES: usize = 6;
+        let (chosen, active) = (*chosen & Rows::first(self.count), *active & self.keyed);
+        let others = Rows::first(self.count) - chosen;
+        let having = |keys: Rows| {
+            let mut rows = Rows::NONE;
+            keys.for_each(|key| {
+                rows |= Ordered::Narrow(self.keys).within((key as i128, key as i128), &active)
+            });
+            rows
+        };
+        if chosen.count() <= MOST_PASSES {
+            having(chosen)
+        } else if others.count() <= MOST_PASSES {
+            active - having(others)
+        } else {
+            active.filter(|row| chosen.contains(self.keys[row] as usize))
+        }
+    }
+}
+
+/// One vector out of several that each hold the values of some rows.
+pub(super) fn blend<'a>(
+    parts: &[(Rows, Vector<'a>)],
+    len: usize,
+    scratch: &'a Scratch,
+) -> Vector<'a> {
+    fn scatter<'a, L: Lane>(
+        scale: u8,
+        parts: &[(Rows, Vector<'a>)],
+        len: usize,
+        scratch: &'a Scratch,
+    ) -> Lanes<'a> {
+        // The part with most rows is copied whole, and the others are written over it.
+        let largest = (0..parts.len()).max_by_key(|&at| parts[at].0.count()).unwrap_or_default();
+        let lanes =
+            scratch.arena().alloc_slice_copy(&parts[largest].1.lanes_of::<L>(len, scratch)[..len]);
+        for (_, (rows, vector)) in parts.iter().enumerate().filter(|&(at, _)| at != largest) {
+            let rows = *rows & vector.present;
+            match L::borrow(vector.lanes) {
+                Some(part) => rows.for_each(|row| lanes[row] = part[row]),
+                None => rows.for_each(|row| {
+                    lanes[row] = L::from_value(vector.get(row)).unwrap_or_default()
+                }),
+            }
+        }
+        L::into_lanes(lanes, scale, scratch)
+    }
+    let kind = |value: &Value<'a>| match value {
+        Value::Decimal(number) => (discriminant(value), number.scale()),
+        _ => (discriminant(value), 0),
+    };
+    let (mut present, mut common) = (Rows::NONE, None);
+    for (rows, vector) in parts.iter().filter(|(rows, vector)| !(*rows & vector.present).is_empty())
+    {
+        present |= *rows & vector.present;
+        let own = sample(vector);
+        common = Some(if common.is_none_or(|common| kind(&common) == kind(&own)) {
+            own
+        } else {
+            Value::Null
+        });
+    }
+    match common {
+        Some(common) => Vector { present, lanes: by_lane!(common, scatter(parts, len, scratch)) },
+        None => Vector::repeated(Value::Null),
+    }
+}
