@@ -7,6 +7,9 @@
 mod call;
 mod conditional;
 mod conversion;
+mod format;
+mod hash;
+mod json;
 mod logic;
 mod matching;
 mod nested;
@@ -16,6 +19,7 @@ mod regex;
 mod registry;
 mod text;
 mod time;
+mod url;
 
 pub(crate) use call::{Argument, Call};
 pub(crate) use nested::access::extract;
@@ -42,7 +46,20 @@ const FAMILIES: &[(&str, &[Function])] = &[
     ("Regular expressions", regex::FUNCTIONS),
     ("Letter case", text::case::FUNCTIONS),
     ("Parts of a text", text::parts::FUNCTIONS),
+    ("Searching a text", text::search::FUNCTIONS),
     ("Trimming", text::trim::FUNCTIONS),
+    ("Building a text", text::build::FUNCTIONS),
+    ("Characters", text::characters::FUNCTIONS),
+    ("Similarity", text::similarity::FUNCTIONS),
+    ("Character sets", text::charset::FUNCTIONS),
+    ("Binaries as text", text::transfer::FUNCTIONS),
+    ("Number bases", text::radix::FUNCTIONS),
+    ("Formats", format::FUNCTIONS),
+    ("JSON", json::FUNCTIONS),
+    ("URLs", url::FUNCTIONS),
+    ("Hashes", hash::FUNCTIONS),
+    #[cfg(feature = "hashes")]
+    ("Digests", hash::digest::FUNCTIONS),
     // Time
     ("Parts of a date or time", time::parts::FUNCTIONS),
     ("Calendar arithmetic", time::calendar::FUNCTIONS),

@@ -21,6 +21,8 @@ pub struct Limits {
     pub value_bytes: usize,
     /// Lambda calls for one row.
     pub lambda_calls: usize,
+    /// Pairs of characters that one call of a function such as `levenshtein` compares.
+    pub comparisons: usize,
     /// Bytes of one compiled regex.
     pub regex_bytes: usize,
     /// Steps of one match of a regex that has look-around or back-references.
@@ -36,6 +38,7 @@ impl Default for Limits {
             record_bytes: 64 << 20,
             value_bytes: 64 << 20,
             lambda_calls: 10_000_000,
+            comparisons: 500_000_000,
             regex_bytes: 10 << 20,
             regex_steps: 1_000_000,
         }

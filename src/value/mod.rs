@@ -24,6 +24,7 @@ pub(crate) use limits::recurse;
 pub(crate) use order::{float_from_ordinal, float_ordinal};
 pub(crate) use print::Printer;
 pub use schema::{Field, Schema};
+pub(crate) use scratch::Budgeted;
 pub use scratch::Scratch;
 pub use time::{Date, Interval, Timestamp};
 pub use types::{DayTimeUnit, Type, YearMonthUnit};

@@ -28,15 +28,7 @@ impl Printer {
             Value::Int(number) if ty.is_integer() => {
                 Ok(scratch.text(itoa::Buffer::new().format(number)))
             }
-            _ => self.build(scratch, value, ty),
-        }
-    }
-
-    fn build<'a>(self, scratch: &'a Scratch, value: Value, ty: &Type) -> Result<&'a str, Fault> {
-        let mut out = Budgeted { text: scratch.string(32), scratch, fault: None };
-        match (self.write(&mut out, value, ty), out.fault) {
-            (Err(_), Some(fault)) => Err(fault),
-            _ => Ok(out.text.into_bump_str()),
+            _ => scratch.written(|out| self.write(out, value, ty)),
         }
     }
 
@@ -97,25 +89,4 @@ fn write_list<W: Write, T>(
         write_item(out, at, item)?;
     }
     out.write_char(close)
-}
-
-/// Text that stops at the row's budget: an array that repeats one value prints far larger than it is.
-struct Budgeted<'a> {
-    text: bumpalo::collections::String<'a>,
-    scratch: &'a Scratch,
-    fault: Option<Fault>,
-}
-
-impl Write for Budgeted<'_> {
-    #[inline]
-    fn write_str(&mut self, part: &str) -> fmt::Result {
-        if part.len() > self.text.capacity() - self.text.len() {
-            self.fault = self.scratch.reserve::<u8>(part.len()).err();
-        }
-        if self.fault.is_some() {
-            return Err(fmt::Error);
-        }
-        self.text.push_str(part);
-        Ok(())
-    }
 }

@@ -1,6 +1,7 @@
 //! Memory and counters that last for one row.
 
 use std::cell::Cell;
+use std::fmt;
 
 use bumpalo::Bump;
 use bumpalo::collections::{String as BumpString, Vec as BumpVec};
@@ -57,6 +58,16 @@ impl Scratch {
         BumpString::with_capacity_in(capacity, self.arena())
     }
 
+    /// The text that `write` makes, unless it outgrows the row's budget.
+    pub(crate) fn written<'a>(
+        &'a self,
+        write: impl FnOnce(&mut Budgeted<'a>) -> fmt::Result,
+    ) -> Result<&'a str, Fault> {
+        let mut out = Budgeted { text: self.string(32), scratch: self };
+        write(&mut out).map_err(|_| Fault::limit("value_bytes", self.limits.value_bytes))?;
+        Ok(out.text.into_bump_str())
+    }
+
     /// An empty list; `into_bump_slice` finishes it.
     #[inline]
     pub(crate) fn vec<T>(&self, capacity: usize) -> BumpVec<'_, T> {
@@ -82,6 +93,15 @@ impl Scratch {
             > self.limits.value_bytes
         {
             return Err(Fault::limit("value_bytes", self.limits.value_bytes));
+        }
+        Ok(())
+    }
+
+    /// Fails if comparing each of `these` characters with each of `those` would take too long.
+    #[inline]
+    pub(crate) fn afford_comparisons(&self, these: usize, those: usize) -> Result<(), Fault> {
+        if these.saturating_mul(those) > self.limits.comparisons {
+            return Err(Fault::limit("comparisons", self.limits.comparisons));
         }
         Ok(())
     }
@@ -116,5 +136,22 @@ impl Scratch {
             self.now.set(self.fixed_now);
             self.lambda_calls.set(0);
         }
+    }
+}
+
+/// Text that stops at the row's budget: an array that repeats one value prints far larger than it is.
+pub(crate) struct Budgeted<'a> {
+    text: BumpString<'a>,
+    scratch: &'a Scratch,
+}
+
+impl fmt::Write for Budgeted<'_> {
+    #[inline]
+    fn write_str(&mut self, part: &str) -> fmt::Result {
+        if part.len() > self.text.capacity() - self.text.len() {
+            self.scratch.reserve::<u8>(part.len()).map_err(|_| fmt::Error)?;
+        }
+        self.text.push_str(part);
+        Ok(())
     }
 }

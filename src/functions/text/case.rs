@@ -45,7 +45,7 @@ pub(in crate::functions) fn lowered(text: Expr) -> Expr {
 }
 
 #[inline]
-pub(super) fn upper<'a>(scratch: &'a Scratch, text: &'a str) -> &'a str {
+pub(in crate::functions) fn upper<'a>(scratch: &'a Scratch, text: &'a str) -> &'a str {
     recase(
         scratch,
         text,

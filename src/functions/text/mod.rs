@@ -1,11 +1,19 @@
 //! Functions of strings, and of binaries where Spark takes either.
 
+pub(super) mod build;
 pub(super) mod case;
+pub(super) mod characters;
+pub(super) mod charset;
 pub(super) mod parts;
+pub(super) mod radix;
+pub(super) mod search;
+pub(super) mod similarity;
+pub(super) mod transfer;
 pub(super) mod trim;
 
 use super::Call;
 use crate::bind::Bound;
+use crate::syntax::Diagnostic;
 use crate::value::Type;
 
 /// Whether the arguments at these positions, where given, make this a call on binaries.
@@ -19,14 +27,29 @@ fn text_or_binary(call: &Call<'_>, index: usize) -> Bound {
     if takes_binary(call, &[index]) { call.arg(index) } else { call.arg_as(index, &Type::String) }
 }
 
+/// A string argument of one of the few functions for which Spark casts nothing to a string.
+pub(super) fn strict_text(call: &Call<'_>, index: usize) -> Bound {
+    match call.arg(index)?.ty() {
+        Type::String | Type::Null | Type::Any => call.arg_as(index, &Type::String),
+        _ => Err(call.bad_argument(index, "a string")),
+    }
+}
+
+/// A string argument that is known at compile time; `None` if it is NULL.
+pub(super) fn constant_text(call: &Call<'_>, index: usize) -> Result<Option<String>, Diagnostic> {
+    let argument = call.arg_as(index, &Type::String)?;
+    let value = argument.value().map(|_| argument.text().map(str::to_owned));
+    value.ok_or_else(|| call.bad_argument(index, "a constant"))
+}
+
 #[inline]
-fn char_count(text: &str) -> usize {
+pub(super) fn char_count(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().count() }
 }
 
 /// Where the first `count` characters end, or the text does.
 #[inline]
-fn after_chars(text: &str, count: usize) -> usize {
+pub(super) fn after_chars(text: &str, count: usize) -> usize {
     let bytes = count.min(text.len());
     if text.as_bytes()[..bytes].is_ascii() {
         return bytes;
@@ -34,8 +57,18 @@ fn after_chars(text: &str, count: usize) -> usize {
     text.char_indices().nth(count).map_or(text.len(), |(at, _)| at)
 }
 
+/// Where the last `count` characters start, or the text does.
+#[inline]
+fn before_chars(text: &str, count: usize) -> usize {
+    let start = text.len().saturating_sub(count);
+    if text.as_bytes()[start..].is_ascii() {
+        return start;
+    }
+    text.char_indices().nth_back(count - 1).map_or(0, |(at, _)| at)
+}
+
 /// A count, of which a negative one is none.
 #[inline]
-fn at_least_zero(count: i64) -> usize {
+pub(super) fn at_least_zero(count: i64) -> usize {
     usize::try_from(count).unwrap_or(0)
 }

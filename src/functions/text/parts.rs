@@ -1,8 +1,8 @@
-//! Lengths, and the parts of a text that positions or delimiters pick out.
+//! Lengths, and the parts of a text that positions pick out.
 
 use std::ops::Range;
 
-use super::{after_chars, at_least_zero, char_count, takes_binary, text_or_binary};
+use super::{after_chars, at_least_zero, before_chars, char_count, takes_binary, text_or_binary};
 use crate::bind::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Kernel};
@@ -17,6 +17,20 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         bind: length,
     },
     Function {
+        signature: "octet_length(text)",
+        aliases: &[],
+        about: "The number of bytes in a binary, or in a text as UTF-8.",
+        example: ("octet_length('Straße')", "7"),
+        bind: |call| size(call, 1),
+    },
+    Function {
+        signature: "bit_length(text)",
+        aliases: &[],
+        about: "The number of bits in a binary, or in a text as UTF-8.",
+        example: ("bit_length('Spark')", "40"),
+        bind: |call| size(call, 8),
+    },
+    Function {
         signature: "substring(text, start[, length])",
         aliases: &["substr"],
         about: "The part from position `start`, which counts from 1, or from the end if it is negative.",
@@ -26,14 +40,87 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
             Ok(substring(text_or_binary(call, 0)?, call.arg_as(1, &Type::Int)?, length))
         },
     },
+    Function {
+        signature: "left(text, length)",
+        aliases: &[],
+        about: "The first characters of a text, or bytes of a binary.",
+        example: ("left('Spark SQL', 3)", "Spa"),
+        bind: |call| {
+            let start = Expr::constant(1, Type::Int);
+            Ok(substring(text_or_binary(call, 0)?, start, call.arg_as(1, &Type::Int)?))
+        },
+    },
+    Function {
+        signature: "right(text, length)",
+        aliases: &[],
+        about: "The last characters of a text.",
+        example: ("right('Spark SQL', 3)", "SQL"),
+        bind: |call| {
+            let kernel = Kernel::new::<(&str, i64), &str>("right", |_, (text, length)| {
+                &text[before_chars(text, at_least_zero(length))..]
+            });
+            call.apply(&[Type::String, Type::Int], Type::String, kernel)
+        },
+    },
+    Function {
+        signature: "overlay(text, part, start[, length])",
+        aliases: &[],
+        about: "The text with `part` in place of `length` characters, by default as many as it has. Also `OVERLAY(text PLACING part FROM start FOR length)`.",
+        example: ("overlay('Spark SQL', '_', 6)", "Spark_SQL"),
+        bind: overlay,
+    },
 ];
 
 fn length(call: &Call<'_>) -> Bound {
+    if takes_binary(call, &[0]) {
+        return size(call, 1);
+    }
+    let kernel = Kernel::new::<&str, i64>("length", |_, text| char_count(text) as i64);
+    call.apply(&[Type::String], Type::Int, kernel)
+}
+
+fn size(call: &Call<'_>, per_byte: i64) -> Bound {
     let kernel = match takes_binary(call, &[0]) {
-        true => Kernel::new::<&[u8], i64>("length", |_, bytes| bytes.len() as i64),
-        false => Kernel::new::<&str, i64>("length", |_, text| char_count(text) as i64),
+        true => Kernel::new::<&[u8], i64>(call.name, move |_, bytes| bytes.len() as i64 * per_byte),
+        false => Kernel::new::<&str, i64>(call.name, move |_, text| text.len() as i64 * per_byte),
     };
     Ok(kernel.call([text_or_binary(call, 0)?], Type::Int))
+}
+
+fn overlay(call: &Call<'_>) -> Bound {
+    /// Where the text goes on after the part. The sum wraps, as Spark's does.
+    fn resumed(start: i64, length: i64, of_part: usize) -> i64 {
+        (start as i32).wrapping_add(if length < 0 { of_part as i32 } else { length as i32 }).into()
+    }
+    let before = |start: i64| i64::from((start as i32).wrapping_sub(1));
+
+    let (text, part) = (text_or_binary(call, 0)?, text_or_binary(call, 1)?);
+    let ty = text.ty().clone();
+    let kernel = if *part.ty() != ty {
+        return Err(call.bad_argument(1, &format!("of type {ty}")));
+    } else if ty == Type::Binary {
+        Kernel::new::<(&[u8], &[u8], i64, i64), &[u8]>(
+            "overlay",
+            move |scratch, (bytes, part, start, length)| {
+                let tail = bytes_at(bytes, resumed(start, length, part.len()), i32::MAX.into());
+                scratch.collect(
+                    [bytes_at(bytes, 1, before(start)), part, tail].into_iter().flatten().copied(),
+                )
+            },
+        )
+    } else {
+        Kernel::new::<(&str, &str, i64, i64), &str>(
+            "overlay",
+            move |scratch, (text, part, start, length)| {
+                let tail =
+                    chars_at(text, resumed(start, length, char_count(part)), i32::MAX.into());
+                let mut out = scratch.string(text.len() + part.len());
+                out.extend([chars_at(text, 1, before(start)), part, tail]);
+                out.into_bump_str()
+            },
+        )
+    };
+    Ok(kernel.call([text, part, call.arg_as(2, &Type::Int)?, call.arg_or(3, &Type::Int, -1)?], ty))
 }
 
 fn substring(subject: Expr, start: Expr, length: Expr) -> Expr {

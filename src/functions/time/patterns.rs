@@ -81,7 +81,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 
 const DEFAULT_PATTERN: &str = "yyyy-MM-dd HH:mm:ss";
 
-fn format(call: &Call<'_>, timestamp: Expr) -> Bound {
+pub(in crate::functions) fn format(call: &Call<'_>, timestamp: Expr) -> Bound {
     let pattern = call.arg_or(1, &Type::String, DEFAULT_PATTERN)?;
     let patterns = Prepared::new(call, &pattern, DatePattern::for_writing)?;
     let (zone, is_valid) = (call.settings.zone, patterns.constant().is_some());

@@ -14,9 +14,14 @@ impl CharSet {
     }
 
     pub(crate) fn contains(&self, char: char) -> bool {
+        self.place_in_run(char).is_some()
+    }
+
+    /// How many members come just before this one, without a gap.
+    pub(crate) fn place_in_run(&self, char: char) -> Option<u32> {
         let ranges = self.0.ranges();
         let next = ranges.partition_point(|range| range.end() < char);
-        ranges.get(next).is_some_and(|range| range.start() <= char)
+        u32::from(char).checked_sub(ranges.get(next)?.start().into())
     }
 }
 

@@ -52,11 +52,6 @@ impl Node {
         }
     }
 
-    /// Whether `test` holds for this node or one inside it.
-    pub(super) fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
-        test(self) || self.children().iter().any(|child| child.any(test))
-    }
-
     /// The nodes that match one after another, with groups opened.
     pub(super) fn steps<'n>(&'n self, steps: &mut Vec<&'n Node>) {
         match self {

@@ -1,0 +1,82 @@
+//! The options that `from_json` and `to_json` take as a constant map.
+
+use crate::functions::Call;
+use crate::syntax::Diagnostic;
+use crate::value::time::{DatePattern, Zone};
+use crate::value::{Fault, Value};
+
+pub(super) struct Options {
+    pub(super) zone: Zone,
+    pub(super) date: Option<DatePattern>,
+    pub(super) timestamp: Option<DatePattern>,
+    pub(super) timestamp_ntz: Option<DatePattern>,
+    /// Whether JSON that does not fit the schema fails the row.
+    pub(super) fail_fast: bool,
+    /// The member that receives JSON that does not fit the schema.
+    pub(super) corrupt_member: String,
+    pub(super) null_members: bool,
+    pub(super) pretty: bool,
+}
+
+impl Options {
+    /// Reads the argument at `index`, if there is one.
+    pub(super) fn new(
+        call: &Call<'_>,
+        index: usize,
+        compile: fn(&str) -> Result<DatePattern, Fault>,
+    ) -> Result<Options, Diagnostic> {
+        let mut options = Options {
+            zone: call.settings.zone,
+            date: None,
+            timestamp: None,
+            timestamp_ntz: None,
+            fail_fast: false,
+            corrupt_member: "_corrupt_record".into(),
+            null_members: false,
+            pretty: false,
+        };
+        if index >= call.len() {
+            return Ok(options);
+        }
+        let argument = call.arg(index)?;
+        let not_a_map = || call.bad_argument(index, "a constant map of strings");
+        let Some(Value::Map(entries)) = argument.value() else { return Err(not_a_map()) };
+        for entry in entries {
+            let &(Value::Text(name), Value::Text(value)) = entry else { return Err(not_a_map()) };
+            options.set(name, value, compile).ok_or_else(|| {
+                let message = format!(
+                    "`{}` does not support the option {} = {}",
+                    call.name, entry.0, entry.1
+                );
+                Diagnostic::new(message).at(argument.span()).help(
+                    "the options are dateFormat, timestampFormat, timestampNTZFormat, timeZone, \
+                     mode, columnNameOfCorruptRecord, ignoreNullFields and pretty",
+                )
+            })?;
+        }
+        Ok(options)
+    }
+
+    fn set(
+        &mut self,
+        name: &str,
+        value: &str,
+        compile: fn(&str) -> Result<DatePattern, Fault>,
+    ) -> Option<()> {
+        let word = value.to_lowercase();
+        match name.to_lowercase().as_str() {
+            "dateformat" => self.date = Some(compile(value).ok()?),
+            "timestampformat" => self.timestamp = Some(compile(value).ok()?),
+            "timestampntzformat" => self.timestamp_ntz = Some(compile(value).ok()?),
+            "timezone" => self.zone = Zone::parse(value)?,
+            "mode" if word == "permissive" || word == "failfast" => {
+                self.fail_fast = word == "failfast"
+            }
+            "columnnameofcorruptrecord" => self.corrupt_member = value.into(),
+            "ignorenullfields" => self.null_members = !word.parse::<bool>().ok()?,
+            "pretty" => self.pretty = word.parse().ok()?,
+            _ => return None,
+        }
+        Some(())
+    }
+}

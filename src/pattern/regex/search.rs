@@ -1,0 +1,189 @@
+//! Finding a pattern's matches and groups, one match after another, as Java's `Matcher.find` does.
+
+use super::parse::Groups;
+use super::simulation::Simulation;
+use super::tree::Node;
+use super::{Engine, Slot, compile, slot};
+use crate::pattern::Needle;
+use crate::value::{Fault, Limits, Scratch};
+
+/// What Java makes of half a surrogate pair when it writes UTF-8.
+const HALF: &str = "?";
+
+#[derive(Debug)]
+pub(crate) struct Searcher {
+    method: Method,
+    groups: Groups,
+}
+
+#[derive(Debug)]
+enum Method {
+    Literal(Needle),
+    Engine(Engine),
+}
+
+impl Searcher {
+    pub(crate) fn new(pattern: &str, limits: &Limits) -> Result<Searcher, Fault> {
+        compile(pattern, limits, |tree, groups| {
+            let mut steps = Vec::new();
+            tree.steps(&mut steps);
+            let method = match steps.into_iter().map(Node::as_char).collect::<Option<String>>() {
+                Some(literal) if groups.count == 0 => Method::Literal(Needle::new(&literal)),
+                _ => Method::Engine(Engine::new(pattern, &tree, &groups, limits)?),
+            };
+            Ok(Searcher { method, groups })
+        })
+    }
+
+    /// The number of the last group.
+    pub(crate) fn last_group(&self) -> usize {
+        self.groups.count as usize
+    }
+
+    pub(crate) fn group_named(&self, name: &str) -> Option<usize> {
+        self.groups.names.get(name).map(|&group| group as usize)
+    }
+
+    /// Whether a search can run out of steps.
+    pub(crate) fn can_fail(&self) -> bool {
+        matches!(self.method, Method::Engine(Engine::Backtracking(_)))
+    }
+
+    /// The matches in `text`, with their groups up to `last_group`.
+    #[inline]
+    pub(crate) fn matches<'s, 'a>(
+        &'s self,
+        scratch: &'a Scratch,
+        text: &'a str,
+        last_group: usize,
+    ) -> Matches<'s, 'a> {
+        let slots = 2 * (last_group.min(self.last_group()) + 1);
+        Matches {
+            searcher: self,
+            exact: match &self.method {
+                Method::Engine(Engine::Linear(regex)) => regex.exact_for(text),
+                _ => None,
+            },
+            scratch,
+            text,
+            slots: scratch.arena().alloc_slice_fill_copy(slots, None),
+            end: 0,
+            state: State::AfterText,
+            splits_pairs: true,
+        }
+    }
+}
+
+pub(crate) struct Matches<'s, 'a> {
+    searcher: &'s Searcher,
+    exact: Option<&'s Simulation>,
+    scratch: &'a Scratch,
+    text: &'a str,
+    slots: &'a mut [Slot],
+    /// Where the last match ended.
+    end: usize,
+    state: State,
+    splits_pairs: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    AfterText,
+    AfterEmptyMatch,
+    /// After an empty match Java moves on by one UTF-16 unit. So a pattern such as `x*` also
+    /// matches inside a character like 😀, and cuts it in two. `end` is past that character.
+    InsidePair,
+}
+
+impl<'a> Matches<'_, 'a> {
+    /// Leaves out the empty matches inside characters.
+    pub(crate) fn keep_pairs(&mut self) {
+        self.splits_pairs = false;
+    }
+
+    /// Moves to the next match, and gives the text between it and the one before.
+    #[inline]
+    pub(crate) fn advance(&mut self) -> Result<Option<&'a str>, Fault> {
+        let mut from = self.end;
+        if self.state == State::AfterEmptyMatch {
+            let Some(next) = self.text[from..].chars().next() else { return Ok(None) };
+            from += next.len_utf8();
+            if self.splits_pairs && next.len_utf16() == 2 && self.matches_inside_pair()? {
+                self.slots.fill(slot(from));
+                (self.end, self.state) = (from, State::InsidePair);
+                return Ok(Some(HALF));
+            }
+        }
+        let Some((start, end)) = self.find(self.exact, self.text, from)? else { return Ok(None) };
+        let gap = self.text_until(start);
+        self.end = end;
+        self.state = if start == end { State::AfterEmptyMatch } else { State::AfterText };
+        Ok(Some(gap))
+    }
+
+    /// A group of the current match; one that took no part in it is empty.
+    #[inline]
+    pub(crate) fn group(&self, group: usize) -> &'a str {
+        self.ends(group).and_then(|(start, end)| self.text.get(start..end)).unwrap_or_default()
+    }
+
+    /// Whether the last match ended where the text starts.
+    pub(crate) fn is_at_start(&self) -> bool {
+        self.end == 0
+    }
+
+    /// The text after the last match.
+    pub(crate) fn rest(&self) -> &'a str {
+        self.text_until(self.text.len())
+    }
+
+    #[inline]
+    fn text_until(&self, until: usize) -> &'a str {
+        let text = &self.text[self.end..until];
+        if self.state != State::InsidePair {
+            return text;
+        }
+        let mut joined = self.scratch.string(HALF.len() + text.len());
+        joined.extend([HALF, text]);
+        joined.into_bump_str()
+    }
+
+    #[inline]
+    fn ends(&self, group: usize) -> Option<(usize, usize)> {
+        let ends = self.slots.chunks_exact(2).nth(group)?;
+        Some((ends[0]?.get(), ends[1]?.get()))
+    }
+
+    #[cold]
+    fn matches_inside_pair(&mut self) -> Result<bool, Fault> {
+        // Private-use characters, like surrogates, belong to no class that a pattern would name.
+        const HALVES: &str = "\u{E000}\u{E000}";
+        let middle = HALVES.len() / 2;
+        Ok(self.find(None, HALVES, middle)?.is_some_and(|(start, _)| start == middle))
+    }
+
+    #[inline]
+    fn find(
+        &mut self,
+        exact: Option<&Simulation>,
+        text: &str,
+        from: usize,
+    ) -> Result<Option<(usize, usize)>, Fault> {
+        let found = match (&self.searcher.method, exact) {
+            (_, Some(exact)) => exact.find(text, from, self.slots),
+            (Method::Literal(needle), _) => {
+                let start = needle.find(&text.as_bytes()[from..]).map(|start| from + start);
+                start
+                    .inspect(|&start| {
+                        self.slots.copy_from_slice(&[start, start + needle.len()].map(slot))
+                    })
+                    .is_some()
+            }
+            (Method::Engine(Engine::Linear(regex)), _) => regex.find(text, from, self.slots),
+            (Method::Engine(Engine::Backtracking(regex)), _) => {
+                regex.find(text, from, self.slots)?
+            }
+        };
+        Ok(self.ends(0).filter(|_| found))
+    }
+}
