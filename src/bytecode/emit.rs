@@ -9,7 +9,9 @@ use hashbrown::HashMap;
 
 use super::fuse::fuse;
 use super::sharing::Sharing;
-use super::{ACCEPT, Address, Application, Exits, Instruction, Program, REJECT, SharedValue};
+use super::{
+    ACCEPT, Address, Application, Exits, Instruction, KeySource, Program, REJECT, SharedValue,
+};
 use crate::ir::{Expr, Hint, Kernel, Node, Place, recurse};
 use crate::value::{Field, Value};
 
@@ -73,6 +75,13 @@ impl Emitter {
             this.value(expr);
             this.push(Instruction::Yield(ACCEPT));
         })
+    }
+
+    pub(crate) fn key(&mut self, key: &Expr) -> KeySource {
+        match key.node() {
+            Node::Field(field) => KeySource::Field(*field),
+            _ => KeySource::Routine(self.expression(key)),
+        }
     }
 
     /// Sets what converts the values of a field that are not of its type; it reads variable 0.

@@ -46,3 +46,10 @@ pub(crate) struct SharedValue {
     /// If so, it is kept only until a lambda is next called or returns.
     pub(crate) reads_variable: bool,
 }
+
+/// Where the value of one of the index's keys comes from.
+#[derive(Clone, Copy)]
+pub(crate) enum KeySource {
+    Field(u32),
+    Routine(Address),
+}

@@ -147,6 +147,11 @@ impl Expr {
         Expr { place: place.into().or(self.place), data: self.data }
     }
 
+    /// Gives it `place` unless it has one.
+    pub(crate) fn or_at(self, place: Option<Place>) -> Expr {
+        Expr { place: self.place.or(place), data: self.data }
+    }
+
     /// The value, if it is known at compile time.
     pub(crate) fn value(&self) -> Option<Value<'_>> {
         match self.node() {

@@ -60,13 +60,14 @@ impl Expr {
     }
 
     /// Applies a test that suits this expression's type.
-    pub(crate) fn test(self, test: Test) -> Expr {
+    pub(crate) fn test(self, test: impl Into<Arc<Test>>) -> Expr {
+        let test = test.into();
         match self.value() {
             Some(value) => {
                 let scratch = Scratch::new(Limits::default(), None);
                 Expr::constant(test.apply(value, &scratch), Type::Boolean)
             }
-            None => Expr::new(Node::Test(self, Arc::new(test)), Type::Boolean),
+            None => Expr::new(Node::Test(self, test), Type::Boolean),
         }
     }
 
@@ -80,6 +81,14 @@ impl Expr {
         Expr::case([(self, Expr::boolean(true))], Expr::boolean(false))
     }
 
+    /// The operand, if this is what [`Expr::or_false`] builds.
+    pub(crate) fn as_or_false(&self) -> Option<&Expr> {
+        let Node::Case(arms, otherwise) = self.node() else { return None };
+        let [(when, then)] = &arms[..] else { return None };
+        (then.value() == Some(true.into()) && otherwise.value() == Some(false.into()))
+            .then_some(when)
+    }
+
     /// The terms that a WHERE clause tests in turn, each of which must be true.
     pub(crate) fn conjuncts(&self) -> Vec<Expr> {
         let (mut conjuncts, mut seen) = (Vec::new(), HashSet::new());
@@ -88,12 +97,8 @@ impl Expr {
             match term.node() {
                 // It was true the first time.
                 _ if !seen.insert(term.id()) => {}
-                Node::And(terms) => pending.extend(
-                    terms
-                        .iter()
-                        .rev()
-                        .map(|inner| inner.clone().at(inner.place().or(term.place()))),
-                ),
+                Node::And(terms) => pending
+                    .extend(terms.iter().rev().map(|inner| inner.clone().or_at(term.place()))),
                 _ => conjuncts.push(term),
             }
         }

@@ -86,6 +86,8 @@ pub(crate) struct Ranges {
     domain: Domain,
     /// Inclusive, in order, and with a gap between any two.
     ranges: Box<[(i128, i128)]>,
+    /// For many ranges that lie close together, a bit for each ordinal from the first on.
+    bitmap: Option<Box<[u64]>>,
 }
 
 impl Ranges {
@@ -100,7 +102,7 @@ impl Ranges {
             }
             touches
         });
-        Ranges { domain, ranges: ranges.into() }
+        Ranges { domain, bitmap: bitmap(&ranges), ranges: ranges.into() }
     }
 
     pub(crate) fn domain(&self) -> Domain {
@@ -113,8 +115,17 @@ impl Ranges {
 
     #[inline]
     pub(crate) fn contains(&self, ordinal: i128) -> bool {
-        let first_reaching = self.ranges.partition_point(|&(_, high)| high < ordinal);
-        self.ranges.get(first_reaching).is_some_and(|&(low, _)| low <= ordinal)
+        let Some(bitmap) = &self.bitmap else { return self.covers((ordinal, ordinal)) };
+        let offset = ordinal.wrapping_sub(self.ranges[0].0).cast_unsigned();
+        let word = usize::try_from(offset / 64).ok().and_then(|word| bitmap.get(word));
+        word.is_some_and(|word| (word >> (offset % 64)) & 1 != 0)
+    }
+
+    /// Whether it contains all of an inclusive range.
+    #[inline]
+    pub(crate) fn covers(&self, (low, high): (i128, i128)) -> bool {
+        let first_reaching = self.ranges.partition_point(|range| range.1 < high);
+        self.ranges.get(first_reaching).is_some_and(|range| range.0 <= low)
     }
 
     pub(crate) fn complement(&self) -> Ranges {
@@ -124,4 +135,17 @@ impl Ranges {
         let ends = before.chain([Some(i128::MAX)]);
         Ranges::new(self.domain, starts.zip(ends).filter_map(|(low, high)| low.zip(high)).collect())
     }
+}
+
+fn bitmap(ranges: &[(i128, i128)]) -> Option<Box<[u64]>> {
+    const WORDS_PER_RANGE: usize = 16;
+    let [(first, _), _, _, .., (_, last)] = *ranges else { return None };
+    let words = usize::try_from(last.checked_sub(first)? / 64 + 1).ok()?;
+    let mut bitmap = (words <= WORDS_PER_RANGE * ranges.len()).then(|| vec![0; words])?;
+    for offset in
+        ranges.iter().flat_map(|&(low, high)| (low - first) as usize..=(high - first) as usize)
+    {
+        bitmap[offset / 64] |= 1 << (offset % 64);
+    }
+    Some(bitmap.into())
 }

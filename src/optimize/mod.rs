@@ -1,1 +1,84 @@
-//! Rewrites that make conditions cheaper and leave every outcome as it is.
+//! Rewrites that make conditions cheaper and leave every outcome as it is, failures included.
+//!
+//! A pass looks at one node, whose children are done, and may give a better one. No pass skips or
+//! moves a term that [has an effect](Expr::has_effect).
+
+mod case_blind;
+mod constant_tests;
+pub(crate) mod index;
+mod lint;
+mod merge;
+mod monotone;
+mod negation;
+mod reorder;
+mod two_valued;
+
+use hashbrown::HashMap;
+
+use self::index::Index;
+pub(crate) use self::lint::lint;
+use crate::ir::{Expr, recurse};
+
+type Pass = fn(&Expr) -> Option<Expr>;
+
+/// These bring conditions to the few shapes that the index and the emitter know.
+const SIMPLIFY: &[Pass] =
+    &[constant_tests::rewrite, monotone::rewrite, negation::rewrite, merge::rewrite];
+
+/// These choose how to run a condition, and would hide its shape from the index.
+const TUNE: &[Pass] = &[case_blind::rewrite, reorder::rewrite];
+
+/// A stream's condition, as the terms that must each be true.
+pub(crate) type Conjuncts = Vec<Expr>;
+
+pub(crate) fn simplify(conditions: &[Conjuncts]) -> Vec<Conjuncts> {
+    let mut two_valued = two_valued::Stripper::default();
+    let stripped: Vec<_> = conditions.iter().map(|terms| two_valued.conjuncts(terms)).collect();
+    let mut rewriter = Rewriter::new(SIMPLIFY);
+    stripped.iter().map(|terms| merge::conjuncts(rewriter.all(terms))).collect()
+}
+
+/// The final form of simplified conditions, and an index of them if that pays.
+pub(crate) fn plan(conditions: &[Conjuncts]) -> (Vec<Conjuncts>, Option<(Index, Vec<Expr>)>) {
+    let mut rewriter = Rewriter::new(TUNE);
+    let tuned =
+        conditions.iter().map(|terms| reorder::cheapest_first(rewriter.all(terms))).collect();
+    let index = Index::build(conditions).map(|(index, keys)| (index, rewriter.all(&keys)));
+    (tuned, index)
+}
+
+pub(crate) fn expressions(roots: &[Expr]) -> Vec<Expr> {
+    Rewriter::new(TUNE).all(&Rewriter::new(SIMPLIFY).all(roots))
+}
+
+/// Applies passes from the leaves up, once for each node however many users it has.
+struct Rewriter {
+    passes: &'static [Pass],
+    /// Each result beside its original, which keeps the original's id in use.
+    done: HashMap<usize, (Expr, Expr)>,
+}
+
+impl Rewriter {
+    fn new(passes: &'static [Pass]) -> Rewriter {
+        Rewriter { passes, done: HashMap::new() }
+    }
+
+    fn all(&mut self, roots: &[Expr]) -> Vec<Expr> {
+        roots.iter().map(|root| self.rewrite(root)).collect()
+    }
+
+    fn rewrite(&mut self, expr: &Expr) -> Expr {
+        if expr.value().is_some() {
+            return expr.clone();
+        }
+        if let Some((_, result)) = self.done.get(&expr.id()) {
+            return result.clone().at(expr.place());
+        }
+        let mut result = recurse(|| expr.map_children(|child| self.rewrite(child)));
+        while let Some(better) = self.passes.iter().find_map(|pass| pass(&result)) {
+            result = better.or_at(expr.place());
+        }
+        self.done.insert(expr.id(), (expr.clone(), result.clone()));
+        result
+    }
+}

@@ -88,7 +88,7 @@ impl TextSet {
     pub(crate) fn blind<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<TextSet> {
         let lower: Vec<_> = texts.into_iter().map(str::to_ascii_lowercase).collect();
         let set = TextSet { blind: true, ..TextSet::new(lower.iter().map(String::as_str)) };
-        (set.perfect().is_some() || lower.is_empty()).then_some(set)
+        (matches!(set.table, Table::Perfect(_)) || lower.is_empty()).then_some(set)
     }
 
     /// The members, in order.
@@ -96,10 +96,16 @@ impl TextSet {
         self.texts.iter().map(|text| &**text)
     }
 
-    pub(crate) fn perfect(&self) -> Option<&Perfect> {
+    /// The table of heads, if that is all it takes to find a text.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn heads_alone(&self) -> Option<&Perfect> {
         match &self.table {
-            Table::Perfect(table) => Some(table),
-            Table::Hashed(..) => None,
+            Table::Perfect(table)
+                if !self.blind && self.iter().all(|text| text.len() <= HEAD_BYTES) =>
+            {
+                Some(table)
+            }
+            _ => None,
         }
     }
 

@@ -6,11 +6,12 @@ use arrow_array::RecordBatch;
 use arrow_schema::ArrowError;
 
 use super::batch_outcome::{BatchOutcome, Tally};
+use super::compile::Compiled;
 use super::expression::TEXT;
 use super::{Expression, Failure, Vm};
 use crate::ir::vector::{BLOCK_ROWS, Rows};
-use crate::value::{Timestamp, Value};
-use crate::vm::batch::{BlockMachine, Columns, OverBudget};
+use crate::value::{Scratch, Timestamp, Value};
+use crate::vm::batch::{BlockMachine, Columns, Matches, OverBudget, Shortlist};
 
 /// Once a block's vectors take this much, they are dropped before the next stream runs.
 const KEPT_BYTES: usize = 4 << 20;
@@ -41,17 +42,18 @@ impl Vm {
     pub fn route_batch(&mut self, batch: &RecordBatch) -> Result<BatchOutcome, ArrowError> {
         let columns = Columns::new(batch, self.router.fields())?;
         let mut tally = Tally::new(self.router.streams().len(), batch.num_rows());
+        let indexed = self.router.0.index.as_ref().is_some_and(|(index, _)| index.suits_blocks);
+        let mut shortlist = indexed.then(|| Shortlist::new(self.router.streams().len()));
         self.with_clock_stopped(|vm| {
             for rows in blocks(batch.num_rows()) {
                 tally.start_block(rows.clone());
-                if !columns.suit_their_fields
-                    || vm.route_block(&columns, rows.clone(), &mut tally).is_err()
-                {
+                let routed = vm.route_block(&columns, rows.clone(), shortlist.as_mut(), &mut tally);
+                let routed = routed.unwrap_or_else(|OverBudget| {
                     tally.restart_block();
-                    for row in rows.clone() {
-                        tally.record(row - rows.start, vm.route(&columns.row(row)));
-                    }
-                }
+                    Rows::NONE
+                });
+                (Rows::first(rows.len()) - routed)
+                    .for_each(|row| tally.record(row, vm.route(&columns.row(rows.start + row))));
                 tally.finish_block();
             }
         });
@@ -79,34 +81,60 @@ impl Vm {
         result
     }
 
+    /// Gives the rows that it has routed. The others need the row VM.
     fn route_block(
         &mut self,
         columns: &Columns<'_>,
         rows: Range<usize>,
+        shortlist: Option<&mut Shortlist>,
         tally: &mut Tally,
-    ) -> Result<(), OverBudget> {
-        let compiled = &*self.router.0;
-        let mut undecided = Rows::first(rows.len());
-        let mut streams = compiled.starts.iter().enumerate().peekable();
-        while streams.peek().is_some() && !undecided.is_empty() {
-            self.scratch.reset();
-            let scratch = &self.scratch;
-            let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
-            for (stream, &start) in streams.by_ref() {
-                tally.add_matches(stream, &machine.holds(start, undecided)?);
-                for (row, stop) in machine.stops.drain(..) {
-                    tally.add_failure(row, Failure::new(compiled, stream, stop));
-                }
-                if compiled.first_match {
-                    undecided = undecided - tally.decided();
-                }
-                if scratch.used() > KEPT_BYTES || undecided.is_empty() {
-                    break;
-                }
+    ) -> Result<Rows, OverBudget> {
+        if !columns.suit_their_fields {
+            return Ok(Rows::NONE);
+        }
+        let (compiled, scratch, all) =
+            (&*self.router.0, &mut self.scratch, Rows::first(rows.len()));
+        let (Some(shortlist), Some((index, keys))) = (shortlist, &compiled.index) else {
+            let streams = (0..compiled.starts.len()).map(|stream| (stream, &all));
+            return run_streams(compiled, columns, rows, streams, scratch, tally).map(|()| all);
+        };
+        scratch.reset();
+        let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
+        let matches = (!compiled.first_match).then_some(&mut *tally);
+        let routed = shortlist.look_up((index, keys), &mut machine, matches)?;
+        drop(machine);
+        run_streams(compiled, columns, rows, shortlist.iter(), scratch, tally).map(|()| routed)
+    }
+}
+
+/// Runs some streams' conditions in order, each for some rows of a block.
+fn run_streams<'r>(
+    compiled: &Compiled,
+    columns: &Columns<'_>,
+    rows: Range<usize>,
+    streams: impl Iterator<Item = (usize, &'r Rows)>,
+    scratch: &mut Scratch,
+    tally: &mut Tally,
+) -> Result<(), OverBudget> {
+    let mut streams = streams.peekable();
+    while streams.peek().is_some() {
+        scratch.reset();
+        let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
+        for (stream, &active) in streams.by_ref() {
+            let active = if compiled.first_match { active - tally.decided() } else { active };
+            if active.is_empty() {
+                continue;
+            }
+            tally.add_rows(stream, &machine.holds(compiled.starts[stream], active)?);
+            for (row, stop) in machine.stops.drain(..) {
+                tally.add_failure(row, Failure::new(compiled, stream, stop));
+            }
+            if scratch.used() > KEPT_BYTES {
+                break;
             }
         }
-        Ok(())
     }
+    Ok(())
 }
 
 type Text = Result<Option<String>, Failure>;

@@ -9,6 +9,7 @@ use arrow_select::filter::filter_record_batch;
 
 use super::{Failure, Outcome};
 use crate::ir::vector::Rows;
+use crate::vm::batch::Matches;
 
 /// A bitmap of a batch's rows for each stream, for `default` and for `failed`.
 #[derive(Clone, Debug)]
@@ -114,25 +115,13 @@ impl Tally {
         self.start_block(self.block.clone());
     }
 
-    /// Sets all of one stream's matches.
-    pub(super) fn add_matches(&mut self, stream: usize, rows: &Rows) {
-        self.write(stream, rows);
-        self.matched |= *rows;
-    }
-
-    #[inline]
-    pub(super) fn add_match(&mut self, row: usize, stream: usize) {
-        self.words(stream)[row / 64] |= (1u64 << (row % 64)).to_le();
-        self.matched.insert(row);
-    }
-
     pub(super) fn add_failure(&mut self, row: usize, failure: Failure) {
         self.failed.insert(row);
         self.failures.push((self.block.start + row, failure));
     }
 
     pub(super) fn record(&mut self, row: usize, outcome: Outcome<'_>) {
-        outcome.matched().for_each(|stream| self.add_match(row, stream));
+        outcome.matched().for_each(|stream| self.add_row(stream, row));
         outcome.failures().iter().for_each(|failure| self.add_failure(row, failure.clone()));
     }
 
@@ -155,5 +144,18 @@ impl Tally {
     pub(super) fn finish(self) -> BatchOutcome {
         let Tally { words, streams, len, failures, .. } = self;
         BatchOutcome { bitmaps: Buffer::from_vec(words), streams, len, failures }
+    }
+}
+
+impl Matches for Tally {
+    fn add_rows(&mut self, stream: usize, rows: &Rows) {
+        self.words(stream).iter_mut().zip(rows.0).for_each(|(word, rows)| *word |= rows.to_le());
+        self.matched |= *rows;
+    }
+
+    #[inline]
+    fn add_row(&mut self, stream: usize, row: usize) {
+        self.words(stream)[row / 64] |= (1u64 << (row % 64)).to_le();
+        self.matched.insert(row);
     }
 }

@@ -6,9 +6,10 @@ use hashbrown::HashSet;
 
 use super::Builder;
 use crate::bind::CastMode;
-use crate::bytecode::{Address, Emitter, Program};
+use crate::bytecode::{Address, Emitter, KeySource, Program};
 use crate::check::Checker;
 use crate::ir::{Expr, Node};
+use crate::optimize::{self, index::Index};
 use crate::syntax::{CompileError, Source, Warning};
 use crate::value::{Limits, Timestamp, Type};
 
@@ -16,6 +17,7 @@ pub(super) struct Compiled {
     pub(super) program: Program,
     /// The routine of each stream.
     pub(super) starts: Vec<Address>,
+    pub(super) index: Option<(Index, Vec<KeySource>)>,
     pub(super) names: Vec<String>,
     pub(super) sources: Vec<Source>,
     pub(super) fields_read: Vec<usize>,
@@ -39,10 +41,22 @@ impl Compiled {
             compiled.take_warnings(&checker, source);
         }
         compiled.fields_read = fields_read(&conditions);
-        let conditions: Vec<_> = conditions.iter().map(Expr::conjuncts).collect();
-        let mut emitter =
-            Emitter::new(checker.fields(), conditions.iter().flatten(), builder.optimize);
+        let mut conditions: Vec<_> = conditions.iter().map(Expr::conjuncts).collect();
+        let mut index = None;
+        if builder.optimize {
+            let simplified = optimize::simplify(&conditions);
+            for (stream, warning) in
+                optimize::lint(&simplified, &compiled.names, builder.first_match)
+            {
+                compiled.warnings.push(Warning::new(warning, &streams[stream].1));
+            }
+            (conditions, index) = optimize::plan(&simplified);
+        }
+        let roots = conditions.iter().chain(index.iter().map(|(_, keys)| keys)).flatten();
+        let mut emitter = Emitter::new(checker.fields(), roots, builder.optimize);
         compiled.starts = conditions.iter().map(|conjuncts| emitter.condition(conjuncts)).collect();
+        compiled.index =
+            index.map(|(index, keys)| (index, keys.iter().map(|key| emitter.key(key)).collect()));
         compiled.finish(emitter, &checker);
         Ok(compiled)
     }
@@ -59,8 +73,11 @@ impl Compiled {
         let text = checker.binder().cast(value.clone(), &Type::String).map_err(refuse)?;
         compiled.take_warnings(&checker, &source);
         let ty = value.ty().clone();
-        let roots = [value, text];
+        let mut roots = vec![value, text];
         compiled.fields_read = fields_read(&roots);
+        if builder.optimize {
+            roots = optimize::expressions(&roots);
+        }
         let mut emitter = Emitter::new(checker.fields(), &roots, builder.optimize);
         compiled.starts = roots.iter().map(|root| emitter.expression(root)).collect();
         compiled.finish(emitter, &checker);
@@ -72,6 +89,7 @@ impl Compiled {
         Compiled {
             program: Program::default(),
             starts: Vec::new(),
+            index: None,
             names,
             sources,
             fields_read: Vec::new(),
@@ -99,8 +117,19 @@ impl Compiled {
     }
 
     pub(super) fn disassemble(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let headings = self.names.iter().map(|name| format!("stream {name}"));
-        self.program.disassemble(self.starts.iter().copied().zip(headings), f)
+        let streams = self.names.iter().map(|name| format!("stream {name}"));
+        let mut headings: Vec<_> = self.starts.iter().copied().zip(streams).collect();
+        if let Some((index, keys)) = &self.index {
+            let keys = keys.iter().enumerate().map(|(at, key)| match *key {
+                KeySource::Field(field) => self.program.fields[field as usize].name().to_owned(),
+                KeySource::Routine(start) => {
+                    headings.push((start, format!("key {at}")));
+                    format!("key {at}")
+                }
+            });
+            index.describe(keys, &self.names, f)?;
+        }
+        self.program.disassemble(headings.into_iter(), f)
     }
 }
 

@@ -1,7 +1,10 @@
 //! Routing one row.
 
+use super::compile::Compiled;
 use super::{Failure, Router};
-use crate::value::{Scratch, Timestamp};
+use crate::bytecode::KeySource;
+use crate::optimize::index::{Classes, Index};
+use crate::value::{Scratch, Timestamp, set_bits};
 use crate::vm::{Machine, Row, StreamMask};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
@@ -10,6 +13,8 @@ pub struct Vm {
     pub(super) scratch: Scratch,
     pub(super) positions: Vec<u32>,
     matched: StreamMask,
+    classes: Classes,
+    candidates: StreamMask,
     failures: Vec<Failure>,
 }
 
@@ -54,6 +59,8 @@ impl Vm {
             scratch: Scratch::new(compiled.limits, compiled.now),
             positions: vec![0; compiled.program.shared.len()],
             matched: StreamMask::new(compiled.starts.len()),
+            classes: Classes::default(),
+            candidates: StreamMask::new(compiled.starts.len()),
             failures: Vec::new(),
             router,
         }
@@ -74,20 +81,93 @@ impl Vm {
     pub fn route<R: Row + ?Sized>(&mut self, row: &R) -> Outcome<'_> {
         self.scratch.reset();
         self.failures.clear();
-        self.matched.clear();
         let compiled = &*self.router.0;
-        let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
-        for (stream, &start) in compiled.starts.iter().enumerate() {
-            match machine.holds(start) {
-                Ok(false) => continue,
-                Ok(true) => self.matched.insert(stream),
-                Err(stop) => self.failures.push(Failure::new(compiled, stream, *stop)),
-            }
-            if compiled.first_match {
-                break;
-            }
+        if compiled.index.is_some() || compiled.starts.len() > 64 {
+            self.route_many(row);
+        } else {
+            let mut machine =
+                Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
+            let mut matched = 0;
+            let streams = 0..compiled.starts.len();
+            run(compiled, &mut machine, streams, &mut self.failures, |stream, holds| {
+                matched |= u64::from(holds) << stream;
+            });
+            self.matched.set_only_word(matched);
         }
         Outcome { matched: &self.matched, failures: &self.failures }
+    }
+
+    #[inline(never)]
+    fn route_many<R: Row + ?Sized>(&mut self, row: &R) {
+        let Vm { router, scratch, positions, matched, classes, candidates, failures } = self;
+        let compiled = &*router.0;
+        let mut machine = Machine::new(&compiled.program, row, scratch, positions);
+        matched.clear();
+        candidates.clear();
+        match &compiled.index {
+            Some((index, keys)) if classify(index, keys, &mut machine, classes).is_some() => {
+                index.unindexed.iter().for_each(|&stream| candidates.insert(stream as usize));
+                index.look_up(classes, |group, satisfied| {
+                    // The first match is known only once the streams before it have run.
+                    let sure = if compiled.first_match { 0 } else { satisfied & group.exact };
+                    set_bits(sure)
+                        .for_each(|clause| matched.insert(group.streams[clause] as usize));
+                    set_bits(satisfied & !sure)
+                        .for_each(|clause| candidates.insert(group.streams[clause] as usize));
+                });
+            }
+            _ => (0..compiled.starts.len()).for_each(|stream| candidates.insert(stream)),
+        }
+        run(compiled, &mut machine, candidates.iter(), failures, |stream, holds| {
+            matched.insert_word(stream / 64, u64::from(holds) << (stream % 64));
+        });
+    }
+}
+
+/// Evaluates the index's keys; `None` if one fails.
+#[inline]
+fn classify<R: Row + ?Sized>(
+    index: &Index,
+    keys: &[KeySource],
+    machine: &mut Machine<'_, R>,
+    classes: &mut Classes,
+) -> Option<()> {
+    classes.clear();
+    for (classifier, key) in index.keys.iter().zip(keys) {
+        let value = match *key {
+            KeySource::Field(field) => machine.field(field, 0),
+            KeySource::Routine(start) => machine.evaluate(start),
+        };
+        classes.push(classifier, value.ok()?);
+    }
+    Some(())
+}
+
+/// Runs some streams' conditions in order, and tells `record` whether each holds.
+#[inline(always)]
+fn run<R: Row + ?Sized>(
+    compiled: &Compiled,
+    machine: &mut Machine<'_, R>,
+    streams: impl Iterator<Item = usize>,
+    failures: &mut Vec<Failure>,
+    mut record: impl FnMut(usize, bool),
+) {
+    // A mask, so that only a router that needs to branches on each answer.
+    let ends_search = u8::from(compiled.first_match);
+    for stream in streams {
+        let decided = match machine.holds(compiled.starts[stream]) {
+            Ok(holds) => {
+                record(stream, holds);
+                holds
+            }
+            Err(stop) => {
+                failures.push(Failure::new(compiled, stream, *stop));
+                true
+            }
+        };
+        if ends_search & u8::from(decided) != 0 {
+            break;
+        }
     }
 }
 

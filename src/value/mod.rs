@@ -2,6 +2,7 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
+mod bits;
 mod constant;
 pub(crate) mod decimal;
 mod fault;
@@ -15,6 +16,7 @@ mod show;
 pub(crate) mod time;
 mod types;
 
+pub(crate) use bits::set_bits;
 pub(crate) use constant::Constant;
 pub use decimal::Decimal;
 pub use fault::Fault;

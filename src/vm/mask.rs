@@ -4,6 +4,8 @@ use std::fmt;
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::value::set_bits;
+
 /// A bit for each stream of a router, in the order in which they were added.
 ///
 /// A second level marks the words that are in use, so walking or clearing a mask of many streams
@@ -13,16 +15,6 @@ pub struct StreamMask {
     words: SmallVec<[u64; 2]>,
     /// A bit for each word that is not zero.
     occupied: SmallVec<[u64; 2]>,
-}
-
-/// The positions of a word's set bits, lowest first.
-#[inline]
-pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }
 
 impl StreamMask {

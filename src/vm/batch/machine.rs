@@ -252,7 +252,7 @@ impl<'a> BlockMachine<'a> {
         }))
     }
 
-    fn present(&self, field: u32, active: &Rows) -> Rows {
+    pub(super) fn present(&self, field: u32, active: &Rows) -> Rows {
         self.columns.column(field).present(self.rows.clone()) & *active
     }
 

@@ -5,7 +5,9 @@ mod layout;
 mod machine;
 mod operand;
 mod select;
+mod shortlist;
 mod text;
 
 pub(crate) use column::Columns;
 pub(crate) use machine::{BlockMachine, OverBudget};
+pub(crate) use shortlist::{Matches, Shortlist};

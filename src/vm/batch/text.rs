@@ -91,6 +91,21 @@ impl<'a> TextBlock<'a> {
         passed
     }
 
+    /// For each row, its position among `texts` counted from 1, or else 0.
+    pub(super) fn positions(&self, texts: &TextSet) -> &'a mut [u32] {
+        let (arena, heads) = (self.scratch.arena(), self.heads().iter().enumerate());
+        match texts.heads_alone() {
+            Some(table) => arena.alloc_slice_fill_iter(heads.map(|(_, &head)| {
+                let (at, found) = table.probe(head);
+                (at as u32 + 1) * u32::from(found)
+            })),
+            None => arena.alloc_slice_fill_iter(heads.map(|(row, &head)| {
+                let found = texts.position_by_head(head, || self.get(row).as_bytes());
+                found.map_or(0, |at| at as u32 + 1)
+            })),
+        }
+    }
+
     /// The rows that may match, and whether they all do.
     fn like_candidates(&self, like: &Like, active: &Rows) -> (Rows, bool) {
         if let Some(prefix) = like.prefix() {

@@ -1,0 +1,267 @@
+//! Packing clauses into groups, and the tables that find a row's.
+//!
+//! Every table has a bounded size, so memory grows in step with the clauses. Where a table would be
+//! longer, neighbouring classes share an entry, and its clauses are no longer exact.
+
+use std::rc::Rc;
+
+use super::clauses::{Clause, Constraint};
+use super::keys::{Class, Classes, Classifier, NULL_CLASS};
+use crate::value::set_bits;
+
+const GROUP_CLAUSES: usize = 64;
+const TABLE_ENTRIES: u32 = 256;
+const POSTING_ENTRIES: u32 = 1024;
+
+/// Maps classes to a short run of entries. The classes beyond either end share its first or last,
+/// and NULL has one more.
+#[derive(Clone, Copy)]
+struct Window {
+    first: Class,
+    shift: u32,
+    last_entry: u32,
+}
+
+impl Window {
+    /// Tells apart, as far as `entries` allow, all classes that any of `constraints` does.
+    fn new<'c>(
+        constraints: impl Iterator<Item = &'c Constraint>,
+        classes: Class,
+        entries: u32,
+    ) -> Window {
+        let bounds =
+            constraints.flat_map(|each| &each.classes).flat_map(|&(low, high)| [low, high + 1]);
+        let inner = bounds.filter(|&bound| 0 < bound && bound < classes);
+        let (least, greatest) =
+            inner.fold((classes, 0), |(least, greatest), at| (least.min(at), greatest.max(at)));
+        let first = least.min(greatest.max(1)) - 1;
+        let shift = (greatest - first + 1).div_ceil(entries).next_power_of_two().ilog2();
+        Window { first, shift, last_entry: (greatest - first) >> shift }
+    }
+
+    fn len(self) -> usize {
+        self.last_entry as usize + 2
+    }
+
+    #[inline(always)]
+    fn entry(self, class: Class) -> usize {
+        let entry = (class.saturating_sub(self.first) >> self.shift).min(self.last_entry);
+        entry as usize + usize::from(class == NULL_CLASS)
+    }
+
+    /// The entries whose classes can satisfy `constraint`.
+    fn entries(self, constraint: &Constraint) -> impl Iterator<Item = usize> {
+        let ranges = constraint
+            .classes
+            .iter()
+            .flat_map(move |&(low, high)| self.entry(low)..=self.entry(high));
+        ranges.chain(constraint.null.then(|| self.entry(NULL_CLASS)))
+    }
+}
+
+pub(crate) struct Group {
+    /// The stream of each clause.
+    pub(crate) streams: Box<[u32]>,
+    /// A bit for each clause that is a match by itself.
+    pub(crate) exact: u64,
+    pub(crate) tables: Box<[Table]>,
+}
+
+/// For each class of a key, a bit for each clause of a group that allows it.
+pub(crate) struct Table {
+    pub(crate) key: u32,
+    has_further_classes: bool,
+    window: Window,
+    clauses: Box<[u64]>,
+}
+
+impl Table {
+    #[inline(always)]
+    pub(crate) fn allowing(&self, class: Class) -> u64 {
+        self.clauses[self.window.entry(class)]
+    }
+}
+
+impl Group {
+    fn new(clauses: &[Placed], classifiers: &[Classifier]) -> Group {
+        let bits = |chosen: &dyn Fn(&Clause) -> bool| -> u64 {
+            (0..).zip(clauses).map(|(bit, placed)| u64::from(chosen(&placed.clause)) << bit).sum()
+        };
+        let mut on_keys: Vec<(u32, &Constraint)> = (0..)
+            .zip(clauses)
+            .flat_map(|(bit, placed)| {
+                placed.clause.constraints.iter().map(move |each| (bit, &**each))
+            })
+            .collect();
+        on_keys.sort_by_key(|(_, constraint)| constraint.key);
+
+        let (all, mut exact, mut tables) =
+            (bits(&|_| true), bits(&|clause| clause.exact), Vec::new());
+        for on_key in on_keys.chunk_by(|a, b| a.1.key == b.1.key) {
+            let (key, constrained) =
+                (on_key[0].1.key, on_key.iter().map(|(bit, _)| 1 << bit).sum::<u64>());
+            let classifier = &classifiers[key as usize];
+            let window = Window::new(
+                on_key.iter().map(|(_, each)| *each),
+                classifier.count(),
+                TABLE_ENTRIES,
+            );
+            let mut allowed = vec![all & !constrained; window.len()];
+            for (bit, constraint) in on_key {
+                window.entries(constraint).for_each(|entry| allowed[entry] |= 1 << bit);
+            }
+            if window.shift > 0 {
+                exact &= !constrained;
+            }
+            let has_further_classes = classifier.has_further_classes();
+            tables.push(Table { key, has_further_classes, window, clauses: allowed.into() });
+        }
+        Group {
+            streams: clauses.iter().map(|placed| placed.stream).collect(),
+            exact,
+            tables: tables.into(),
+        }
+    }
+
+    /// A bit for each clause that a row of these classes satisfies.
+    #[inline]
+    pub(super) fn satisfied(&self, classes: &Classes) -> u64 {
+        self.tables.iter().fold(u64::MAX, |satisfied, table| {
+            let mut allowed = table.allowing(classes.by_key[table.key as usize]);
+            if table.has_further_classes {
+                classes.further(table.key).for_each(|class| allowed |= table.allowing(class));
+            }
+            satisfied & allowed
+        })
+    }
+}
+
+/// For each class of a key, a bit for each group that this key leads and that can allow the class.
+pub(super) struct Postings {
+    key: u32,
+    window: Window,
+    first_group: usize,
+    words_per_entry: usize,
+    groups: Box<[u64]>,
+}
+
+impl Postings {
+    fn new(led: &[Placed], first_group: usize, classes: Class) -> Postings {
+        let window = Window::new(led.iter().map(Placed::lead), classes, POSTING_ENTRIES);
+        let words_per_entry = led.len().div_ceil(GROUP_CLAUSES).div_ceil(64);
+        let mut groups = vec![0; window.len() * words_per_entry];
+        for (at, placed) in led.iter().enumerate() {
+            let group = at / GROUP_CLAUSES;
+            for entry in window.entries(placed.lead()) {
+                groups[entry * words_per_entry + group / 64] |= 1 << (group % 64);
+            }
+        }
+        Postings {
+            key: led[0].lead().key,
+            window,
+            first_group,
+            words_per_entry,
+            groups: groups.into(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn for_each_group(&self, classes: &Classes, mut visit: impl FnMut(usize)) {
+        let class = classes.by_key[self.key as usize];
+        for at in 0..self.words_per_entry {
+            let word = |class| self.groups[self.window.entry(class) * self.words_per_entry + at];
+            let groups =
+                classes.further(self.key).fold(word(class), |groups, class| groups | word(class));
+            set_bits(groups).for_each(|group| visit(self.first_group + at * 64 + group));
+        }
+    }
+}
+
+/// A clause whose first constraint, its lead, is the most selective.
+struct Placed {
+    stream: u32,
+    clause: Clause,
+}
+
+impl Placed {
+    fn lead(&self) -> &Constraint {
+        &self.clause.constraints[0]
+    }
+}
+
+/// Guesses how likely each class is from how often the rules name it, as they are written for the data.
+struct Odds(Vec<Vec<f64>>);
+
+impl Odds {
+    fn new(clauses: &[(u32, Clause)], classifiers: &[Classifier]) -> Odds {
+        let mut below: Vec<_> =
+            classifiers.iter().map(|key| vec![1.0; key.count() as usize + 1]).collect();
+        for constraint in clauses.iter().flat_map(|(_, clause)| &clause.constraints) {
+            let single = constraint.classes.iter().filter(|(low, high)| low == high);
+            single
+                .for_each(|&(class, _)| below[constraint.key as usize][class as usize + 1] += 1.0);
+        }
+        for weights in &mut below {
+            (1..weights.len()).for_each(|class| weights[class] += weights[class - 1]);
+        }
+        Odds(below)
+    }
+
+    fn of(&self, constraint: &Constraint) -> f64 {
+        let below = &self.0[constraint.key as usize];
+        let weights = constraint
+            .classes
+            .iter()
+            .map(|&(low, high)| below[high as usize + 1] - below[low as usize]);
+        weights.sum::<f64>() / below[below.len() - 1]
+    }
+}
+
+pub(super) fn pack(
+    clauses: Vec<(u32, Clause)>,
+    classifiers: &[Classifier],
+) -> (Vec<Group>, Vec<Postings>) {
+    let (odds, many) = (Odds::new(&clauses, classifiers), clauses.len() > GROUP_CLAUSES);
+    let mut placed = Vec::with_capacity(clauses.len());
+    for (stream, mut clause) in clauses {
+        clause.constraints.sort_by_cached_key(|constraint| odds.of(constraint).to_bits());
+        if many {
+            placed.extend(split_lead(&clause).map(|clause| Placed { stream, clause }));
+        } else {
+            placed.push(Placed { stream, clause });
+        }
+    }
+    // A group is looked at if any of its leads allows the row, so they should be alike.
+    placed.sort_by_cached_key(|placed| {
+        let (low, high) = placed.lead().classes.first().copied().unwrap_or_default();
+        (placed.lead().key, (high - low + 1).ilog2() / 4, low)
+    });
+
+    let (mut groups, mut postings) = (Vec::new(), Vec::new());
+    for led in placed.chunk_by(|a, b| a.lead().key == b.lead().key) {
+        postings.push(Postings::new(
+            led,
+            groups.len(),
+            classifiers[led[0].lead().key as usize].count(),
+        ));
+        groups.extend(led.chunks(GROUP_CLAUSES).map(|clauses| Group::new(clauses, classifiers)));
+    }
+    (groups, postings)
+}
+
+/// A clause for each range of the lead, so that each can sit beside its like.
+fn split_lead(clause: &Clause) -> impl Iterator<Item = Clause> {
+    const MOST_COPIED_RANGES: usize = 64;
+    let (lead, others) = (&clause.constraints[0], &clause.constraints[1..]);
+    let small = others.iter().map(|other| other.classes.len()).sum::<usize>() <= MOST_COPIED_RANGES;
+    let parts: Vec<_> = match small && !lead.classes.is_empty() {
+        true => lead.classes.chunks(1).collect(),
+        false => vec![&lead.classes[..]],
+    };
+    parts.into_iter().enumerate().map(move |(at, classes)| {
+        let part =
+            Constraint { key: lead.key, classes: classes.to_vec(), null: lead.null && at == 0 };
+        let constraints = [Rc::new(part)].into_iter().chain(others.iter().cloned()).collect();
+        Clause { constraints, exact: clause.exact }
+    })
+}

@@ -1,0 +1,100 @@
+//! An index of the streams, so that a row pays only for those that it could match.
+//!
+//! Expressions that many streams test are *keys*. A key's constants cut its values into *classes*,
+//! within which every test has one answer. Each stream is covered by *clauses*: lists of the classes
+//! that some keys must be in. Clauses are sorted by their most selective key and packed into *groups*
+//! of 64, each with a table from class to clause bits for each of its keys. A row looks up the groups
+//! that its classes can satisfy, and ANDs their tables. A clause that says all there is to its stream
+//! is a match; any other makes the stream a candidate, whose bytecode decides.
+//!
+//! The index only ever rules out a stream that could neither match nor fail. If a key itself fails
+//! for a row, the index is not used for that row.
+
+mod clauses;
+mod groups;
+mod keys;
+
+use std::fmt;
+
+pub(crate) use self::groups::Group;
+use self::groups::Postings;
+pub(crate) use self::keys::{Class, Classes, Classifier, NULL_CLASS};
+use super::Conjuncts;
+use crate::ir::Expr;
+
+/// With fewer clauses, running every stream is as fast.
+const FEWEST_CLAUSES: usize = 10;
+
+pub(crate) struct Index {
+    pub(crate) keys: Vec<Classifier>,
+    pub(crate) groups: Vec<Group>,
+    postings: Vec<Postings>,
+    /// The streams that are candidates for every row.
+    pub(crate) unindexed: Vec<u32>,
+    /// Whether it also beats testing whole blocks of rows in vector instructions.
+    #[cfg(feature = "arrow")]
+    pub(crate) suits_blocks: bool,
+}
+
+impl Index {
+    /// The index, and the expression of each of its keys.
+    pub(super) fn build(conditions: &[Conjuncts]) -> Option<(Index, Vec<Expr>)> {
+        let keys = keys::Keys::choose(conditions)?;
+        let (mut clauses, mut unindexed) = (Vec::new(), Vec::new());
+        for (stream, conjuncts) in (0..).zip(conditions) {
+            match clauses::cover(&keys, conjuncts) {
+                Some(own) => clauses.extend(own.into_iter().map(|clause| (stream, clause))),
+                None => unindexed.push(stream),
+            }
+        }
+        if clauses.len() < FEWEST_CLAUSES {
+            return None;
+        }
+        let (groups, postings) = groups::pack(clauses, &keys.classifiers);
+        let index = Index {
+            #[cfg(feature = "arrow")]
+            suits_blocks: keys.suit_blocks(),
+            keys: keys.classifiers,
+            groups,
+            postings,
+            unindexed,
+        };
+        Some((index, keys.subjects))
+    }
+
+    /// Calls `visit` with each group that has clauses which a row of these classes satisfies.
+    #[inline]
+    pub(crate) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(&Group, u64)) {
+        for postings in &self.postings {
+            postings.for_each_group(classes, |group| {
+                let group = &self.groups[group];
+                visit(group, group.satisfied(classes));
+            });
+        }
+    }
+
+    /// Says what was indexed.
+    pub(crate) fn describe(
+        &self,
+        keys: impl Iterator<Item = String>,
+        streams: &[String],
+        out: &mut impl fmt::Write,
+    ) -> fmt::Result {
+        const NAMED: usize = 20;
+        let clauses: usize = self.groups.iter().map(|group| group.streams.len()).sum();
+        let exact: u32 = self.groups.iter().map(|group| group.exact.count_ones()).sum();
+        let indexed = streams.len() - self.unindexed.len();
+        writeln!(out, "index: {indexed} of {} streams, as {clauses} clauses", streams.len())?;
+        writeln!(out, "  {exact} clauses decide their stream; the others run its code")?;
+        for (name, key) in keys.zip(&self.keys) {
+            writeln!(out, "  {name}: {key}")?;
+        }
+        if !self.unindexed.is_empty() {
+            let names: Vec<_> =
+                self.unindexed.iter().take(NAMED).map(|&at| &*streams[at as usize]).collect();
+            let more = if self.unindexed.len() > NAMED { ", ..." } else { "" };
+            writeln!(out, "  run for every row: {}{more}", names.join(", "))?;
+        }
+        Ok(())
+    }
+}
