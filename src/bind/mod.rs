@@ -70,7 +70,7 @@ impl Binder {
     /// Why the cast of a constant was not folded, if that is a fault.
     fn fault_of_constant(&self, cast: &Expr) -> Option<Fault> {
         let Node::Call(kernel, operand) = cast.node() else { return None };
-        kernel.run(&[operand[0].value()?], &Scratch::new(self.settings.limits, None)).err()
+        kernel.run(&[operand.first()?.value()?], &Scratch::new(self.settings.limits, None)).err()
     }
 
     pub(crate) fn warn(&self, warning: Diagnostic) {

@@ -159,7 +159,7 @@ impl Rules<'_> {
                     ));
                 }
             };
-            moved.ok_or_else(overflow)
+            moved.ok_or_else(number_overflow)
         });
         kernel.call([date, interval], Type::Date)
     }

@@ -1,7 +1,7 @@
 //! Moving dates and timestamps, and measuring between them.
 
 use super::super::{Call, Function};
-use super::overflow;
+use super::{number_overflow, overflow};
 use super::shift::{micros_between, month_and_day, plus_days, plus_micros, plus_months};
 use super::unit::Unit;
 use crate::bind::Bound;
@@ -117,7 +117,7 @@ pub(super) fn add_days(date: Expr, days: Expr, sign: i32) -> Expr {
 
 pub(super) fn add_months() -> Kernel {
     Kernel::fallible::<(Date, i64), Date>("add_months", |_, (date, months)| {
-        date.plus_months(months).ok_or_else(overflow)
+        date.plus_months(months).ok_or_else(number_overflow)
     })
 }
 

@@ -163,7 +163,7 @@ fn date(year: i64, month: i64, day: i64) -> Result<Date, Fault> {
     if !exists {
         return Err(fault!(OUT_OF_BOUNDS, "there is no such date"));
     }
-    Date::from_ymd(year as i32, month as u32, day as u32).ok_or_else(overflow)
+    Date::from_ymd(year as i32, month as u32, day as u32).ok_or_else(number_overflow)
 }
 
 /// A 60th second is the start of the next minute.

@@ -75,8 +75,8 @@ fn interval_overflow() -> Fault {
     fault!("INTERVAL_ARITHMETIC_OVERFLOW", "the interval is out of range")
 }
 
-/// Spark reports some overflows of intervals as it does those of numbers.
+/// Spark reports some overflows of dates and intervals as it does those of numbers.
 #[cold]
 fn number_overflow() -> Fault {
-    fault!("ARITHMETIC_OVERFLOW", "the interval is out of range")
+    fault!("ARITHMETIC_OVERFLOW", "the date or interval is out of range")
 }

@@ -1,7 +1,7 @@
 //! Rounding dates and timestamps down.
 
 use super::super::{Call, Function};
-use super::overflow;
+use super::number_overflow;
 use super::shift::{month_and_day, plus_day_time, plus_micros, plus_months};
 use super::unit::Unit;
 use crate::bind::Bound;
@@ -148,7 +148,7 @@ fn time_bucket(call: &Call<'_>) -> Bound {
         if matches!(size.ty(), Type::YearMonth(..)) { month_bucket } else { time_span_bucket };
     let kernel = Kernel::fallible::<(i64, Timestamp, Timestamp), Timestamp>(
         call.name,
-        move |_, (size, at, origin)| bucket(size.max(1), at, origin, zone).ok_or_else(overflow),
+        move |_, (size, at, origin)| bucket(size.max(1), at, origin, zone).ok_or_else(number_overflow),
     );
     Ok(kernel.call([size, timestamp, origin], ty))
 }

@@ -141,13 +141,12 @@ fn interval_term(cursor: &mut Cursor<'_>) -> Option<Interval> {
     let sign = i64::from(cursor.sign().unwrap_or(1));
     cursor.eat_spaces();
     let (count, digits) = cursor.counted_digits(usize::MAX);
-    let least = usize::from(digits == 0);
-    let fraction =
-        if cursor.eat(b'.') { cursor.fraction(least, 9)? } else { cursor.fraction(least, 0)? };
+    let has_point = cursor.eat(b'.');
+    let fraction = cursor.fraction(usize::from(digits == 0), if has_point { 9 } else { 0 })?;
     cursor.eat_spaces().then_some(())?;
     let (unit, months, days, micros) = UNITS.into_iter().find(|unit| cursor.eat_word(unit.0))?;
     cursor.eat_word("s");
-    let count = sign * i64::try_from(count).ok().filter(|_| fraction == 0 || unit == "second")?;
+    let count = sign * i64::try_from(count).ok().filter(|_| !has_point || unit == "second")?;
     Some(Interval {
         months: count.checked_mul(months)?.try_into().ok()?,
         days: count.checked_mul(days)?.try_into().ok()?,

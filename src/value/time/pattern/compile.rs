@@ -17,11 +17,13 @@ enum Token {
     Other(char),
 }
 
-fn tokens(pattern: &str) -> Result<Vec<Token>, Fault> {
+/// Two quotes stand for one. Only in a mask does that hold for the first two of three.
+fn tokens(pattern: &str, is_mask: bool) -> Result<Vec<Token>, Fault> {
     let (mut tokens, mut quoted) = (Vec::new(), false);
     let mut characters = pattern.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
+            '\'' if !is_mask && !quoted && characters.clone().take(2).eq(['\''; 2]) => quoted = true,
             '\'' if characters.next_if_eq(&'\'').is_some() => tokens.push(Token::Quoted('\'')),
             '\'' => quoted = !quoted,
             _ if quoted => tokens.push(Token::Quoted(character)),
@@ -47,7 +49,7 @@ fn push_literal(elements: &mut Vec<Element>, character: char) {
 }
 
 pub(super) fn spark(pattern: &str, parsing: bool) -> Result<Vec<Element>, Fault> {
-    let tokens = tokens(pattern)?;
+    let tokens = tokens(pattern, false)?;
     let has = |wanted: &str| {
         tokens
             .iter()
@@ -173,7 +175,7 @@ fn reserve_digits(mut elements: Vec<Element>) -> Vec<Element> {
 
 pub(super) fn mask(mask: &str, fraction: Fraction) -> Result<Vec<Element>, Fault> {
     let mut elements = Vec::new();
-    for token in tokens(mask)? {
+    for token in tokens(mask, true)? {
         match token {
             Token::Letters(letter, count) => {
                 elements.push(mask_element(letter, count, fraction).ok_or_else(|| {
