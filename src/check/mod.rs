@@ -2,6 +2,7 @@
 
 mod calls;
 mod fields;
+mod hop;
 mod literal;
 mod memo;
 mod refused;
@@ -13,6 +14,8 @@ use self::fields::Fields;
 use self::memo::Memo;
 use self::sql::Scope;
 use crate::bind::{Binder, Bound, Settings};
+use crate::hop::xml::is_xml;
+use crate::hop::{Condition, Use};
 use crate::ir::Expr;
 use crate::syntax::{self, Ast, Diagnostic};
 use crate::value::{Field, Schema, Type};
@@ -36,11 +39,19 @@ impl Checker {
 
     /// Checks SQL or Hop XML as the boolean condition of stream number `source`.
     pub(crate) fn condition(&self, source: u32, text: &str) -> Bound {
-        self.boolean(self.expression(source, text)?)
+        self.boolean(self.check(source, text, Use::Condition)?)
     }
 
     /// Checks SQL or Hop XML as an expression of any type.
     pub(crate) fn expression(&self, source: u32, text: &str) -> Bound {
+        self.check(source, text, Use::Value)
+    }
+
+    fn check(&self, source: u32, text: &str, how: Use) -> Bound {
+        if is_xml(text) {
+            let condition = Condition::parse(text, &self.binder.settings)?;
+            return condition.lower(&condition.tree, how, source, self);
+        }
         let Settings { parameters, limits, .. } = &self.binder.settings;
         self.sql(source, &syntax::parse_sql(text, parameters, limits)?)
     }

@@ -13,6 +13,11 @@ fn content(text: &str) -> &str {
     text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
+/// Whether a character can stand in XML at all, even as a reference.
+pub(super) fn can_hold(character: char) -> bool {
+    matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
+}
+
 /// A parsed document. Neither parsing nor dropping it recurses.
 pub(crate) struct Xml<'s> {
     document: Document<'s>,
@@ -80,6 +85,16 @@ impl<'x> Element<'x> {
         Span::from(self.skipped + range.start..self.skipped + range.end)
     }
 
+    /// The start tag alone, which is enough to mark in a message.
+    pub(super) fn opening(self) -> Span {
+        let start = self.span().start as usize;
+        Span::from(start..start + self.source().find('>').map_or(0, |end| end + 1))
+    }
+
+    fn source(self) -> &'x str {
+        &self.node.document().input_text()[self.node.range()]
+    }
+
     pub(crate) fn children(self, name: &'static str) -> impl Iterator<Item = Element<'x>> {
         let elements = self.node.children().map(move |node| Element { node, ..self });
         elements.filter(move |element| element.node.is_element() && element.is(name))
@@ -101,6 +116,19 @@ impl<'x> Element<'x> {
     /// The text, untrimmed; `None` if the element is empty.
     pub(crate) fn text(self) -> Option<&'x str> {
         self.node.children().find(Node::is_text)?.text()
+    }
+
+    /// Whether Hop would read less than all of the text, or a comment in its place.
+    pub(super) fn has_split_text(self) -> bool {
+        let mut pieces = self.node.children().filter(|node| node.is_text() || node.is_comment());
+        if pieces.next().is_some_and(|first| first.is_comment()) || pieces.any(|it| it.is_text()) {
+            return true;
+        }
+        // The parser joins a CDATA section with the text beside it.
+        let Some((before, section)) = self.source().split_once("<![CDATA[") else { return false };
+        let after = section.split_once("]]>").map_or("", |(_, after)| after);
+        before.len() > self.opening().range().len()
+            || !(after.starts_with("</") || after.starts_with("<!--"))
     }
 
     pub(crate) fn text_of(self, child: &'static str) -> Option<&'x str> {

@@ -14,14 +14,13 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
         "pipeline-transforms" => (root.all(&["transforms", "transform"]).collect(), false),
         "transformation-steps" => (root.all(&["steps", "step"]).collect(), false),
         "transform" | "step" => (vec![root], false),
-        "condition" | "compare" if step.is_some() => {
+        "condition" if step.is_some() => {
             return Err(Diagnostic::new(format!(
                 "{} is one condition, with no steps",
                 file.origin
             )));
         }
         "condition" => return Ok(streams(file, root, [None, None])),
-        "compare" => return Ok(streams(file, condition(root, &["condition"])?, [None, None])),
         other => {
             let message = format!("{} holds a <{other}>, and not a pipeline", file.origin);
             let help = "expected <pipeline>, <transformation>, a copied transform or a <condition>";
@@ -38,13 +37,9 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
         !is_whole || names.any(|known| known.to_lowercase() == name.to_lowercase())
     };
     let targets = ["send_true_to", "send_false_to"].map(|side| filter.text_of(side).filter(exists));
-    let condition = condition(filter, &["compare", "condition"])?;
-    Ok(Content { parameters: parameters(root), ..streams(file, condition, targets) })
-}
-
-fn condition<'x>(filter: Element<'x>, path: &[&'static str]) -> Result<Element<'x>, Diagnostic> {
     let missing = || Diagnostic::new("this filter has no <condition>").at(filter.span());
-    filter.all(path).next().ok_or_else(missing)
+    let condition = filter.all(&["compare", "condition"]).next().ok_or_else(missing)?;
+    Ok(Content { parameters: parameter_defaults(root), ..streams(file, condition, targets) })
 }
 
 fn streams(file: &Source, condition: Element<'_>, targets: [Option<&str>; 2]) -> Content {
@@ -64,12 +59,10 @@ fn streams(file: &Source, condition: Element<'_>, targets: [Option<&str>; 2]) ->
     Content { streams, ..Content::default() }
 }
 
-/// The defaults, but for those that lean on variables of Hop's own run: the user must give these.
-fn parameters(root: Element<'_>) -> Vec<(String, String)> {
+fn parameter_defaults(root: Element<'_>) -> Vec<(String, String)> {
     let defaults = root.all(&["info", "parameters", "parameter"]).filter_map(|parameter| {
         let value = parameter.text_of("default_value").unwrap_or_default();
-        let name = parameter.text_of("name").filter(|_| !value.contains("${"))?;
-        Some((name.to_owned(), value.to_owned()))
+        Some((parameter.text_of("name")?.to_owned(), value.to_owned()))
     });
     defaults.collect()
 }

@@ -8,6 +8,7 @@ pub(crate) mod decimal;
 mod fault;
 mod limits;
 pub(crate) mod number;
+pub(crate) mod number_mask;
 mod order;
 mod print;
 mod schema;

@@ -4,4 +4,5 @@
 //! file instead of the stored cases. Mismatches are listed in `target/tmp/`.
 
 mod harness;
+mod hop;
 mod spark;

@@ -47,7 +47,7 @@ impl<'a> Numeral<'a> {
     }
 
     /// The digits from the first that is not zero.
-    pub(super) fn digits(&self) -> impl Iterator<Item = u8> {
+    pub(crate) fn digits(&self) -> impl Iterator<Item = u8> {
         self.whole.iter().chain(self.fraction).map(|digit| digit - b'0').skip_while(|&d| d == 0)
     }
 

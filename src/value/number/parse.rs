@@ -132,7 +132,7 @@ pub(crate) fn parse_decimal(text: &str, point: u8, scale: u8) -> Result<Option<i
 }
 
 /// Java's decimals take the digits of any script.
-fn ascii_digit(character: char) -> char {
+pub(crate) fn ascii_digit(character: char) -> char {
     const ZEROS: [u32; 36] = [
         0x660, 0x6F0, 0x7C0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xDE6,
         0xE50, 0xED0, 0xF20, 0x1040, 0x1090, 0x17E0, 0x1810, 0x1946, 0x19D0, 0x1A80, 0x1A90,

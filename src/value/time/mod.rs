@@ -20,7 +20,7 @@ pub(crate) use interval::{parse_day_time, parse_interval, parse_year_month};
 pub(crate) use parse::{
     Reading, parse_date, parse_dated, parse_iso, parse_timestamp, parse_timestamp_ntz,
 };
-pub(crate) use pattern::{DateMask, DatePattern, Fraction};
+pub(crate) use pattern::{DateMask, DatePattern, Fraction, MaskReading};
 pub(crate) use print::{write_day_time, write_year_month};
 pub(crate) use zone::Zone;
 

@@ -58,13 +58,24 @@ pub(crate) enum Fraction {
     Nanos,
 }
 
+/// What a mask makes of a text.
+pub(crate) struct MaskReading<'t> {
+    pub(crate) instant: Timestamp,
+    /// Those past the instant's microsecond.
+    pub(crate) nanos: u32,
+    /// The text that the mask did not reach.
+    pub(crate) rest: &'t str,
+    /// Whether the milliseconds have other than three digits, as in `.1`, which is 1 ms.
+    pub(crate) has_short_fraction: bool,
+}
+
 impl DateMask {
     pub(crate) fn new(mask: &str, fraction: Fraction) -> Result<DateMask, Fault> {
         compile::mask(mask, fraction).map(DateMask)
     }
 
-    /// Reads the start of `text`. Gives the instant, and the nanoseconds past its microsecond.
-    pub(crate) fn parse(&self, text: &str, zone: Zone) -> Option<(Timestamp, u32)> {
+    /// Reads the start of `text`.
+    pub(crate) fn parse<'t>(&self, text: &'t str, zone: Zone) -> Option<MaskReading<'t>> {
         read_mask::read(&self.0, text, zone)
     }
 

@@ -2,16 +2,16 @@
 
 use super::field::Given;
 use super::read::{read_name, read_offset};
-use super::{Element, Field, Length, OffsetStyle, zone_names};
+use super::{Element, Field, Length, MaskReading, OffsetStyle, zone_names};
 use crate::value::time::cursor::Cursor;
 use crate::value::time::{Date, MICROS_PER_DAY, Timestamp, WallClock, Zone};
 
 const WEEK_FIELDS: [Field; 5] =
     [Field::WeekYear, Field::WeekOfYear, Field::Weekday, Field::WeekOfMonth, Field::WeekdayInMonth];
 
-pub(super) fn read(elements: &[Element], text: &str, zone: Zone) -> Option<(Timestamp, u32)> {
+pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Option<MaskReading<'t>> {
     let (mut cursor, mut given) = (Cursor::new(text), Given::default());
-    let (mut offset, mut century_start) = (None, None);
+    let (mut offset, mut century_start, mut has_short_fraction) = (None, None, false);
     for (at, element) in elements.iter().enumerate() {
         if let Element::Literal(text) = element {
             (cursor.rest().starts_with(text) && cursor.eat_word(text)).then_some(())?;
@@ -32,6 +32,7 @@ pub(super) fn read(elements: &[Element], text: &str, zone: Zone) -> Option<(Time
                 value = start.year() + (value - start.year()).rem_euclid(100);
                 century_start = Some(start);
             }
+            has_short_fraction |= field == Field::Milli && count != 3 && value != 0;
             given.set(field, value);
             Some(())
         };
@@ -61,7 +62,8 @@ pub(super) fn read(elements: &[Element], text: &str, zone: Zone) -> Option<(Time
         Some(offset) => clock.minus_offset(offset)?,
         None => latest_instant(clock, zone)?,
     };
-    Some((instant, given.or(Field::Nano, 0) % 1000))
+    let nanos = given.or(Field::Nano, 0) % 1000;
+    Some(MaskReading { instant, nanos, rest: cursor.rest(), has_short_fraction })
 }
 
 /// A year of two digits falls in the hundred years from `century_start`.
