@@ -23,9 +23,10 @@ pub struct Limits {
     pub lambda_calls: usize,
     /// Pairs of characters that one call of a function such as `levenshtein` compares.
     pub comparisons: usize,
-    /// Bytes of one compiled regex.
+    /// Bytes of one compiled regex, and of the choices that a match keeps open.
     pub regex_bytes: usize,
-    /// Steps of one match of a regex that has look-around or back-references.
+    /// Steps that one call takes with a regex that has look-around, back-references or atomic
+    /// groups, besides a few for each byte of its text.
     pub regex_steps: usize,
 }
 
@@ -40,7 +41,7 @@ impl Default for Limits {
             lambda_calls: 10_000_000,
             comparisons: 500_000_000,
             regex_bytes: 10 << 20,
-            regex_steps: 1_000_000,
+            regex_steps: 10_000_000,
         }
     }
 }

@@ -8,7 +8,7 @@ use super::text::char_count;
 use super::{Call, Function};
 use crate::bind::{Binder, Bound};
 use crate::ir::{Array, Expr, Kernel, Test};
-use crate::pattern::{Engine, Extent, Matcher, Searcher};
+use crate::pattern::{Extent, Matcher, Searcher};
 use crate::syntax::Diagnostic;
 use crate::value::{Fault, Type, Value, fault};
 
@@ -94,7 +94,7 @@ pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Exte
             Test::texts(texts.iter().map(String::as_str))
         }
         Prepared::Constant(Ok(Matcher::Like(like))) => Test::Like(like),
-        Prepared::Constant(Ok(Matcher::Engine(Engine::Linear(regex)))) => Test::Regex(*regex),
+        Prepared::Constant(Ok(Matcher::Linear(regex))) => Test::Regex(*regex),
         matcher => {
             let kernel =
                 Kernel::fallible::<(&str, &str), bool>("rlike", move |_, (text, regex)| {

@@ -9,6 +9,7 @@ mod class;
 mod cursor;
 mod linear;
 mod parse;
+mod program;
 mod search;
 mod sets;
 mod simulation;
@@ -39,11 +40,6 @@ pub(crate) enum Matcher {
     /// These are all the texts that match.
     Texts(Vec<String>),
     Like(Like),
-    Engine(Engine),
-}
-
-#[derive(Debug)]
-pub(crate) enum Engine {
     Linear(Box<Regex>),
     Backtracking(Box<Backtracking>),
 }
@@ -66,10 +62,15 @@ impl Matcher {
                     Node::Anchor(Anchor::End),
                 ]),
             };
-            match Matcher::of_literal(&tree) {
-                Some(matcher) => Ok(matcher),
-                None => Engine::new(pattern, &tree, &groups, limits).map(Matcher::Engine),
+            if let Some(matcher) = Matcher::of_literal(&tree) {
+                return Ok(matcher);
             }
+            Ok(match Regex::new(pattern, &tree, limits)? {
+                Some(regex) => Matcher::Linear(Box::new(regex)),
+                None => {
+                    Matcher::Backtracking(Box::new(Backtracking::new(&tree, groups.count, limits)))
+                }
+            })
         })
     }
 
@@ -117,18 +118,9 @@ impl Matcher {
         match self {
             Matcher::Texts(texts) => Ok(texts.iter().any(|known| known == text)),
             Matcher::Like(like) => Ok(like.matches(text)),
-            Matcher::Engine(Engine::Linear(regex)) => Ok(regex.is_match(text)),
-            Matcher::Engine(Engine::Backtracking(regex)) => regex.is_match(text),
+            Matcher::Linear(regex) => Ok(regex.is_match(text)),
+            Matcher::Backtracking(regex) => regex.is_match(text),
         }
-    }
-}
-
-impl Engine {
-    fn new(pattern: &str, tree: &Node, groups: &Groups, limits: &Limits) -> Result<Engine, Fault> {
-        Ok(match Regex::new(pattern, tree, limits)? {
-            Some(regex) => Engine::Linear(Box::new(regex)),
-            None => Engine::Backtracking(Box::new(Backtracking::new(tree, groups.count, limits)?)),
-        })
     }
 }
 

@@ -1,25 +1,32 @@
 //! Finding a pattern's matches and groups, one match after another, as Java's `Matcher.find` does.
 
+use super::backtracking::Backtracking;
 use super::parse::Groups;
 use super::simulation::Simulation;
 use super::tree::Node;
-use super::{Engine, Slot, compile, slot};
+use super::{Regex, Slot, compile, slot};
 use crate::pattern::Needle;
 use crate::value::{Fault, Limits, Scratch};
 
 /// What Java makes of half a surrogate pair when it writes UTF-8.
 const HALF: &str = "?";
 
+/// One linear search may read on to the end of the text, so many of them can take quadratic time.
+/// Once they could have read so many bytes, the backtracking engine takes over, as it counts.
+const UNCOUNTED_BYTES: usize = 1 << 28;
+
 #[derive(Debug)]
 pub(crate) struct Searcher {
     method: Method,
+    counted: Backtracking,
     groups: Groups,
 }
 
 #[derive(Debug)]
 enum Method {
     Literal(Needle),
-    Engine(Engine),
+    Linear(Box<Regex>),
+    Counted,
 }
 
 impl Searcher {
@@ -29,9 +36,11 @@ impl Searcher {
             tree.steps(&mut steps);
             let method = match steps.into_iter().map(Node::as_char).collect::<Option<String>>() {
                 Some(literal) if groups.count == 0 => Method::Literal(Needle::new(&literal)),
-                _ => Method::Engine(Engine::new(pattern, &tree, &groups, limits)?),
+                _ => Regex::new(pattern, &tree, limits)?
+                    .map(Box::new)
+                    .map_or(Method::Counted, Method::Linear),
             };
-            Ok(Searcher { method, groups })
+            Ok(Searcher { method, counted: Backtracking::new(&tree, groups.count, limits), groups })
         })
     }
 
@@ -44,9 +53,9 @@ impl Searcher {
         self.groups.names.get(name).map(|&group| group as usize)
     }
 
-    /// Whether a search can run out of steps.
+    /// Whether a search can run out of steps on a short text.
     pub(crate) fn can_fail(&self) -> bool {
-        matches!(self.method, Method::Engine(Engine::Backtracking(_)))
+        matches!(self.method, Method::Counted)
     }
 
     /// The matches in `text`, with their groups up to `last_group`.
@@ -61,12 +70,14 @@ impl Searcher {
         Matches {
             searcher: self,
             exact: match &self.method {
-                Method::Engine(Engine::Linear(regex)) => regex.exact_for(text),
+                Method::Linear(regex) => regex.exact_for(text),
                 _ => None,
             },
             scratch,
             text,
             slots: scratch.arena().alloc_slice_fill_copy(slots, None),
+            uncounted_bytes: UNCOUNTED_BYTES,
+            steps: self.counted.budget(text),
             end: 0,
             state: State::AfterText,
             splits_pairs: true,
@@ -80,6 +91,8 @@ pub(crate) struct Matches<'s, 'a> {
     scratch: &'a Scratch,
     text: &'a str,
     slots: &'a mut [Slot],
+    uncounted_bytes: usize,
+    steps: usize,
     /// Where the last match ended.
     end: usize,
     state: State,
@@ -170,7 +183,6 @@ impl<'a> Matches<'_, 'a> {
         from: usize,
     ) -> Result<Option<(usize, usize)>, Fault> {
         let found = match (&self.searcher.method, exact) {
-            (_, Some(exact)) => exact.find(text, from, self.slots),
             (Method::Literal(needle), _) => {
                 let start = needle.find(&text.as_bytes()[from..]).map(|start| from + start);
                 start
@@ -179,10 +191,16 @@ impl<'a> Matches<'_, 'a> {
                     })
                     .is_some()
             }
-            (Method::Engine(Engine::Linear(regex)), _) => regex.find(text, from, self.slots),
-            (Method::Engine(Engine::Backtracking(regex)), _) => {
-                regex.find(text, from, self.slots)?
+            (Method::Linear(regex), exact) if self.uncounted_bytes > 0 => {
+                let slowness = if exact.is_some() { 32 } else { 1 };
+                self.uncounted_bytes =
+                    self.uncounted_bytes.saturating_sub(slowness * (text.len() - from));
+                match exact {
+                    Some(exact) => exact.find(text, from, self.slots),
+                    None => regex.find(text, from, self.slots),
+                }
             }
+            _ => self.searcher.counted.find(text, from, self.end, &mut self.steps, self.slots)?,
         };
         Ok(self.ends(0).filter(|_| found))
     }

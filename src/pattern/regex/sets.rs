@@ -5,21 +5,36 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 use super::tree::Case;
 
 /// A fixed set of characters, for the Unicode properties that `char` has no method for.
-pub(crate) struct CharSet(ClassUnicode);
+#[derive(Debug)]
+pub(crate) struct CharSet {
+    ascii: u128,
+    all: ClassUnicode,
+}
 
 impl CharSet {
     /// `class` is in the syntax of the `regex` crate.
     pub(crate) fn of(class: &str) -> CharSet {
-        CharSet(spelled(class))
+        CharSet::new(spelled(class))
     }
 
+    pub(super) fn new(all: ClassUnicode) -> CharSet {
+        let members =
+            all.iter().flat_map(|range| range.start()..=range.end()).take_while(char::is_ascii);
+        CharSet { ascii: members.fold(0, |bits, char| bits | 1 << char as u8), all }
+    }
+
+    #[inline]
     pub(crate) fn contains(&self, char: char) -> bool {
-        self.place_in_run(char).is_some()
+        if char.is_ascii() {
+            self.ascii >> char as u8 & 1 != 0
+        } else {
+            self.place_in_run(char).is_some()
+        }
     }
 
     /// How many members come just before this one, without a gap.
     pub(crate) fn place_in_run(&self, char: char) -> Option<u32> {
-        let ranges = self.0.ranges();
+        let ranges = self.all.ranges();
         let next = ranges.partition_point(|range| range.end() < char);
         u32::from(char).checked_sub(ranges.get(next)?.start().into())
     }

@@ -41,6 +41,11 @@ pub(super) enum Case {
 }
 
 impl Node {
+    /// A node that never matches.
+    pub(super) fn nothing() -> Node {
+        Node::Set(ClassUnicode::empty())
+    }
+
     pub(super) fn children(&self) -> &[Node] {
         match self {
             Node::Sequence(children) | Node::Alternatives(children) => children,
@@ -85,19 +90,32 @@ impl Node {
         runs.chain(repeated).max_by_key(String::len).unwrap_or_default()
     }
 
-    /// The number of characters in a match, if there is just one way to match.
-    fn fixed_length(&self) -> Option<u32> {
+    /// The least and the greatest number of characters in a match.
+    pub(super) fn lengths(&self) -> (usize, usize) {
+        let inside = self.children().iter().map(Node::lengths);
         match self {
-            Node::Set(_) => Some(1),
-            Node::Anchor(_) | Node::Around { .. } | Node::PreviousEnd => Some(0),
-            Node::Repeat { body, min, max, .. } if Some(*min) == *max => {
-                body.fixed_length()?.checked_mul(*min)
+            Node::Set(_) => (1, 1),
+            Node::Around { .. } => (0, 0),
+            Node::BackReference { .. } => (0, usize::MAX),
+            Node::Alternatives(_) => {
+                inside.fold((usize::MAX, 0), |a, b| (a.0.min(b.0), a.1.max(b.1)))
             }
-            Node::Repeat { .. } | Node::Alternatives(_) | Node::BackReference { .. } => None,
-            Node::Sequence(_) | Node::Capture(..) | Node::Atomic(_) => self
-                .children()
-                .iter()
-                .try_fold(0, |sum, child| child.fixed_length()?.checked_add(sum)),
+            Node::Repeat { body, min, max, .. } => {
+                let ((least, most), max) =
+                    (body.lengths(), max.map_or(usize::MAX, |max| max as usize));
+                (least.saturating_mul(*min as usize), most.saturating_mul(max))
+            }
+            _ => inside.fold((0, 0), |a, b| (a.0.saturating_add(b.0), a.1.saturating_add(b.1))),
+        }
+    }
+
+    /// Whether there is more than one way to match.
+    fn has_choice(&self) -> bool {
+        match self {
+            Node::Around { .. } => false,
+            Node::Alternatives(_) => true,
+            Node::Repeat { min, max, .. } if Some(*min) != *max => true,
+            _ => self.children().iter().any(Node::has_choice),
         }
     }
 
@@ -108,7 +126,7 @@ impl Node {
             Node::BackReference { .. } => false,
             Node::Repeat { min: 0, max: Some(1), .. } => true,
             Node::Repeat { body, max, .. } => {
-                body.fixed_length().is_some_and(|length| length <= 1 || max.is_some())
+                !body.has_choice() && (max.is_some() || body.lengths().1 <= 1)
             }
             _ => true,
         };
