@@ -158,7 +158,7 @@ pub(crate) fn require_order(expr: &Expr) -> Result<(), Diagnostic> {
 }
 
 /// Whether two types are the same but for the names of members.
-fn same_shape(a: &Type, b: &Type) -> bool {
+pub(crate) fn same_shape(a: &Type, b: &Type) -> bool {
     match (a, b) {
         (Type::Array(a), Type::Array(b)) => same_shape(a, b),
         (Type::Struct(a), Type::Struct(b)) => {

@@ -4,6 +4,7 @@ mod calls;
 mod fields;
 mod hop;
 mod literal;
+mod members;
 mod memo;
 mod refused;
 mod sql;

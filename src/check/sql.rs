@@ -3,12 +3,15 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
+use super::members::name_zipped;
 use super::{Checker, literal};
 use crate::bind::{Bound, CastMode};
 use crate::functions::{self, Argument};
 use crate::ir::{Expr, Lambda, Place};
 use crate::syntax::{Ast, Diagnostic, Kind, Predicate, Quantifier};
-use crate::value::{Type, recurse};
+use crate::value::{Limits, Type, recurse};
 
 /// Functions that may be written without brackets, where no field has their name.
 const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
@@ -16,7 +19,7 @@ const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
 /// Where an expression stands: in which stream, and inside which lambdas.
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'c> {
-    checker: &'c Checker,
+    pub(super) checker: &'c Checker,
     source: u32,
     /// The parameters of the enclosing lambdas by lower-case name, outermost first.
     variables: &'c [(String, Expr)],
@@ -29,11 +32,15 @@ impl<'c> Scope<'c> {
 
     pub(super) fn check(self, ast: &Ast<'_>) -> Bound {
         let expr = recurse(|| self.node(ast)).map_err(|error| error.at(ast.span))?;
+        if matches!(ast.kind, Kind::Call(_)) {
+            let limits = &self.checker.binder.settings.limits;
+            check_type_size(expr.ty(), limits).map_err(|error| error.at(ast.span))?;
+        }
         let expr = expr.written(matches!(ast.kind, Kind::Literal(_)));
         Ok(self.checker.memo.constant(expr).at(self.place(ast)))
     }
 
-    fn place(self, ast: &Ast<'_>) -> Place {
+    pub(super) fn place(self, ast: &Ast<'_>) -> Place {
         Place { source: self.source, span: ast.span }
     }
 
@@ -54,6 +61,9 @@ impl<'c> Scope<'c> {
             Kind::And => checker.builtin("and", self.children(ast)?),
             Kind::Or => checker.builtin("or", self.children(ast)?),
             Kind::Call(name) if name == "struct" => self.structure(ast),
+            Kind::Call(name) if name == "arrays_zip" => {
+                Ok(name_zipped(self.call(name, ast)?, &ast.children))
+            }
             Kind::Call(name) => self.call(name, ast),
             Kind::Cast { to, or_null: false } => checker.binder.cast(first()?, to),
             Kind::Cast { to, or_null: true } => checker.binder.cast_in(CastMode::Try, first()?, to),
@@ -61,6 +71,7 @@ impl<'c> Scope<'c> {
             Kind::Predicate { test, negated } => self.predicate(ast, *test, *negated),
             Kind::Star => Err(Diagnostic::new("`*` can only be an argument of a function")),
             Kind::Alias(_) => Err(Diagnostic::new("AS can only name a member of a struct")),
+            Kind::Named(_) => Err(Diagnostic::new("this function takes no named argument")),
             Kind::Lambda(_) => Err(Diagnostic::new("this function takes no lambda")),
             Kind::HopLeaf { .. } | Kind::HopGroup { .. } => Err(Diagnostic::new("this is not SQL")),
         }
@@ -77,7 +88,7 @@ impl<'c> Scope<'c> {
         self.checker.field(name).map(|(expr, _)| expr)
     }
 
-    fn extract(self, operands: Vec<Expr>) -> Bound {
+    pub(super) fn extract(self, operands: Vec<Expr>) -> Bound {
         self.checker.memo.call("[]", operands, |operands| {
             functions::extract(&self.checker.binder, operands[0].clone(), operands[1].clone())
         })
@@ -107,7 +118,7 @@ impl<'c> Scope<'c> {
                         .map_err(|error| error.at(child.span))
                 }))),
                 Kind::Star => {
-                    let fields = self.every_field(child)?.into_iter();
+                    let fields = self.expand(child)?.into_iter();
                     arguments.extend(fields.map(|(_, value)| Argument::Value(value)));
                 }
                 _ => arguments.push(Argument::Value(self.check(child)?)),
@@ -138,38 +149,6 @@ impl<'c> Scope<'c> {
         }
         let body = Scope { variables: &variables, ..self }.check(body)?;
         Ok(Lambda { parameters: outer as u32..variables.len() as u32, body })
-    }
-
-    /// What `*` stands for.
-    fn every_field(self, star: &Ast<'_>) -> Result<Vec<(String, Expr)>, Diagnostic> {
-        let mut fields = self.checker.fields.borrow_mut();
-        if fields.is_open() {
-            return Err(Diagnostic::new("`*` needs a schema that lists every field").at(star.span));
-        }
-        let named = (0..fields.list().len()).map(|position| {
-            let value = fields.read(position, &self.checker.binder)?.at(self.place(star));
-            Ok((fields.list()[position].name().to_owned(), value))
-        });
-        named.collect()
-    }
-
-    /// `struct(a, b AS c)` and `(a, b)`. A member takes the name of what it reads, if it can.
-    fn structure(self, ast: &Ast<'_>) -> Bound {
-        let mut members = Vec::new();
-        for child in &ast.children {
-            match &child.kind {
-                Kind::Star => members.extend(self.every_field(child)?),
-                Kind::Alias(name) => {
-                    members.push((name.to_string(), self.check(&child.children[0])?));
-                }
-                Kind::Name(name) | Kind::Member(name) => {
-                    members.push((name.to_string(), self.check(child)?));
-                }
-                _ => members.push((format!("col{}", members.len() + 1), self.check(child)?)),
-            }
-        }
-        let pairs = members.into_iter().flat_map(|(name, value)| [self.checker.text(&name), value]);
-        self.checker.builtin("named_struct", pairs.collect())
     }
 
     fn case(self, ast: &Ast<'_>, has_subject: bool) -> Bound {
@@ -214,4 +193,26 @@ impl<'c> Scope<'c> {
             }
         }
     }
+}
+
+/// A lambda's parameter can be nested in a value many times, and that value again, so a type can
+/// outgrow the text that makes it.
+fn check_type_size(ty: &Type, limits: &Limits) -> Result<(), Diagnostic> {
+    const MOST_PARTS: usize = 100_000;
+    let (mut pending, mut parts) = (SmallVec::<[_; 4]>::from_slice(&[(ty, 0)]), 0);
+    while let Some((ty, depth)) = pending.pop() {
+        parts += 1;
+        if depth > limits.nesting {
+            return Err(Diagnostic::too_deep(limits.nesting));
+        } else if parts > MOST_PARTS {
+            return Err(Diagnostic::new(format!("the type of this has over {MOST_PARTS} parts")));
+        }
+        match ty {
+            Type::Array(element) => pending.push((element, depth + 1)),
+            Type::Map(key, value) => pending.extend([(&**key, depth + 1), (&**value, depth + 1)]),
+            Type::Struct(members) => pending.extend(members.iter().map(|(_, ty)| (ty, depth + 1))),
+            _ => {}
+        }
+    }
+    Ok(())
 }

@@ -74,7 +74,8 @@ impl Call<'_> {
     pub(crate) fn lambda(&self, index: usize, parameters: &[Type]) -> Result<Lambda, Diagnostic> {
         match self.arguments.get(index) {
             Some(Argument::Lambda(bind)) => bind(parameters),
-            _ => Err(self.bad_argument(index, "a lambda, such as x -> x > 0")),
+            // As in Spark, a plain value stands for a lambda that ignores its arguments.
+            _ => Ok(Lambda { parameters: 0..0, body: self.arg(index)? }),
         }
     }
 

@@ -69,4 +69,13 @@ const FAMILIES: &[(&str, &[Function])] = &[
     ("Making dates, times and intervals", time::make::FUNCTIONS),
     ("The clock and zones", time::clock::FUNCTIONS),
     // Collections
+    ("Joining and reversing", nested::joining::FUNCTIONS),
+    ("Making arrays", nested::arrays::FUNCTIONS),
+    ("Sequences", time::sequence::FUNCTIONS),
+    ("Searching arrays and maps", nested::search::FUNCTIONS),
+    ("Arrays as sets", nested::sets::FUNCTIONS),
+    ("Ordering arrays", nested::ordering::FUNCTIONS),
+    ("Maps and structs", nested::maps::FUNCTIONS),
+    ("Lambdas", nested::lambdas::FUNCTIONS),
+    ("Vectors", nested::vectors::FUNCTIONS),
 ];

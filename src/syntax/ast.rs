@@ -20,7 +20,7 @@ pub(crate) enum Kind<'s> {
     Literal(Literal<'s>),
     /// A field, a lambda's parameter, or a function that needs no brackets.
     Name(Cow<'s, str>),
-    /// `*` as an argument: every field.
+    /// As an argument, `*` for every field, or `child.*` for every member.
     Star,
     /// `child.name`
     Member(Cow<'s, str>),
@@ -32,6 +32,8 @@ pub(crate) enum Kind<'s> {
     Call(Cow<'s, str>),
     /// `child AS name`, as a member of a struct.
     Alias(Cow<'s, str>),
+    /// `name => child`, as an argument.
+    Named(Cow<'s, str>),
     /// `parameters -> child`
     Lambda(Vec<Cow<'s, str>>),
     /// CAST and `::`, or with `or_null` TRY_CAST.

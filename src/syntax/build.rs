@@ -49,6 +49,9 @@ impl Builder {
         let with_unit = match (name.as_str(), arguments.len()) {
             ("timestampadd" | "dateadd" | "date_add", 3) => "timestampadd",
             ("timestampdiff" | "datediff" | "date_diff" | "timediff", 3) => "timestampdiff",
+            ("mask", _) => {
+                return self.node(span, Kind::Call(name.into()), by_position(arguments)?);
+            }
             _ => return self.node(span, Kind::Call(name.into()), arguments),
         };
         unit_as_text(&mut arguments[0])?;
@@ -128,4 +131,39 @@ fn unit_as_text(unit: &mut Ast<'_>) -> Result<(), Diagnostic> {
     };
     unit.kind = Kind::Literal(Literal::Text(name.clone()));
     Ok(())
+}
+
+/// Puts the named arguments of `mask`, the one function that has any, in their places.
+fn by_position(arguments: Vec<Ast<'_>>) -> Result<Vec<Ast<'_>>, Diagnostic> {
+    const PARAMETERS: [&str; 5] = ["str", "upperChar", "lowerChar", "digitChar", "otherChar"];
+    const DEFAULTS: [Option<&str>; 5] = [None, Some("X"), Some("x"), Some("n"), None];
+    let Some(first_named) = arguments.iter().position(|it| matches!(it.kind, Kind::Named(_)))
+    else {
+        return Ok(arguments);
+    };
+    let (span, mut places) = (arguments[first_named].span, [const { None }; PARAMETERS.len()]);
+    for (position, mut argument) in arguments.into_iter().enumerate() {
+        let misplaced = Diagnostic::new("`mask` has no free place for this").at(argument.span);
+        let (position, value) = match &argument.kind {
+            Kind::Named(name) => (
+                PARAMETERS.iter().position(|it| it.eq_ignore_ascii_case(name)),
+                argument.children.pop(),
+            ),
+            _ => ((position < first_named).then_some(position), Some(argument)),
+        };
+        let place = position.and_then(|at| places.get_mut(at)).filter(|place| place.is_none());
+        *place.ok_or(misplaced)? = value;
+    }
+    if places[0].is_none() {
+        return Err(Diagnostic::new("`mask` needs its first argument, `str`").at(span));
+    }
+    let default = |text: Option<&'static str>| {
+        let literal = text.map_or(Literal::Null, |text| Literal::Text(text.into()));
+        Ast { kind: Kind::Literal(literal), children: Vec::new(), span, depth: 0 }
+    };
+    Ok(places
+        .into_iter()
+        .zip(DEFAULTS)
+        .map(|(given, text)| given.unwrap_or(default(text)))
+        .collect())
 }

@@ -9,6 +9,8 @@ use crate::value::Type;
 #[derive(Clone, Debug)]
 pub(crate) enum Token<'s> {
     Name(Cow<'s, str>),
+    /// A name that follows a struct's member without AS.
+    Alias(Cow<'s, str>),
     Text(Cow<'s, str>),
     Literal(Literal<'s>),
     Type(Type),
@@ -22,6 +24,7 @@ pub(crate) enum Token<'s> {
     Dot,
     DoubleColon,
     Arrow,
+    FatArrow,
 
     Comparison(&'static str),
     BitOr(&'static str),
@@ -81,6 +84,7 @@ impl Token<'_> {
             "." => Token::Dot,
             "::" => Token::DoubleColon,
             "->" => Token::Arrow,
+            "=>" => Token::FatArrow,
             "=" | "==" => Token::Comparison("="),
             "<=>" => Token::Comparison("<=>"),
             "<>" | "!=" => Token::Comparison("!="),

@@ -48,6 +48,7 @@ enum Inside {
     Cast,
     Overlay,
     Position,
+    Struct,
     Trim,
     Other,
 }
@@ -98,6 +99,7 @@ impl<'s> Tokens<'s> {
             _ => self.cursor.take(),
         };
         match (self.due, next.lexeme) {
+            (Due::Operator, Lexeme::QuotedName) => Ok(self.name_after_operand(next)),
             (Due::Name, Lexeme::Word) | (_, Lexeme::QuotedName) => {
                 Ok(Token::Name(next.name().unwrap_or_default()))
             }
@@ -119,6 +121,7 @@ impl<'s> Tokens<'s> {
                 self.opens = match name.to_ascii_lowercase().as_str() {
                     "overlay" => Inside::Overlay,
                     "position" => Inside::Position,
+                    "struct" => Inside::Struct,
                     "trim" => Inside::Trim,
                     _ => Inside::Other,
                 };
@@ -128,7 +131,7 @@ impl<'s> Tokens<'s> {
             }
             Token::Open | Token::OpenIndex => self.brackets.push(opens),
             Token::Close | Token::CloseIndex => drop(self.brackets.pop()),
-            Token::Comma | Token::PositionIn => {
+            Token::Comma | Token::PositionIn if !self.is_inside(Inside::Struct) => {
                 self.brackets.last_mut().into_iter().for_each(|inside| *inside = Inside::Other);
             }
             _ => {}
@@ -139,7 +142,7 @@ impl<'s> Tokens<'s> {
             Token::Close | Token::CloseIndex | Token::Is | Token::Distinct => Due::Operator,
             Token::Not if self.due == Due::Operator => Due::Operator,
             Token::Not | Token::And | Token::Or | Token::Comma | Token::Arrow => Due::Condition,
-            Token::When | Token::Then | Token::Else => Due::Condition,
+            Token::When | Token::Then | Token::Else | Token::FatArrow => Due::Condition,
             Token::Open => Due::Bracketed,
             Token::Case => Due::CaseSubject,
             Token::Like(_) => Due::Pattern,
@@ -187,8 +190,13 @@ impl<'s> Tokens<'s> {
                 Err(refusal("WITHIN GROUP", "it belongs to aggregates"))
             }
             "collate" => Err(refusal("COLLATE", "text is always compared by code point")),
-            _ => Ok(Token::infix_keyword(&lower).unwrap_or(Token::Name(word.text.into()))),
+            _ => Ok(Token::infix_keyword(&lower).unwrap_or_else(|| self.name_after_operand(word))),
         }
+    }
+
+    fn name_after_operand(&self, word: Piece<'s>) -> Token<'s> {
+        let name = word.name().unwrap_or_default();
+        if self.is_inside(Inside::Struct) { Token::Alias(name) } else { Token::Name(name) }
     }
 
     fn word_as_operand(&mut self, word: Piece<'s>) -> Result<Token<'s>, Diagnostic> {

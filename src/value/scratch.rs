@@ -106,6 +106,19 @@ impl Scratch {
         Ok(())
     }
 
+    /// As [`Scratch::reserve`] for an array, with Spark's own fault where Spark would fail too.
+    pub(crate) fn reserve_elements(&self, count: usize) -> Result<(), Fault> {
+        const LONGEST_IN_SPARK: usize = i32::MAX as usize - 15;
+        self.reserve::<super::Value>(count).map_err(|limit| match count {
+            ..=LONGEST_IN_SPARK => limit,
+            _ => super::fault!("COLLECTION_SIZE_LIMIT_EXCEEDED", "{}", limit.message()),
+        })
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
     pub(crate) fn count_lambda_call(&self) -> Result<(), Fault> {
         self.touched.set(true);
         self.lambda_calls.set(self.lambda_calls.get() + 1);

@@ -9,7 +9,7 @@ mod text;
 mod time;
 mod untyped;
 
-pub(super) use nested::may_give_null;
+pub(crate) use nested::may_give_null;
 pub(crate) use numeric::{out_of_range, wrap};
 
 use super::{Binder, Bound};

@@ -67,7 +67,7 @@ pub(super) fn collect<T>(
 }
 
 /// Whether Spark expects that a lenient cast can turn a value into NULL, which bars it for keys.
-pub(in crate::bind) fn may_give_null(from: &Type, to: &Type) -> bool {
+pub(crate) fn may_give_null(from: &Type, to: &Type) -> bool {
     match (from, to) {
         _ if from == to => false,
         (Type::Null, _) | (_, Type::String) | (Type::String, Type::Binary) => false,

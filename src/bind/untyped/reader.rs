@@ -115,7 +115,7 @@ impl Reader {
 
     /// Whether two values are the same text, the same instant or the same plain number.
     #[inline]
-    pub(super) fn equal(&self, a: Value<'_>, b: Value<'_>) -> bool {
+    pub(crate) fn equal(&self, a: Value<'_>, b: Value<'_>) -> bool {
         match (a, b) {
             (Value::Text(a), Value::Text(b)) if a == b => true,
             (Value::Bool(value), Value::Text(text)) | (Value::Text(text), Value::Bool(value)) => {

@@ -1,12 +1,15 @@
 //! Reaching into a value: `a.b`, `a[0]`, `m['k']`.
 
+use super::is_equal;
+use super::joining::as_untyped_array;
 use crate::bind::{Binder, Bound};
 use crate::ir::{Array, Expr, Kernel, Map};
 use crate::syntax::Diagnostic;
-use crate::value::{Fault, Scratch, Type, Value, fault};
+use crate::value::{Decimal, Fault, Scratch, Type, Value, fault};
 
 /// `base[key]`, and `base.name` with the name as a string constant.
 pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
+    let base = as_untyped_array(binder, &base).unwrap_or(base);
     let ty = base.ty().clone();
     match (&ty, key.text()) {
         (Type::Null, _) => Ok(base),
@@ -32,14 +35,15 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
         (Type::Array(element), _) => {
             let index = match key.ty() {
                 ty if ty.is_integer() => key,
-                Type::Null | Type::Any | Type::Number => binder.coerce(key, &Type::BigInt)?,
+                Type::Null | Type::Any | Type::Number => binder.coerce(key, &Type::Int)?,
                 other => {
                     let message = format!("an array's index must be an integer, not {other}");
                     return Err(Diagnostic::new(message).at(key.span()));
                 }
             };
             let kernel = Kernel::fallible::<(Array, i64), Value>("item", |_, (items, index)| {
-                item(items, index)
+                // Spark keeps only the low half of a bigint.
+                item(items, (index as i32).into()).ok_or_else(outside)
             });
             Ok(kernel.null_on_fault(binder.is_legacy()).call([base, index], (**element).clone()))
         }
@@ -54,7 +58,7 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
 /// The value under `key`, which has the type of the map's keys.
 pub(super) fn map_value(map: Expr, key: Expr, value_type: &Type) -> Expr {
     let kernel = Kernel::new::<(Map, Value), Value>("map_value", |_, (entries, key)| {
-        let entry = entries.iter().find(|(known, _)| known.compare(&key).is_eq());
+        let entry = entries.iter().find(|&&(known, _)| is_equal(known, key));
         entry.map_or(Value::Null, |&(_, value)| value)
     });
     kernel.call([map, key], value_type.clone())
@@ -86,11 +90,12 @@ pub(super) fn member(of: Value<'_>, at: usize) -> Value<'_> {
 }
 
 #[inline]
-pub(super) fn item<'a>(items: &[Value<'a>], index: i64) -> Result<Value<'a>, Fault> {
-    let item = usize::try_from(index).ok().and_then(|index| items.get(index));
-    item.copied().ok_or_else(|| {
-        fault!("INVALID_ARRAY_INDEX", "the index is outside the array; `get` gives NULL instead")
-    })
+pub(super) fn item<'a>(items: &[Value<'a>], index: i64) -> Option<Value<'a>> {
+    items.get(usize::try_from(index).ok()?).copied()
+}
+
+fn outside() -> Fault {
+    fault!("INVALID_ARRAY_INDEX", "the index is outside the array; `get` gives NULL instead")
 }
 
 fn untyped(binder: &Binder, base: Expr, key: Expr) -> Expr {
@@ -107,24 +112,28 @@ fn untyped_part<'a>(
     base: Value<'a>,
     key: Value<'a>,
 ) -> Result<Value<'a>, Fault> {
-    match (base, key) {
-        (Value::Array(items), Value::Int(index)) => item(items, index),
-        (Value::Array(items), Value::Decimal(index)) if index.normalized().scale() == 0 => {
-            item(items, i64::try_from(index.normalized().units()).unwrap_or(-1))
-        }
-        (Value::Array(items), Value::Text(index)) if let Ok(index) = index.parse() => {
-            item(items, index)
-        }
-        (Value::Array(items), Value::Text(_)) => {
+    let Value::Array(items) = base else { return untyped_member(base, key) };
+    match (untyped_index(key), key) {
+        (Err(_), Value::Text(_)) => {
             let mut members = scratch.vec(items.len());
             for &item in items {
                 members.push(untyped_member(item, key)?);
             }
             Ok(Value::Array(members.into_bump_slice()))
         }
-        (Value::Array(_), _) => Err(fault!("CAST_INVALID_INPUT", "the index is not an integer")),
-        _ => untyped_member(base, key),
+        (index, _) => item(items, index?).ok_or_else(outside),
     }
+}
+
+pub(super) fn untyped_index(key: Value<'_>) -> Result<i64, Fault> {
+    let index = match key {
+        Value::Text(digits) => digits.trim_ascii().parse().ok(),
+        _ => key
+            .as_exact()
+            .map(Decimal::normalized)
+            .and_then(|exact| i64::try_from(exact.units()).ok().filter(|_| exact.scale() == 0)),
+    };
+    index.ok_or_else(|| fault!("CAST_INVALID_INPUT", "the index is not an integer"))
 }
 
 /// A key in the very letter case wins, since JSON can hold both spellings.
@@ -134,7 +143,7 @@ pub(super) fn untyped_member<'a>(object: Value<'a>, key: Value<'_>) -> Result<Va
         Value::Null => return Ok(Value::Null),
         _ => return Err(fault!("INVALID_EXTRACT_BASE_FIELD_TYPE", "the value is not an object")),
     };
-    if let Some(&(_, value)) = entries.iter().rfind(|(known, _)| known.compare(&key).is_eq()) {
+    if let Some(&(_, value)) = entries.iter().rfind(|&&(known, _)| is_equal(known, key)) {
         return Ok(value);
     }
     let mut digits = itoa::Buffer::new();

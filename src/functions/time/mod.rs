@@ -9,6 +9,7 @@ pub(crate) mod literal;
 pub(super) mod make;
 pub(super) mod parts;
 pub(super) mod patterns;
+pub(super) mod sequence;
 mod shift;
 pub(super) mod truncate;
 mod unit;
