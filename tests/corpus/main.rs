@@ -6,3 +6,4 @@
 mod harness;
 mod hop;
 mod spark;
+mod untyped;
