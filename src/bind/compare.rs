@@ -135,7 +135,7 @@ impl Binder {
     fn comparison_type(&self, left: &Expr, how: Comparison, right: &Expr) -> Option<Type> {
         match (left.ty(), right.ty()) {
             _ if !self.is_legacy() => self.operand_type(left, right),
-            (Type::String, Type::Decimal(..)) | (Type::Decimal(..), Type::String) => {
+            (Type::String, Type::Decimal(_, 1..)) | (Type::Decimal(_, 1..), Type::String) => {
                 Some(Type::Double)
             }
             (Type::String, other) | (other, Type::String) if other.is_atomic() => {

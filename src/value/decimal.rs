@@ -13,6 +13,9 @@ use super::number::{Numeral, nearest_float};
 
 pub(crate) const MAX_PRECISION: u8 = 38;
 
+/// The digits that survive where Spark leaves a step to Scala's decimals, as it does negation.
+pub(crate) const SCALA_PRECISION: u8 = 34;
+
 const POWERS_OF_TEN: [i128; 39] = {
     let mut powers = [1; 39];
     let mut exponent = 1;
@@ -33,6 +36,16 @@ pub(crate) fn power_of_ten(exponent: u8) -> i128 {
 #[inline]
 pub(crate) fn fits(units: i128, precision: u8) -> bool {
     units.unsigned_abs() < power_of_ten(precision).unsigned_abs()
+}
+
+/// `units`, rounded to [`SCALA_PRECISION`] significant digits.
+#[inline]
+pub(crate) fn in_scala_precision(units: i128) -> i128 {
+    if fits(units, SCALA_PRECISION) {
+        return units;
+    }
+    let step = power_of_ten(Decimal::of_type(units, 0).precision() - SCALA_PRECISION);
+    Rounding::HalfEven.divide(units, step).saturating_mul(step)
 }
 
 /// The product, unless it overflows. One instruction where both factors fit in 64 bits.

@@ -1,7 +1,7 @@
 //! Casts to and from text.
 
 use super::numeric::out_of_range;
-use super::{Cast, CastMode};
+use super::Cast;
 use crate::bind::Bound;
 use crate::bind::untyped::{Reader, not_a_boolean, not_a_number};
 use crate::ir::{Expr, Kernel, Purity};
@@ -18,8 +18,7 @@ const INVALID: &str = "CAST_INVALID_INPUT";
 
 impl Cast<'_> {
     pub(super) fn into_text(self, expr: Expr) -> Expr {
-        let scientific = self.mode != CastMode::Ansi;
-        let printer = Printer { zone: self.binder.settings.zone, scientific };
+        let printer = Printer { zone: self.binder.settings.zone, scientific: self.is_legacy() };
         let from = self.from.clone();
         let kernel =
             Kernel::fallible::<Value, &str>("to_string", move |scratch, value| match value {

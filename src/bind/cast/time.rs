@@ -6,7 +6,7 @@ use super::numeric::{Narrowing, overflow};
 use super::{Cast, CastMode};
 use crate::bind::Bound;
 use crate::ir::{Expr, Hint, Kernel};
-use crate::value::decimal::power_of_ten;
+use crate::value::decimal::{in_scala_precision, power_of_ten};
 use crate::value::time::{MICROS_PER_DAY, MICROS_PER_SECOND, WallClock, Zone};
 use crate::value::{Date, DayTimeUnit, Fault, Timestamp, Type, Value, fault};
 
@@ -70,6 +70,7 @@ impl Cast<'_> {
                 })
             }
             Type::Decimal(_, scale) => Kernel::new::<i128, Timestamp>(NAME, move |_, units| {
+                let units = in_scala_precision(units);
                 Timestamp(match scale.checked_sub(6) {
                     Some(finer) => units / power_of_ten(finer),
                     None => units.wrapping_mul(power_of_ten(6 - scale)),

@@ -92,7 +92,7 @@ fn directed(call: &Call<'_>, rounding: Rounding) -> Bound {
 fn to_bigint(call: &Call<'_>, rounding: Rounding) -> Kernel {
     let saturates = call.is_legacy();
     let kernel = Kernel::fallible::<f64, i64>(call.name, move |_, number| {
-        if !saturates && number.abs() > i64::MAX as f64 {
+        if !saturates && (number < i64::MIN as f64 || number >= i64::MAX as f64) {
             return Err(overflow());
         }
         // `f64::floor` is a library call on processors that the compiler may not assume.

@@ -4,7 +4,7 @@ use super::super::{Call, Function, time};
 use super::{numeric_argument, overflow};
 use crate::bind::{Bound, out_of_range, wrap};
 use crate::ir::Kernel;
-use crate::value::decimal::{self, Rounding, power_of_ten};
+use crate::value::decimal::{self, SCALA_PRECISION, in_scala_precision};
 use crate::value::{Decimal, Type, Value};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
@@ -44,9 +44,6 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-/// Spark negates a decimal with only this many digits.
-const NEGATED_DIGITS: u8 = 34;
-
 /// Negates every number, or for `abs` only those below zero.
 fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
     let (number, name) = (numeric_argument(call, 0)?, call.name);
@@ -55,11 +52,11 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
         move |units: i128| if is_abs && units > 0 { units } else { units.wrapping_neg() };
     let kernel = match *number.ty() {
         Type::Float | Type::Double => Kernel::new::<f64, f64>(name, move |_, n| on_float(n)),
-        Type::Decimal(..=NEGATED_DIGITS, _) => {
+        Type::Decimal(..=SCALA_PRECISION, _) => {
             Kernel::new::<i128, i128>(name, move |_, n| on_units(n))
         }
         Type::Decimal(precision, _) => Kernel::fallible::<i128, i128>(name, move |_, units| {
-            let result = if is_abs && units > 0 { units } else { shorten(units.wrapping_neg()) };
+            let result = if is_abs && units > 0 { units } else { in_scala_precision(units.wrapping_neg()) };
             if decimal::fits(result, precision) { Ok(result) } else { Err(out_of_range()) }
         }),
         Type::Number => {
@@ -88,13 +85,4 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
     };
     let ty = number.ty().clone();
     Ok(kernel.call([number], ty))
-}
-
-#[inline]
-fn shorten(units: i128) -> i128 {
-    if decimal::fits(units, NEGATED_DIGITS) {
-        return units;
-    }
-    let step = power_of_ten(Decimal::of_type(units, 0).precision() - NEGATED_DIGITS);
-    Rounding::HalfEven.divide(units, step).saturating_mul(step)
 }
