@@ -175,9 +175,12 @@ impl<'c> Scope<'c> {
             Predicate::Match(name) => negate_if(negated, call(name, operands)?),
             Predicate::DistinctFrom => negate_if(!negated, call("<=>", operands)?),
             Predicate::Null => call(null_test, operands),
-            Predicate::Unknown => match operands[0].ty() {
-                Type::Null => call(null_test, operands),
-                _ => call(null_test, vec![self.checker.boolean(operands.remove(0))?]),
+            // Spark asks for a boolean, but forgets that once it has resolved a name in the operand.
+            Predicate::Unknown => match (&ast.children[0].kind, operands[0].ty()) {
+                (Kind::Literal(_), ty) if *ty != Type::Null => {
+                    call(null_test, vec![self.checker.boolean(operands.remove(0))?])
+                }
+                _ => call(null_test, operands),
             },
             Predicate::Truth(truth) => {
                 operands.push(self.checker.memo.constant(Expr::boolean(truth)));

@@ -1,9 +1,7 @@
 //! Choosing one value among several.
 
-use std::cmp::Ordering;
-
 use super::{Call, Function};
-use crate::bind::{Bound, Reader, Widening, reading_for_literal, require_order};
+use crate::bind::{Bound, Widening, reading_for_literal};
 use crate::ir::{Comparison, Expr, Kernel};
 use crate::value::{Type, Value, fault};
 
@@ -85,14 +83,14 @@ pub(super) const FUNCTIONS: &[Function] = &[
         aliases: &[],
         about: "The greatest of the values that are not NULL.",
         example: ("greatest(1, NULL, 3)", "3"),
-        bind: |call| extreme(call, Ordering::Greater),
+        bind: |call| extreme(call, Comparison::Greater),
     },
     Function {
         signature: "least(a, b[, ...])",
         aliases: &[],
         about: "The least of the values that are not NULL.",
         example: ("least('b', 'a')", "a"),
-        bind: |call| extreme(call, Ordering::Less),
+        bind: |call| extreme(call, Comparison::Less),
     },
     Function {
         signature: "assert_true(condition[, message])",
@@ -161,30 +159,28 @@ fn raise(message: Expr) -> Expr {
     kernel.call([message], Type::Null)
 }
 
-/// The first of the values that no other is `better` than.
-fn extreme(call: &Call<'_>, better: Ordering) -> Bound {
+/// The first of the values that no other `beats`.
+fn extreme(call: &Call<'_>, beats: Comparison) -> Bound {
     let values = call.args()?;
-    if values.iter().any(|value| *value.ty() == Type::Any) && values.iter().all(orders_as_untyped) {
-        let reader = Reader::new(&call.settings, &Expr::null(Type::Any))?;
-        let kernel = Kernel::variadic::<Value>(call.name, move |_, values| {
-            let mut present = values.iter().copied().filter(|value| !value.is_null());
-            let first = present.next().unwrap_or_default();
-            present.try_fold(first, |best, next| {
-                Ok(if reader.order(next, best)? == better { next } else { best })
-            })
-        });
-        let (values, ty) = call.unify_choices(values)?;
-        return Ok(kernel.accepting_nulls(0).null_on_fault(call.is_legacy()).call(values, ty));
+    let is_untyped =
+        values.iter().any(|value| *value.ty() == Type::Any) && values.iter().all(orders_as_untyped);
+    let (values, _) = if is_untyped {
+        call.unify_choices(values)
+    } else {
+        call.unify_by(values, Widening::Numbers)
+    }?;
+    tournament(call, &values, beats)
+}
+
+/// Pairing halves keeps the expression shallow, however many values there are.
+fn tournament(call: &Call<'_>, values: &[Expr], beats: Comparison) -> Bound {
+    let (earlier, later) = values.split_at(values.len() / 2);
+    if earlier.is_empty() {
+        return Ok(later[0].clone());
     }
-    let (values, ty) = call.unify_by(values, Widening::Numbers)?;
-    require_order(&values[0])?;
-    let kernel = Kernel::variadic::<Value>(call.name, move |_, values| {
-        let present = values.iter().copied().filter(|value| !value.is_null());
-        let best =
-            present.reduce(|best, next| if next.compare(&best) == better { next } else { best });
-        Ok(best.unwrap_or_default())
-    });
-    Ok(kernel.accepting_nulls(0).failing_only_on_limits().call(values, ty))
+    let (first, second) = (tournament(call, earlier, beats)?, tournament(call, later, beats)?);
+    let second_wins = call.compare(second.clone(), beats, first.clone())?;
+    Ok(Expr::case([(Expr::or([first.clone().is_null(), second_wins]), second)], first))
 }
 
 /// Whether this leaves it to each row's values how they are ordered.

@@ -1,7 +1,7 @@
 //! Casts to and from text.
 
-use super::numeric::out_of_range;
 use super::Cast;
+use super::numeric::out_of_range;
 use crate::bind::Bound;
 use crate::bind::untyped::{Reader, not_a_boolean, not_a_number};
 use crate::ir::{Expr, Kernel, Purity};

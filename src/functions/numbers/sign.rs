@@ -56,7 +56,8 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
             Kernel::new::<i128, i128>(name, move |_, n| on_units(n))
         }
         Type::Decimal(precision, _) => Kernel::fallible::<i128, i128>(name, move |_, units| {
-            let result = if is_abs && units > 0 { units } else { in_scala_precision(units.wrapping_neg()) };
+            let result =
+                if is_abs && units > 0 { units } else { in_scala_precision(units.wrapping_neg()) };
             if decimal::fits(result, precision) { Ok(result) } else { Err(out_of_range()) }
         }),
         Type::Number => {

@@ -6,7 +6,7 @@ mod print;
 
 pub(crate) use numeral::Numeral;
 pub(crate) use parse::{
-    nearest_float, ascii_digit, parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
-    parse_untyped,
+    ascii_digit, nearest_float, parse_boolean, parse_decimal, parse_double, parse_float,
+    parse_integer, parse_untyped,
 };
 pub(crate) use print::{write_double, write_float, write_scientific};
