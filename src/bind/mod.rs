@@ -20,7 +20,7 @@ pub(crate) use self::untyped::reading_for_literal;
 pub(crate) use self::widen::Widening;
 use crate::ir::{Expr, Node};
 use crate::syntax::Diagnostic;
-use crate::value::{Fault, Scratch, Type};
+use crate::value::{Fault, Scratch, Type, recurse};
 
 /// An expression, or why it is refused.
 pub(crate) type Bound = Result<Expr, Diagnostic>;
@@ -57,8 +57,8 @@ impl Binder {
         if let Some((_, cast)) = self.casts.borrow().get(&key) {
             return Ok(cast.clone().at(place));
         }
-        let cast =
-            cast::build(self, expr.clone(), to, mode).map_err(|error| error.at(expr.span()))?;
+        let cast = recurse(|| cast::build(self, expr.clone(), to, mode));
+        let cast = cast.map_err(|error| error.at(expr.span()))?;
         if expr.value().is_none() {
             self.casts.borrow_mut().insert(key, (expr, cast.clone()));
         } else if let Some(fault) = self.fault_of_constant(&cast) {

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::number::{write_double, write_float, write_scientific};
 use super::time::{WallClock, Zone, write_day_time, write_year_month};
-use super::{Fault, Scratch, Type, Value};
+use super::{Fault, Scratch, Type, Value, recurse};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Printer {
@@ -86,7 +86,7 @@ fn write_list<W: Write, T>(
     out.write_char(open)?;
     for (at, item) in items.iter().enumerate() {
         out.write_str(if at == 0 { "" } else { ", " })?;
-        write_item(out, at, item)?;
+        recurse(|| write_item(out, at, item))?;
     }
     out.write_char(close)
 }

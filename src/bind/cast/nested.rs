@@ -3,7 +3,7 @@
 use super::{Cast, CastMode, Conversion};
 use crate::bind::Bound;
 use crate::ir::{Array, Expr, Kernel, Map};
-use crate::value::{Fault, Scratch, Type, Value, fault};
+use crate::value::{Fault, Scratch, Type, Value, fault, recurse};
 
 impl Cast<'_> {
     pub(super) fn of_collection(self, expr: Expr) -> Bound {
@@ -63,7 +63,7 @@ pub(super) fn collect<T>(
     items: impl ExactSizeIterator<Item = Result<T, Fault>>,
 ) -> Result<&[T], Fault> {
     scratch.reserve::<T>(items.len())?;
-    Ok(scratch.arena().alloc_slice_try_fill_iter(items)?)
+    Ok(recurse(|| scratch.arena().alloc_slice_try_fill_iter(items))?)
 }
 
 /// Whether Spark expects that a lenient cast can turn a value into NULL, which bars it for keys.
