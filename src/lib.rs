@@ -5,6 +5,11 @@
 mod bind;
 mod bytecode;
 mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "files")]
+pub mod files;
 mod functions;
 mod hop;
 mod ir;

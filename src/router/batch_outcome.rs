@@ -57,6 +57,12 @@ impl BatchOutcome {
         (0..self.streams + 2).map(|at| filter_record_batch(batch, &self.bitmap(at))).collect()
     }
 
+    /// The little-endian words of each stream's bitmap, then of `default` and of `failed`.
+    #[cfg(feature = "files")]
+    pub(crate) fn bitmaps(&self) -> impl Iterator<Item = &[u64]> {
+        self.bitmaps.typed_data().chunks(self.len.div_ceil(64).max(1))
+    }
+
     fn bitmap(&self, at: usize) -> BooleanArray {
         let bytes = self.len.div_ceil(64) * 8;
         BooleanBuffer::new(self.bitmaps.slice_with_length(at * bytes, bytes), 0, self.len).into()

@@ -16,7 +16,7 @@ use crate::value::{Limits, Schema, Timestamp};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Builder {
-    schema: Schema,
+    pub(crate) schema: Schema,
     pub(crate) streams: Vec<(String, Source)>,
     pub(crate) settings: Settings,
     pub(crate) zone: Option<String>,

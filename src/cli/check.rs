@@ -1,0 +1,71 @@
+//! `rowshunt check`
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use super::Status;
+use super::conditions::{Settings, Streams};
+use super::console::{self, BOLD, Console, GOOD, paint};
+use super::reading::{Reading, is_keyboard};
+use crate::Router;
+use crate::files::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  rowshunt check orders.csv --rules orders.rules --first-match
+  rowshunt check --stream 'big=total > 100' --schema 'total double' --bytecode";
+
+/// Compile conditions, and list their errors, warnings and the fields that they read
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Check {
+    /// A file whose fields the conditions must fit; without one, any name is a field
+    #[arg(value_hint = ValueHint::FilePath)]
+    input: Option<PathBuf>,
+
+    #[command(flatten)]
+    streams: Streams,
+
+    /// Also list the bytecode and the index
+    #[arg(long)]
+    bytecode: bool,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Check {
+    pub(super) fn run(self) -> Result<Status, Error> {
+        let (rules, inputs) = (self.streams.builder(&self.settings)?, self.input.as_slice());
+        let router = if is_keyboard(inputs) {
+            rules.build().inspect(|router| console::warnings(router.warnings()))?
+        } else {
+            self.reading.job(inputs, &Console::new(false))?.compile(&rules)?
+        };
+        let mut report = describe(&router);
+        if self.bytecode {
+            _ = write!(report, "\n{}", router.bytecode());
+        }
+        console::print(report)?;
+        Ok(Status::Decided)
+    }
+}
+
+fn describe(router: &Router) -> String {
+    let counted =
+        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let (streams, warnings) =
+        (counted(router.streams().len(), "stream"), counted(router.warnings().len(), "warning"));
+    let mut text = format!("{}: {streams}, {warnings}\n", paint(GOOD, "ok"));
+    _ = writeln!(text, "{}", paint(BOLD, counted(router.fields().len(), "field") + " read"));
+    let width = router.fields().map(|field| field.name().chars().count()).max().unwrap_or(0);
+    router
+        .fields()
+        .for_each(|field| _ = writeln!(text, "  {:width$}  {}", field.name(), field.ty()));
+    text
+}

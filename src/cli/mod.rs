@@ -1,0 +1,89 @@
+//! The `rowshunt` command: arguments and reports. The work is done by [`crate::files`].
+
+mod check;
+mod conditions;
+mod console;
+mod eval;
+mod filter;
+mod functions;
+mod reading;
+mod route;
+mod summary;
+mod why;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::files::Error;
+
+const EXAMPLES: &str = "\
+Examples:
+  rowshunt route orders.csv --stream \"west=State IN ('CA', 'OR')\" --stream 'big=total > 1000' --out split
+  rowshunt route events.jsonl.gz --rules alerts.rules --count
+  rowshunt filter \"upper(message) LIKE '%ERROR%'\" app.csv > errors.csv
+  rowshunt why orders.csv --rules orders.rules --row 3
+
+Exit status:
+  0  every row was decided
+  1  the outputs are complete, but some rows failed
+  2  the run was refused or stopped, and no output file was created or replaced";
+
+/// Sends each row of CSV, JSON Lines or Parquet to every stream whose condition it matches.
+/// Conditions are Spark SQL predicates or Apache Hop's Filter Rows XML.
+#[derive(Parser)]
+#[command(name = "rowshunt", version, after_help = EXAMPLES, max_term_width = 110)]
+enum Command {
+    Route(route::Route),
+    Filter(filter::Filter),
+    Eval(eval::Eval),
+    Why(why::Why),
+    Check(check::Check),
+    Functions(functions::Functions),
+    /// Print a script that completes this command in a shell
+    #[command(after_help = "Example:\n  source <(rowshunt completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Decided = 0,
+    RowsFailed = 1,
+    Refused = 2,
+}
+
+/// Runs the command that the process's arguments give.
+pub fn main() -> ExitCode {
+    let status = match Command::parse().run() {
+        Ok(status) => status,
+        Err(error) if error.is_closed_pipe() => Status::Decided,
+        Err(error) => {
+            console::error(&error);
+            Status::Refused
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+impl Command {
+    fn run(self) -> Result<Status, Error> {
+        match self {
+            Command::Route(route) => route.run(),
+            Command::Filter(filter) => filter.run(),
+            Command::Eval(eval) => eval.run(),
+            Command::Why(why) => why.run(),
+            Command::Check(check) => check.run(),
+            Command::Functions(functions) => functions.run(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Command::command(), "rowshunt", &mut script);
+                io::stdout().write_all(&script)?;
+                Ok(Status::Decided)
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The arguments that say how inputs are read.
+
+use std::io::{self, IsTerminal};
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::builder::PossibleValue;
+use clap::{Args, ValueEnum};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::Status;
+use super::console::Console;
+use crate::files::{Error, Format, Job};
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub(super) struct Reading {
+    /// The input's format [default: by its content and extension]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+
+    /// The character between cells, or `tab` [default: as in the header]
+    #[arg(long, value_name = "CHARACTER", value_parser = character)]
+    delimiter: Option<u8>,
+
+    /// The character that escapes a quote inside quotes, usually \; "" is always understood
+    #[arg(long, value_name = "CHARACTER", value_parser = character)]
+    escape: Option<u8>,
+
+    /// There is no header: the columns are _c0, _c1 and so on, or as --schema names them
+    #[arg(long)]
+    no_header: bool,
+
+    /// A further spelling of NULL, such as NA; may be given more than once
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    null: Vec<String>,
+
+    /// The input's encoding, such as windows-1252; outputs keep it [default: UTF-8, or as marked]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+}
+
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Format] {
+        &[Format::Csv, Format::Tsv, Format::JsonLines, Format::Parquet]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Format::Csv => PossibleValue::new("csv"),
+            Format::Tsv => PossibleValue::new("tsv"),
+            Format::JsonLines => PossibleValue::new("jsonl").aliases(["json", "ndjson"]),
+            Format::Parquet => PossibleValue::new("parquet"),
+        })
+    }
+}
+
+fn character(argument: &str) -> Result<u8, &'static str> {
+    match argument.as_bytes() {
+        [byte] => Ok(*byte),
+        br"\\" => Ok(b'\\'),
+        br"\t" | b"tab" | b"TAB" => Ok(b'\t'),
+        _ => Err("it must be one ASCII character, or `tab`"),
+    }
+}
+
+/// Whether reading `inputs` would mean waiting for someone to type.
+pub(super) fn is_keyboard(inputs: &[PathBuf]) -> bool {
+    inputs.is_empty() && io::stdin().is_terminal()
+}
+
+impl Reading {
+    pub(super) fn job(self, inputs: &[PathBuf], console: &Arc<Console>) -> Result<Job, Error> {
+        let mut job = Job::new(inputs);
+        job.format = self.format;
+        job.delimiter = self.delimiter;
+        job.escape = self.escape;
+        job.has_header = !self.no_header;
+        job.nulls = self.null;
+        job.encoding = self.encoding;
+        job.threads = self.threads;
+        job.watcher = Arc::clone(console) as _;
+        if job.reads_standard_output() {
+            let message = "standard output goes to an input file";
+            return Err(Error::with_help(message, "send it to another file"));
+        }
+        if is_keyboard(inputs) {
+            super::console::note(
+                "there is no INPUT, so rows are read from the keyboard; Ctrl-D ends them",
+            );
+        }
+        stop_on_signals(&job)?;
+        Ok(job)
+    }
+}
+
+/// The first signal lets the run remove its unfinished files, and a second ends it at once.
+fn stop_on_signals(job: &Job) -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_shutdown(signal, Status::Refused as i32, Arc::clone(&job.stop))?;
+        flag::register(signal, Arc::clone(&job.stop))?;
+    }
+    // With this caught, a file that passes `ulimit -f` is an error like a full disk.
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! Parquet. Only the columns that conditions read become Arrow arrays. Rows are copied beneath
+//! Arrow, as physical values, so the outputs have exactly the input's schema.
+
+mod column;
+mod file;
+mod flat;
+mod leveled;
+mod pipeline;
+mod slices;
+mod writer;
+
+pub(super) use slices::ParquetInput;

@@ -1,0 +1,105 @@
+//! What the threads of one run share.
+
+use std::num::NonZero;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::thread;
+
+use super::source::open_regular;
+use super::{Error, Job};
+use crate::bind::Settings;
+use crate::{Builder, Limits};
+
+/// More would only take turns.
+const MOST_THREADS: usize = 256;
+
+/// What a piece of text may take of a core's cache, and what all pieces together may take.
+const CHUNK_BYTES: usize = 512 << 10;
+const ALL_CHUNKS_BYTES: usize = 6 << 20;
+const LEAST_CHUNK_BYTES: usize = 64 << 10;
+
+/// Positions in a piece are 32 bits wide.
+const LONGEST_RECORD: usize = 1 << 30;
+
+pub(super) struct Run<'j> {
+    pub(super) job: &'j Job,
+    pub(super) limits: Limits,
+    pub(super) decimal_comma: bool,
+    pub(super) control: Arc<Control>,
+    pub(super) threads: usize,
+    pub(super) chunk_bytes: usize,
+    /// The size of all inputs, unless one is a pipe.
+    total_bytes: Option<u64>,
+}
+
+/// The part of a run that its readers hold on to.
+pub(super) struct Control {
+    interrupted: Arc<AtomicBool>,
+    failed: AtomicBool,
+    pub(super) bytes_read: AtomicU64,
+}
+
+impl Control {
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let is_over = self.interrupted.load(Relaxed) || self.failed.load(Relaxed);
+        if is_over { Err(Error::Stopped) } else { Ok(()) }
+    }
+}
+
+impl<'j> Run<'j> {
+    pub(super) fn new(job: &'j Job, rules: &Builder) -> Run<'j> {
+        let Settings { mut limits, decimal_comma, .. } = rules.settings;
+        limits.record_bytes = limits.record_bytes.min(LONGEST_RECORD);
+        let threads = job.threads.or_else(|| thread::available_parallelism().ok());
+        let threads = threads.map_or(1, NonZero::get).min(MOST_THREADS);
+        let share = (ALL_CHUNKS_BYTES / threads).clamp(LEAST_CHUNK_BYTES, CHUNK_BYTES);
+        let chunk_bytes = job.buffer_bytes.map_or(share, NonZero::get).min(LONGEST_RECORD);
+        let sizes = job.inputs.iter().map(|path| Some(open_regular(path)?.metadata().ok()?.len()));
+        let control = Arc::new(Control {
+            interrupted: Arc::clone(&job.stop),
+            failed: AtomicBool::new(false),
+            bytes_read: AtomicU64::new(0),
+        });
+        Run { job, limits, decimal_comma, control, threads, chunk_bytes, total_bytes: sizes.sum() }
+    }
+
+    pub(super) fn report_progress(&self) {
+        self.job.watcher.progress(self.control.bytes_read.load(Relaxed), self.total_bytes);
+    }
+
+    /// Does not count what `work` reads, as that will be read again.
+    pub(super) fn without_progress<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.control.bytes_read.load(Relaxed);
+        let result = work();
+        self.control.bytes_read.store(before, Relaxed);
+        result
+    }
+
+    /// Runs `work` on every thread. The first error stops them all.
+    pub(super) fn in_parallel(
+        &self,
+        work: impl Fn() -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let guarded = || {
+            let result = without_panic(&work);
+            self.control.failed.fetch_or(result.is_err(), Relaxed);
+            result.err()
+        };
+        let errors: Vec<_> = thread::scope(|scope| {
+            // Where the system has no more threads to give, fewer do the same work.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, guarded).ok();
+            let helpers: Vec<_> = (1..self.threads).map_while(spawn).collect();
+            let own = guarded();
+            helpers.into_iter().filter_map(|helper| helper.join().ok()?).chain(own).collect()
+        });
+        let cause = errors.into_iter().min_by_key(|error| matches!(error, Error::Stopped));
+        cause.map_or(Ok(()), Err)
+    }
+}
+
+/// The Parquet library panics at some kinds of damage.
+pub(super) fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::unusable("the input could not be decoded; is it damaged?")))
+}

@@ -1,0 +1,184 @@
+//! What one thread has found out about one piece of input.
+
+use std::fmt;
+
+use super::Notation;
+use super::selection::Selection;
+use super::turns::{Queue, Ticket};
+use crate::value::{Fault, fault};
+use crate::{BatchOutcome, Failure, Outcome};
+
+/// Further causes are counted as one, so that memory is flat however many rows fail.
+const MOST_CAUSES: usize = 32;
+
+/// The outputs are numbered: the streams, then `default`, then `failed`.
+pub(super) struct Sheet {
+    pub(super) rows: u64,
+    pub(super) selection: Selection,
+    /// Text that was made rather than copied. It goes to the first output.
+    pub(super) printed: Vec<u8>,
+    /// In the order of their first rows.
+    pub(super) causes: Vec<Noted>,
+    /// Each failed row, and the first of its causes.
+    failed_rows: Vec<(u32, u32)>,
+    streams: usize,
+}
+
+/// What the rows that fail in one way have in common.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Reason {
+    fault: Fault,
+    /// The part of a condition; none if the record itself is at fault.
+    part: String,
+}
+
+pub(super) struct Noted {
+    pub(super) reason: Reason,
+    /// The first row's whole message.
+    pub(super) example: String,
+    pub(super) rows: u64,
+    pub(super) first_row: usize,
+    last_row: usize,
+}
+
+impl Sheet {
+    pub(super) fn new(streams: usize) -> Sheet {
+        Sheet {
+            rows: 0,
+            selection: Selection::new(streams + 2),
+            printed: Vec::new(),
+            causes: Vec::new(),
+            failed_rows: Vec::new(),
+            streams,
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.rows = 0;
+        self.selection.clear();
+        self.printed.clear();
+        self.causes.clear();
+        self.failed_rows.clear();
+    }
+
+    pub(super) fn default_output(&self) -> usize {
+        self.streams
+    }
+
+    pub(super) fn failed_output(&self) -> usize {
+        self.streams + 1
+    }
+
+    /// Queues up at each existing output that has rows here, or with `first_only` at the first.
+    pub(super) fn take_tickets<'q, T>(
+        &self,
+        outputs: &'q [Option<Queue<T>>],
+        first_only: bool,
+    ) -> Vec<(usize, Ticket<'q, T>)> {
+        let ticket = |output: usize| Some((output, outputs.get(output)?.as_ref()?.ticket()));
+        match first_only {
+            true => ticket(0).into_iter().collect(),
+            false => self.selection.outputs().filter_map(ticket).collect(),
+        }
+    }
+
+    pub(super) fn failed_rows(&self) -> impl Iterator<Item = (usize, &Reason)> {
+        self.failed_rows.iter().map(|&(row, at)| (row as usize, &self.causes[at as usize].reason))
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, row: usize, outcome: Outcome<'_>) {
+        self.rows += 1;
+        self.selection.add(row, outcome.matched());
+        if !outcome.failures().is_empty() {
+            self.add_failed(row, outcome.failures());
+        } else if outcome.is_default() {
+            self.selection.add(row, [self.streams].into_iter());
+        }
+    }
+
+    #[cold]
+    fn add_failed(&mut self, row: usize, failures: &[Failure]) {
+        self.selection.add(row, [self.failed_output()].into_iter());
+        failures.iter().for_each(|failure| self.note_failure(row, failure));
+    }
+
+    /// Adds the next rows. Those before them must be a multiple of 64.
+    pub(super) fn add_batch(&mut self, outcome: &BatchOutcome) {
+        let before = self.rows as usize;
+        self.rows += outcome.default().len() as u64;
+        for (output, words) in outcome.bitmaps().enumerate() {
+            for (block, &bits) in (before / 64..).zip(words) {
+                self.selection.add_block(output, block, u64::from_le(bits));
+            }
+        }
+        outcome
+            .failures()
+            .iter()
+            .for_each(|(row, failure)| self.note_failure(before + row, failure));
+    }
+
+    /// Prints the value of an expression.
+    pub(super) fn add_value(
+        &mut self,
+        row: usize,
+        value: Result<Option<&str>, &Failure>,
+        notation: Notation,
+    ) {
+        self.rows += 1;
+        notation.write_line(value.map_err(|failure| failure as _), &mut self.printed);
+        if let Err(failure) = value {
+            self.add_failed(row, std::slice::from_ref(failure));
+        }
+    }
+
+    /// A record whose fields cannot be told.
+    pub(super) fn add_malformed(&mut self, row: usize, fault: &Fault) {
+        self.rows += 1;
+        self.selection.add(row, [self.failed_output()].into_iter());
+        self.note(row, fault, "", fault);
+    }
+
+    fn note_failure(&mut self, row: usize, failure: &Failure) {
+        self.note(row, failure.fault(), failure.part(), failure);
+    }
+
+    fn note(&mut self, row: usize, fault: &Fault, part: &str, example: &dyn fmt::Display) {
+        let is_same = |cause: &Noted| cause.reason.part == part && cause.reason.fault == *fault;
+        let at = self.causes.iter().position(is_same).unwrap_or(self.causes.len().min(MOST_CAUSES));
+        match self.causes.get_mut(at) {
+            Some(cause) => {
+                cause.rows += u64::from(cause.last_row != row);
+                cause.last_row = row;
+            }
+            None => {
+                let reason = Reason { fault: fault.clone(), part: part.to_owned() }.at(at);
+                let example = example.to_string();
+                self.causes.push(Noted { reason, example, rows: 1, first_row: row, last_row: row });
+            }
+        }
+        if self.failed_rows.last().is_none_or(|&(last, _)| last as usize != row) {
+            self.failed_rows.push((row as u32, at as u32));
+        }
+    }
+}
+
+impl Reason {
+    /// This reason as number `position` in a list, where the last place stands for all the rest.
+    pub(super) fn at(self, position: usize) -> Reason {
+        if position < MOST_CAUSES { self } else { Reason::various() }
+    }
+
+    pub(super) fn various() -> Reason {
+        Reason { fault: fault!("VARIOUS", "one of many causes"), part: String::new() }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.part.as_str() {
+            "" => self.fault.fmt(f),
+            part => write!(f, "`{part}` fails: {}", self.fault),
+        }
+    }
+}

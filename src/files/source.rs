@@ -1,0 +1,251 @@
+//! One input as a stream of bytes, unpacked and decoded.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Write};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use encoding_rs::{Encoding, UTF_8};
+use flate2::read::MultiGzDecoder;
+use same_file::Handle;
+
+use super::encoding::Decoding;
+use super::error::cannot;
+use super::format::{extension, unsupported};
+use super::pipe::Pipe;
+use super::run::{Control, Run};
+use super::{Error, Format};
+
+/// The path that stands for standard input.
+pub(super) const STANDARD_INPUT: &str = "-";
+
+const MAGIC_BYTES: usize = 4;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A file whose first line is longer is still told from this much.
+const SNIFFED_BYTES: usize = 4096;
+
+type Reader = Box<dyn Read + Send>;
+
+pub(super) struct Source {
+    pub(super) path: PathBuf,
+    pub(super) name: Arc<str>,
+    pub(super) format: Format,
+    pub(super) encoding: &'static Encoding,
+    /// Bytes that have been read, and not handed on yet.
+    pub(super) buffered: Vec<u8>,
+    pub(super) has_ended: bool,
+    /// Whether it is a pipe or a terminal, whose rows must not wait for a buffer to fill.
+    pub(super) is_live: bool,
+    /// Whether the file itself holds these bytes.
+    pub(super) is_plain_file: bool,
+    reader: Reader,
+    step: usize,
+    control: Arc<Control>,
+}
+
+/// Opens what can be opened again without losing data, which a pipe cannot.
+pub(super) fn open_regular(path: &Path) -> Option<File> {
+    let file = if path == STANDARD_INPUT {
+        Handle::stdin().ok()?.as_file().try_clone().ok()?
+    } else {
+        path.is_file().then(|| File::open(path).ok())??
+    };
+    file.metadata().ok()?.is_file().then_some(file)
+}
+
+/// Whether an input can be looked at before its turn. A pipe would lose what is read from it.
+pub(super) fn can_reopen(path: &Path) -> bool {
+    path != STANDARD_INPUT && (path.is_file() || path.is_dir() || !path.exists())
+}
+
+impl Source {
+    pub(super) fn open(path: &Path, run: &Run<'_>) -> Result<Source, Error> {
+        let mut source = Source::of_bytes(path, run)?;
+        source.unpack()?;
+        if let Some((kind, help)) = unsupported(&source.buffered) {
+            return Err(Error::with_help(format!("{} is {kind}", source.name), help));
+        }
+        let is_parquet = Format::is_parquet(&source.buffered);
+        let named = || extension(path).and_then(Format::of_extension);
+        let known = run.job.format.or(is_parquet.then_some(Format::Parquet)).or_else(named);
+        if known != Some(Format::Parquet) {
+            source.decode(run.job.encoding.as_deref())?;
+        }
+        source.format = match known {
+            Some(format) => format,
+            None => Format::of_text(source.first_line()?),
+        };
+        Ok(source)
+    }
+
+    fn of_bytes(path: &Path, run: &Run<'_>) -> Result<Source, Error> {
+        let is_standard = path == STANDARD_INPUT;
+        let name = if is_standard { "standard input".into() } else { path.to_string_lossy() };
+        let control = || Arc::clone(&run.control);
+        let regular = open_regular(path);
+        let is_live = regular.is_none();
+        let inner: Reader = match regular {
+            Some(file) => Box::new(file),
+            None if is_standard => Box::new(Pipe::new(io::stdin(), control())?),
+            None if path.is_dir() => {
+                let help = format!("name the files in it, as in {}", path.join("*").display());
+                return Err(Error::with_help(format!("{name} is a folder"), help));
+            }
+            None => {
+                let file = File::open(path).map_err(|error| cannot("read", &name, error))?;
+                Box::new(Pipe::new(file, control())?)
+            }
+        };
+        Ok(Source {
+            path: path.to_owned(),
+            name: name.into(),
+            format: Format::Csv,
+            encoding: UTF_8,
+            buffered: Vec::new(),
+            has_ended: false,
+            is_live,
+            is_plain_file: !is_live && !is_standard,
+            reader: Box::new(Counted { inner, control: control() }),
+            step: run.chunk_bytes.min(SNIFFED_BYTES),
+            control: control(),
+        })
+    }
+
+    fn unpack(&mut self) -> Result<(), Error> {
+        match *self.magic()? {
+            [0x1F, 0x8B, ..] => self.wrap(|packed| Ok(Box::new(MultiGzDecoder::new(packed))))?,
+            // The second form is a skippable frame, with which `pzstd` starts.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+                self.wrap(|packed| Ok(Box::new(zstd::Decoder::new(packed)?)))?;
+            }
+            _ => {}
+        }
+        self.magic().map(drop)
+    }
+
+    fn decode(&mut self, label: Option<&str>) -> Result<(), Error> {
+        let given = label.map(|label| {
+            Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+                let help = "an encoding is like `windows-1252`, `utf-16le` or `shift_jis`";
+                Error::with_help(format!("unknown encoding `{label}`"), help)
+            })
+        });
+        let marked = Encoding::for_bom(&self.buffered).map(|(encoding, _)| encoding);
+        let encoding = marked.or(given.transpose()?).unwrap_or(UTF_8);
+        self.encoding = encoding;
+        if encoding != UTF_8 {
+            return self.wrap(|encoded| Ok(Box::new(Decoding::new(encoded, encoding))));
+        }
+        let likely = match self.buffered[..] {
+            [1..=255, 0, 1..=255, 0, ..] if label.is_none() => "utf-16le",
+            [0, 1..=255, 0, 1..=255, ..] if label.is_none() => "utf-16be",
+            _ => return Ok(()),
+        };
+        let message = format!("{} looks like UTF-16, but has no byte-order mark", self.name);
+        Err(Error::with_help(message, format!("add --encoding {likely}")))
+    }
+
+    /// Sends all bytes, the buffered ones included, through a further reader.
+    fn wrap(&mut self, outer: impl FnOnce(Reader) -> io::Result<Reader>) -> Result<(), Error> {
+        let unread = mem::replace(&mut self.reader, Box::new(io::empty()));
+        self.reader = outer(Box::new(Cursor::new(mem::take(&mut self.buffered)).chain(unread)))?;
+        (self.has_ended, self.is_plain_file) = (false, false);
+        Ok(())
+    }
+
+    fn magic(&mut self) -> Result<&[u8], Error> {
+        self.read_until(|start| start.len() > MAGIC_BYTES || start.contains(&b'\n'))?;
+        Ok(&self.buffered)
+    }
+
+    /// The start of the first line that is not blank.
+    pub(super) fn first_line(&mut self) -> Result<&[u8], Error> {
+        fn content(start: &[u8]) -> &[u8] {
+            start[mark_length(start)..].trim_ascii_start()
+        }
+        let ends_line = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        self.read_until(|start| {
+            start.len() >= SNIFFED_BYTES || content(start).iter().any(ends_line)
+        })?;
+        Ok(content(&self.buffered).split(ends_line).next().unwrap_or_default())
+    }
+
+    fn read_until(&mut self, is_enough: impl Fn(&[u8]) -> bool) -> Result<(), Error> {
+        while !self.has_ended && !is_enough(&self.buffered) {
+            self.read_more()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_more(&mut self) -> Result<(), Error> {
+        let mut buffered = mem::take(&mut self.buffered);
+        let filled = buffered.len();
+        self.fill(&mut buffered, filled, self.step.max(filled))?;
+        self.buffered = buffered;
+        Ok(())
+    }
+
+    /// Keeps the first `filled` bytes of `buffer`, and reads up to `wanted` more behind them.
+    pub(super) fn fill(
+        &mut self,
+        buffer: &mut Vec<u8>,
+        mut filled: usize,
+        wanted: usize,
+    ) -> Result<(), Error> {
+        buffer.resize(filled + wanted, 0);
+        while !self.has_ended && filled < buffer.len() {
+            let read = self.reader.read(&mut buffer[filled..]);
+            self.control.check()?;
+            let count = read.map_err(|error| self.read_error(error))?;
+            filled += count;
+            self.has_ended = count == 0;
+            if self.is_live {
+                break;
+            }
+        }
+        buffer.truncate(filled);
+        Ok(())
+    }
+
+    fn read_error(&self, error: io::Error) -> io::Error {
+        let cause = match error.kind() {
+            io::ErrorKind::UnexpectedEof => io::Error::new(error.kind(), "it is truncated"),
+            _ => error,
+        };
+        cannot("read", &self.name, cause)
+    }
+
+    /// Copies what is left to a file without a name, for a reader that has to seek.
+    pub(super) fn spool(mut self) -> Result<File, Error> {
+        let unwritable = |error| cannot("write", "a temporary file", error);
+        let mut file = tempfile::tempfile().map_err(unwritable)?;
+        let mut buffer = mem::take(&mut self.buffered);
+        while !buffer.is_empty() {
+            file.write_all(&buffer).map_err(unwritable)?;
+            self.fill(&mut buffer, 0, 1 << 20)?;
+        }
+        Ok(file)
+    }
+}
+
+/// The length of the byte-order mark that `text` starts with, if any.
+pub(super) fn mark_length(text: &[u8]) -> usize {
+    if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
+}
+
+/// Counts bytes before they are unpacked, as only then is their total known.
+struct Counted {
+    inner: Reader,
+    control: Arc<Control>,
+}
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.control.bytes_read.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+}

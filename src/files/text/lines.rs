@@ -1,0 +1,30 @@
+//! Line ends: LF, CRLF and CR.
+
+use memchr::{memchr2, memchr2_iter, memrchr2};
+
+/// The position behind the last line end. A CR at the very end may be half of a CRLF, so it does
+/// not count.
+pub(super) fn last_line_end(text: &[u8]) -> Option<usize> {
+    memrchr2(b'\n', b'\r', text.strip_suffix(b"\r").unwrap_or(text)).map(|at| at + 1)
+}
+
+/// Where the line that holds `from` ends, and where the next begins.
+#[inline]
+pub(super) fn next_line_end(text: &[u8], from: usize) -> Option<(usize, usize)> {
+    let end = from + memchr2(b'\n', b'\r', &text[from..])?;
+    Some((end, end + 1 + usize::from(text[end..].starts_with(b"\r\n"))))
+}
+
+pub(super) fn count_lines(text: &[u8]) -> u64 {
+    memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64
+}
+
+/// A record's content, and its line end if it has one.
+pub(super) fn split_line_end(record: &[u8]) -> (&[u8], &[u8]) {
+    let length = match record {
+        [.., b'\r', b'\n'] => 2,
+        [.., b'\r' | b'\n'] => 1,
+        _ => 0,
+    };
+    record.split_at(record.len() - length)
+}

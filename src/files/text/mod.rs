@@ -1,0 +1,14 @@
+//! CSV and JSON Lines: rows that are lines of text, and are copied as bytes.
+
+mod chunks;
+mod csv;
+mod head;
+mod json;
+mod lines;
+mod pipeline;
+mod reader;
+mod sample;
+mod tag;
+mod worker;
+
+pub(super) use chunks::TextInput;

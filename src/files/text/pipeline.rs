@@ -1,0 +1,135 @@
+//! Runs a task over text on all threads, and writes the results in input order.
+//!
+//! A thread routes its piece on the guess that it starts with a record. Its turn shows whether that
+//! was so, and if not (the cut fell inside a quoted cell) it routes the piece again.
+
+use std::io::Write;
+use std::sync::Mutex;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::TextInput;
+use super::head::Layout;
+use super::json::KeysSeen;
+use super::lines::split_line_end;
+use super::reader::{Position, Reader, Syntax};
+use super::tag::Tagger;
+use super::worker::Worker;
+use crate::files::encoding::encode;
+use crate::files::output::Sink;
+use crate::files::run::Run;
+use crate::files::sheet::Sheet;
+use crate::files::task::Task;
+use crate::files::turns::{Queue, lock};
+use crate::files::{Error, Place, Summary};
+
+struct Pipeline<'p, 'r, 'w> {
+    run: &'r Run<'r>,
+    task: &'p Task<'p>,
+    layout: Layout,
+    fields: Vec<(usize, String)>,
+    tagger: Option<Tagger<'p>>,
+    encoding: &'static Encoding,
+    input: Mutex<TextInput<'r>>,
+    totals: Queue<(Position, Summary)>,
+    /// Each has a queue of its own, so that threads can write to different ones at once.
+    outputs: Vec<Option<Queue<Sink<'w>>>>,
+    keys_seen: Mutex<KeysSeen>,
+}
+
+impl TextInput<'_> {
+    pub(in crate::files) fn run(
+        self,
+        task: &Task,
+        mut sinks: Vec<Option<Sink<'_>>>,
+    ) -> Result<Summary, Error> {
+        let (run, layout) = (self.run, self.head.layout.clone());
+        let (mut head, mut tagger, mut encoding) = (Vec::new(), None, self.head.encoding);
+        match task {
+            Task::Copy { .. } => head.extend(&self.head.text),
+            Task::Tag { router, column } => {
+                let tagger = tagger.insert(Tagger::new(&layout, column, router.streams()));
+                tagger.write_head(&self.head.text, run.job.has_header, &mut head);
+            }
+            Task::Print(..) => encoding = UTF_8,
+        }
+        let head = encode(&head, encoding);
+        sinks.iter_mut().flatten().try_for_each(|sink| sink.write_rows(&head))?;
+
+        let pipeline = Pipeline {
+            run,
+            task,
+            layout,
+            fields: task.fields(),
+            tagger,
+            encoding,
+            totals: Queue::new((Position::new(self.head.end()), Summary::new(task.streams()))),
+            input: Mutex::new(self),
+            outputs: sinks.into_iter().map(|sink| sink.map(Queue::new)).collect(),
+            keys_seen: Mutex::default(),
+        };
+        run.in_parallel(|| pipeline.work())?;
+
+        pipeline.outputs.into_iter().flatten().try_for_each(|queue| queue.into_inner().flush())?;
+        let (_, mut summary) = pipeline.totals.into_inner();
+        if matches!(pipeline.layout, Layout::Json) && summary.rows > 0 {
+            summary.warnings = lock(&pipeline.keys_seen).warnings(&pipeline.fields);
+        }
+        Ok(summary)
+    }
+}
+
+impl Pipeline<'_, '_, '_> {
+    fn work(&self) -> Result<(), Error> {
+        let mut reader = Reader::new(&self.layout, &self.fields, self.run);
+        let mut worker = Worker::new(self.task, self.tagger.as_ref());
+        let (mut bytes, mut gathered) = (Vec::new(), Vec::new());
+        loop {
+            let mut input = lock(&self.input);
+            let Some(chunk) = input.next_chunk(&mut bytes)? else { break };
+            let turn = self.totals.ticket();
+            drop(input);
+
+            worker.fill_sheet(&mut reader, &bytes, chunk.is_last);
+            let tickets = turn.serve(|(position, summary)| {
+                if position.enter(&chunk, &mut bytes) {
+                    worker.fill_sheet(&mut reader, &bytes, chunk.is_last);
+                }
+                let start = position.place.clone();
+                position.leave(&chunk, &bytes, &reader, self.run.limits.record_bytes)?;
+                summary.add(&worker.sheet, reader.places(&bytes, &start));
+                self.report(&worker.sheet, &reader, &bytes, &start);
+                Ok(worker.sheet.take_tickets(&self.outputs, !worker.sheet.printed.is_empty()))
+            })?;
+
+            for (output, ticket) in tickets {
+                let rows = if worker.sheet.printed.is_empty() {
+                    gathered.clear();
+                    let runs = worker.sheet.selection.runs(output);
+                    runs.for_each(|run| gathered.extend_from_slice(&bytes[reader.span(run)]));
+                    &gathered
+                } else {
+                    &worker.sheet.printed
+                };
+                let rows = encode(rows, self.encoding);
+                ticket.serve(|sink| Ok(sink.write_rows(&rows)?))?;
+            }
+        }
+        if let Syntax::Json(reader) = reader.syntax {
+            lock(&self.keys_seen).merge(reader.into_keys_seen());
+        }
+        Ok(())
+    }
+
+    fn report(&self, sheet: &Sheet, reader: &Reader, bytes: &[u8], start: &Place) {
+        self.run.report_progress();
+        if self.task.reports_failed() {
+            let mut place_of = reader.places(bytes, start);
+            for (row, reason) in sheet.failed_rows() {
+                let (text, _) = split_line_end(&bytes[reader.span(row..row + 1)]);
+                let text = String::from_utf8_lossy(text);
+                self.run.job.watcher.failed_row(&place_of(row), reason, Some(&text));
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `rowshunt` command.
+
+fn main() -> std::process::ExitCode {
+    rowshunt::cli::main()
+}
