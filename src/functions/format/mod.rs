@@ -14,6 +14,7 @@ use super::{Call, Function};
 use crate::bind::Bound;
 use crate::ir::{Expr, Kernel};
 use crate::syntax::Diagnostic;
+use crate::value::number_mask::NumberMask;
 use crate::value::{Decimal, Type, Value, fault};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -23,6 +24,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
         about: "The values, written by a Java format with the conversions `%s`, `%d`, `%f`, `%e`, `%g`, `%x`, `%o`, `%c` and `%b`.",
         example: ("format_string('%s-%03d', 'A', 7)", "A-007"),
         bind: printf::bind,
+    },
+    Function {
+        signature: "format_number(number, places)",
+        aliases: &[],
+        about: "The number with commas, rounded half even to so many places; or by a pattern of Java's `DecimalFormat`.",
+        example: ("format_number(12332.1256, 2)", "12,332.13"),
+        bind: format_number,
     },
     Function {
         signature: "to_char(value, format)",
@@ -46,6 +54,38 @@ pub(super) const FUNCTIONS: &[Function] = &[
         bind: |call| to_number(call, true),
     },
 ];
+
+fn format_number(call: &Call<'_>) -> Bound {
+    const GROUPED: &str = "#,##0";
+    /// `DecimalFormat` writes no more places of a double, and a decimal has only zeros there.
+    const MOST_PLACES: usize = 340;
+
+    let number = match call.arg(0)? {
+        number if number.ty().is_numeric() => number,
+        number if matches!(number.ty(), Type::Any | Type::Null) => call.cast(number, &Type::Number)?,
+        _ => return Err(call.bad_argument(0, "a number")),
+    };
+    let pattern = match call.arg(1)?.ty() {
+        Type::String => call.arg(1)?,
+        Type::Int | Type::Any | Type::Number | Type::Null => {
+            let kernel = Kernel::new::<i64, Option<&str>>("places", |scratch, places| {
+                let places = usize::try_from(places).ok()?.min(MOST_PLACES);
+                let mut pattern = scratch.string(GROUPED.len() + 1 + places);
+                pattern.extend([GROUPED, if places > 0 { "." } else { "" }]);
+                pattern.extend(std::iter::repeat_n('0', places));
+                Some(pattern.into_bump_str())
+            });
+            kernel.call([call.arg_as(1, &Type::Int)?], Type::String)
+        }
+        _ => return Err(call.bad_argument(1, "an int or a string")),
+    };
+    let mask = Prepared::new(call, &pattern, |pattern| NumberMask::new(if pattern.is_empty() { GROUPED } else { pattern }))?;
+    let is_safe = mask.constant().is_some();
+    let kernel = Kernel::fallible::<(Value, &str), &str>(call.name, move |scratch, (number, pattern)| {
+        mask.with(pattern, |mask| scratch.written(|out| mask.write(out, number)))
+    });
+    Ok(if is_safe { kernel.failing_only_on_limits() } else { kernel }.call([number, pattern], Type::String))
+}
 
 /// The second argument, unless it is NULL.
 fn picture(call: &Call<'_>) -> Result<Option<Picture>, Diagnostic> {

@@ -9,6 +9,7 @@ use crate::bind::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::Kernel;
 use crate::pattern::CharSet;
+use crate::value::number::ascii_digit;
 use crate::value::{Scratch, Type};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
@@ -65,12 +66,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 
 /// The value of a decimal digit of any script.
 pub(in crate::functions) fn digit_value(char: char) -> Option<u32> {
-    static DIGITS: LazyLock<CharSet> = LazyLock::new(|| CharSet::of(r"\p{Nd}"));
-    if char.is_ascii() {
-        char.to_digit(10)
-    } else {
-        DIGITS.place_in_run(char).map(|place| place % 10)
-    }
+    if char.is_ascii() { char } else { ascii_digit(char) }.to_digit(10)
 }
 
 /// What each character becomes.
@@ -123,6 +119,7 @@ fn translate(call: &Call<'_>) -> Bound {
 fn mask(call: &Call<'_>) -> Bound {
     static UPPER: LazyLock<CharSet> = LazyLock::new(|| CharSet::of(r"\p{Lu}"));
     static LOWER: LazyLock<CharSet> = LazyLock::new(|| CharSet::of(r"\p{Ll}"));
+    static DIGITS: LazyLock<CharSet> = LazyLock::new(|| CharSet::of(r"\p{Nd}"));
 
     let mut masks = [Some('X'), Some('x'), Some('n'), None];
     for (index, mask) in (1..call.len()).zip(&mut masks) {
@@ -132,11 +129,9 @@ fn mask(call: &Call<'_>) -> Bound {
     }
     let [upper, lower, digit, other] = masks;
     let masked = move |char: char| match char {
-        'A'..='Z' => upper,
-        'a'..='z' => lower,
-        _ if digit_value(char).is_some() => digit,
-        '\u{80}'.. if UPPER.contains(char) => upper,
-        '\u{80}'.. if LOWER.contains(char) => lower,
+        _ if LOWER.contains(char) => lower,
+        _ if UPPER.contains(char) => upper,
+        _ if DIGITS.contains(char) => digit,
         _ => other,
     };
     let kernel = Kernel::new::<&str, &str>("mask", move |scratch, text| {

@@ -26,17 +26,11 @@ impl CharSet {
     #[inline]
     pub(crate) fn contains(&self, char: char) -> bool {
         if char.is_ascii() {
-            self.ascii >> char as u8 & 1 != 0
-        } else {
-            self.place_in_run(char).is_some()
+            return self.ascii >> char as u8 & 1 != 0;
         }
-    }
-
-    /// How many members come just before this one, without a gap.
-    pub(crate) fn place_in_run(&self, char: char) -> Option<u32> {
         let ranges = self.all.ranges();
         let next = ranges.partition_point(|range| range.end() < char);
-        u32::from(char).checked_sub(ranges.get(next)?.start().into())
+        ranges.get(next).is_some_and(|range| range.start() <= char)
     }
 }
 
