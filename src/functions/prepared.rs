@@ -11,7 +11,7 @@ use crate::syntax::Diagnostic;
 use crate::value::Fault;
 
 /// How many texts a thread remembers for one call, and how many bytes one of them may have.
-const RECENT_TEXTS: usize = 128;
+const RECENT_TEXTS: usize = 64;
 const RECENT_BYTES: usize = 1024;
 
 type Compile<T> = Box<dyn Fn(&str) -> Result<T, Fault> + Send + Sync>;

@@ -45,7 +45,7 @@ impl Printer {
             (Value::Decimal(n), Type::Decimal(..)) if self.scientific => write_scientific(out, n),
             (Value::Decimal(number), _) => write!(out, "{number}"),
             (Value::Text(text), _) => out.write_str(text),
-            (Value::Binary(bytes), _) => out.write_str(&String::from_utf8_lossy(bytes)),
+            (Value::Binary(bytes), _) => write_repaired(out, bytes),
             (Value::Date(date), _) => date.write(out),
             (Value::Timestamp(time), Type::TimestampNtz) | (Value::LocalTimestamp(time), _) => {
                 WallClock::of(time).write(out)
@@ -75,6 +75,23 @@ impl Printer {
             }
         }
     }
+}
+
+/// UTF-8 with U+FFFD for what is invalid. Unlike Rust, Java gives just one for an encoded surrogate.
+fn write_repaired(out: &mut impl Write, mut bytes: &[u8]) -> fmt::Result {
+    while let Some(chunk) = bytes.utf8_chunks().next() {
+        out.write_str(chunk.valid())?;
+        bytes = &bytes[chunk.valid().len()..];
+        let invalid = match bytes {
+            [] => break,
+            [0xED, 0xA0..=0xBF, 0x80..=0xBF, ..] => 3,
+            [0xED, 0xA0..=0xBF, ..] => 2,
+            _ => chunk.invalid().len(),
+        };
+        out.write_char(char::REPLACEMENT_CHARACTER)?;
+        bytes = &bytes[invalid..];
+    }
+    Ok(())
 }
 
 fn write_list<W: Write, T>(

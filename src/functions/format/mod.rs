@@ -62,7 +62,9 @@ fn format_number(call: &Call<'_>) -> Bound {
 
     let number = match call.arg(0)? {
         number if number.ty().is_numeric() => number,
-        number if matches!(number.ty(), Type::Any | Type::Null) => call.cast(number, &Type::Number)?,
+        number if matches!(number.ty(), Type::Any | Type::Null) => {
+            call.cast(number, &Type::Number)?
+        }
         _ => return Err(call.bad_argument(0, "a number")),
     };
     let pattern = match call.arg(1)?.ty() {
@@ -79,12 +81,16 @@ fn format_number(call: &Call<'_>) -> Bound {
         }
         _ => return Err(call.bad_argument(1, "an int or a string")),
     };
-    let mask = Prepared::new(call, &pattern, |pattern| NumberMask::new(if pattern.is_empty() { GROUPED } else { pattern }))?;
+    let mask = Prepared::new(call, &pattern, |pattern| {
+        NumberMask::new(if pattern.is_empty() { GROUPED } else { pattern })
+    })?;
     let is_safe = mask.constant().is_some();
-    let kernel = Kernel::fallible::<(Value, &str), &str>(call.name, move |scratch, (number, pattern)| {
-        mask.with(pattern, |mask| scratch.written(|out| mask.write(out, number)))
-    });
-    Ok(if is_safe { kernel.failing_only_on_limits() } else { kernel }.call([number, pattern], Type::String))
+    let kernel =
+        Kernel::fallible::<(Value, &str), &str>(call.name, move |scratch, (number, pattern)| {
+            mask.with(pattern, |mask| scratch.written(|out| mask.write(out, number)))
+        });
+    Ok(if is_safe { kernel.failing_only_on_limits() } else { kernel }
+        .call([number, pattern], Type::String))
 }
 
 /// The second argument, unless it is NULL.

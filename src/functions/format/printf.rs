@@ -11,7 +11,7 @@ use crate::functions::Call;
 use crate::functions::prepared::Prepared;
 use crate::functions::text::case::upper;
 use crate::ir::{Expr, Kernel};
-use crate::value::number::parse_untyped;
+use crate::value::number::{Numeral, parse_untyped};
 use crate::value::time::Zone;
 use crate::value::{Fault, Printer, Scratch, Type, Value, fault, recurse};
 
@@ -208,7 +208,7 @@ impl Specifier {
             return out.write_str("Infinity").ok();
         }
         let precision = self.precision.unwrap_or(6) as i64;
-        let shortest = Digits::of(number, out)?;
+        let shortest = Digits::of(number)?;
         let (digits, places, is_scientific) = match self.conversion {
             'f' => (shortest.rounded(shortest.exponent + 1 + precision), precision, false),
             'e' => (shortest.rounded(precision + 1), precision, true),
@@ -243,17 +243,12 @@ struct Digits {
 impl Digits {
     const COUNT: i64 = 18;
 
-    /// Uses `buffer`, which must be empty, and leaves it so.
-    fn of(number: f64, buffer: &mut BumpString<'_>) -> Option<Digits> {
-        write!(buffer, "{number:e}").ok()?;
-        let (mantissa, exponent) = buffer.split_once('e')?;
-        let digits =
-            mantissa.chars().filter_map(|char| char.to_digit(10)).chain(std::iter::repeat(0));
-        let digits =
-            digits.take(Digits::COUNT as usize).fold(0, |all, digit| all * 10 + u64::from(digit));
-        let exponent = exponent.parse().ok()?;
-        buffer.clear();
-        Some(Digits { digits, exponent })
+    fn of(number: f64) -> Option<Digits> {
+        Numeral::of_double(number, |numeral| {
+            let whole = numeral.whole_digits();
+            let digits = numeral.rounded(Digits::COUNT - whole)?.try_into().ok()?;
+            Some(Digits { digits, exponent: if digits == 0 { 0 } else { whole - 1 } })
+        })
     }
 
     /// Rounded half up to `count` digits.

@@ -32,7 +32,8 @@ pub(super) fn bind(call: &Call<'_>) -> Bound {
     let (fail_fast, nesting, result) =
         (options.fail_fast, call.settings.limits.nesting, ty.clone());
     let kernel = Kernel::fallible::<&str, Value>("from_json", move |scratch, json| {
-        Conversion { scratch, options: &options, fits: true, fault: None }.run(json, &ty, nesting)
+        Conversion { scratch, options: &options, fits: true, keys: 0, fault: None }
+            .run(json, &ty, nesting)
     });
     Ok(if fail_fast { kernel } else { kernel.failing_only_on_limits() }.call([json], result))
 }
@@ -75,7 +76,9 @@ struct Conversion<'o, 'a> {
     options: &'o Options,
     /// Whether every value so far had the declared type.
     fits: bool,
-    /// Set once the values fill the row's memory; the rest is then only skipped.
+    /// How many keys have been looked up among a struct's members.
+    keys: usize,
+    /// Set once a limit is reached; the rest is then only skipped.
     fault: Option<Fault>,
 }
 
@@ -124,7 +127,7 @@ impl<'a> Conversion<'_, 'a> {
     ) -> Read<Option<Value<'a>>> {
         let scratch = self.scratch;
         let mut complete = true;
-        self.fault = self.fault.take().or_else(|| scratch.reserve::<Value>(1).err());
+        self.afford(scratch.reserve::<Value>(1));
         let value = match (token, ty) {
             _ if self.fault.is_some() => reader.skip(token).map(|()| None)?,
             (Token::Null, _) => Some(Value::Null),
@@ -160,12 +163,14 @@ impl<'a> Conversion<'_, 'a> {
             (Token::Object, Type::Struct(members)) => {
                 let values = scratch.arena().alloc_slice_fill_copy(members.len(), Value::Null);
                 reader.members(|reader, key, token| {
-                    match members.iter().rposition(|(name, _)| key.is(name)) {
-                        Some(at) => self
-                            .value(reader, token, &members[at].1)
-                            .map(|value| values[at] = value.unwrap_or(values[at])),
-                        None => reader.skip(token),
-                    }
+                    self.keys += 1;
+                    self.afford(scratch.afford_comparisons(self.keys, members.len()));
+                    let members = if self.fault.is_some() { &[] } else { &**members };
+                    let Some(at) = members.iter().rposition(|(name, _)| key.is(name)) else {
+                        return reader.skip(token);
+                    };
+                    values[at] = self.value(reader, token, &members[at].1)?.unwrap_or(values[at]);
+                    Ok(())
                 })?;
                 Some(Value::Struct(values))
             }
@@ -173,6 +178,10 @@ impl<'a> Conversion<'_, 'a> {
         };
         self.fits &= value.is_some();
         Ok(value)
+    }
+
+    fn afford(&mut self, cost: Result<(), Fault>) {
+        self.fault = self.fault.take().or(cost.err());
     }
 
     fn of_text(&self, text: &'a str, ty: &Type) -> Option<Value<'a>> {
@@ -220,7 +229,7 @@ fn of_integer(digits: &str, ty: &Type) -> Option<Value<'static>> {
             number().filter(|n| (least..=greatest).contains(n)).map(Value::Int)
         }
         (Type::Timestamp, _) => Some(Timestamp(number()?.wrapping_mul(MICROS_PER_SECOND)).into()),
-        _ => of_number(digits, ty),
+        _ => of_number(if digits == "-0" { "0" } else { digits }, ty),
     }
 }
 

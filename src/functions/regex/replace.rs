@@ -1,13 +1,11 @@
 //! `regexp_replace`, and the syntax of Java's replacements.
 
-use bumpalo::collections::String as BumpString;
-
 use super::Search;
 use crate::bind::Bound;
 use crate::functions::Call;
 use crate::functions::text::{after_chars, at_least_zero};
 use crate::ir::Kernel;
-use crate::pattern::{Matches, Searcher};
+use crate::pattern::Searcher;
 use crate::value::{Fault, Scratch, Type, Value, fault};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
@@ -49,33 +47,24 @@ fn replace<'a>(
     }
     let mut out = scratch.string(text.len() + replacement.len());
     out.push_str(kept);
-    let mut gap = Some(first_gap);
+    let (mut gap, mut count) = (Some(first_gap), 0);
     while let Some(before) = gap {
+        // A long replacement of empty groups fills no memory, but takes time.
+        count += 1;
+        scratch.afford_comparisons(count, replacement.len())?;
         out.push_str(before);
-        expand(scratch, pieces(replacement, searcher), &matches, &mut out)?;
+        for piece in pieces(replacement, searcher) {
+            let text = match piece? {
+                Piece::Text(text) => text,
+                Piece::Group(group) => matches.group(group),
+            };
+            scratch.reserve::<u8>(text.len())?;
+            out.push_str(text);
+        }
         gap = matches.advance()?;
     }
     out.push_str(matches.rest());
     Ok(out.into_bump_str())
-}
-
-fn expand<'r>(
-    scratch: &Scratch,
-    pieces: impl Iterator<Item = Result<Piece<'r>, Fault>>,
-    found: &Matches<'_, '_>,
-    out: &mut BumpString<'_>,
-) -> Result<(), Fault> {
-    for (count, piece) in pieces.enumerate() {
-        let text = match piece? {
-            Piece::Text(text) => text,
-            Piece::Group(group) => found.group(group),
-        };
-        // Empty groups fill no memory, but take time.
-        scratch.afford_comparisons(count, out.capacity())?;
-        scratch.reserve::<u8>(text.len())?;
-        out.push_str(text);
-    }
-    Ok(())
 }
 
 enum Piece<'r> {

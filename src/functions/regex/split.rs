@@ -5,10 +5,11 @@ use bumpalo::collections::Vec as BumpVec;
 use super::{Search, prepare};
 use crate::bind::Bound;
 use crate::functions::Call;
+use crate::functions::nested::maps::MapBuilder;
 use crate::functions::text::strict_text;
-use crate::ir::{Array, Expr, Kernel, Map};
+use crate::ir::{Array, Expr, Kernel};
 use crate::pattern::Searcher;
-use crate::value::{Fault, Scratch, Type, Value, fault};
+use crate::value::{Fault, Scratch, Type, Value};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
     let (search, searcher) = Search::new(call)?;
@@ -29,19 +30,19 @@ pub(super) fn bind_map(call: &Call<'_>) -> Bound {
     };
     let arguments = [strict_text(call, 0)?, regex(1, ",")?, regex(2, ":")?];
     let (between, within) = (prepare(call, &arguments[1])?, prepare(call, &arguments[2])?);
-    let kernel = Kernel::fallible::<(&str, &str, &str), Map>(
+    let kernel = Kernel::fallible::<(&str, &str, &str), Value>(
         call.name,
         move |scratch, (text, outer, inner)| {
             let entries = between
                 .with(outer, |searcher| split(scratch, text, (outer, searcher), usize::MAX))?;
             within.with(inner, |searcher| {
-                let mut map = scratch.vec(entries.len());
+                let mut map = MapBuilder::new(scratch, entries.len())?;
                 for entry in entries {
                     let Value::Text(entry) = entry else { continue };
                     let parts = split(scratch, entry, (inner, searcher), 2)?;
-                    map.push((parts[0], parts.get(1).copied().unwrap_or_default()));
+                    map.put(parts[0], parts.get(1).copied().unwrap_or_default())?;
                 }
-                Ok(map.into_bump_slice())
+                map.finish()
             })
         },
     );

@@ -88,12 +88,9 @@ fn size(call: &Call<'_>, per_byte: i64) -> Bound {
 }
 
 fn overlay(call: &Call<'_>) -> Bound {
-    /// Where the text goes on after the part. The sum wraps, as Spark's does.
-    fn resumed(start: i64, length: i64, of_part: usize) -> i64 {
-        (start as i32).wrapping_add(if length < 0 { of_part as i32 } else { length as i32 }).into()
-    }
-    let before = |start: i64| i64::from((start as i32).wrapping_sub(1));
-
+    let resumed = |start: i64, length: i64, of_part: usize| {
+        start + if length < 0 { of_part as i64 } else { length }
+    };
     let (text, part) = (text_or_binary(call, 0)?, text_or_binary(call, 1)?);
     let ty = text.ty().clone();
     let kernel = if *part.ty() != ty {
@@ -104,7 +101,7 @@ fn overlay(call: &Call<'_>) -> Bound {
             move |scratch, (bytes, part, start, length)| {
                 let tail = bytes_at(bytes, resumed(start, length, part.len()), i32::MAX.into());
                 scratch.collect(
-                    [bytes_at(bytes, 1, before(start)), part, tail].into_iter().flatten().copied(),
+                    [bytes_at(bytes, 1, start - 1), part, tail].into_iter().flatten().copied(),
                 )
             },
         )
@@ -115,7 +112,7 @@ fn overlay(call: &Call<'_>) -> Bound {
                 let tail =
                     chars_at(text, resumed(start, length, char_count(part)), i32::MAX.into());
                 let mut out = scratch.string(text.len() + part.len());
-                out.extend([chars_at(text, 1, before(start)), part, tail]);
+                out.extend([chars_at(text, 1, start - 1), part, tail]);
                 out.into_bump_str()
             },
         )

@@ -4,6 +4,7 @@ mod uri;
 
 use self::uri::Uri;
 use super::prepared::Prepared;
+use super::text::strict_text;
 use super::text::transfer::{UPPER_HEX, hex_byte};
 use super::{Call, Function};
 use crate::bind::Bound;
@@ -52,7 +53,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn parse_url(call: &Call<'_>, lenient: bool) -> Bound {
-    let (url, part) = (call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?);
+    let (url, part) = (strict_text(call, 0)?, strict_text(call, 1)?);
     if call.len() == 2 {
         let kernel =
             Kernel::fallible::<(&str, &str), Option<&str>>("parse_url", |_, (url, part)| {
@@ -61,7 +62,7 @@ fn parse_url(call: &Call<'_>, lenient: bool) -> Bound {
         return Ok(kernel.null_on_fault(lenient).call([url, part], Type::String));
     }
     // Spark pastes the key into a regex as it is.
-    let (key, limits) = (call.arg_as(2, &Type::String)?, call.settings.limits);
+    let (key, limits) = (strict_text(call, 2)?, call.settings.limits);
     let searcher = Prepared::new(call, &key, move |key| {
         Searcher::new(&format!("(&|^){key}=([^&]*)"), &limits)
     })?;

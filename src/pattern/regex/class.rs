@@ -29,6 +29,7 @@ impl Parser<'_> {
         loop {
             if let Some(mut union) = self.union(may_close)? {
                 common.inspect(|common| union.intersect(common));
+                self.charge(&union)?;
                 common = Some(union);
             }
             may_close = true;

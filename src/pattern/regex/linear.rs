@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Input, meta};
 use regex_syntax::hir::{Capture, Class, Hir, Look, Repetition};
 use thread_local::ThreadLocal;
@@ -24,8 +25,13 @@ pub(crate) struct Regex {
 }
 
 impl Regex {
-    /// `None` if the pattern needs backtracking.
-    pub(super) fn new(source: &str, tree: &Node, limits: &Limits) -> Result<Option<Regex>, Fault> {
+    /// `None` if the pattern needs backtracking. `groups` is how many of them are to be found.
+    pub(super) fn new(
+        source: &str,
+        tree: &Node,
+        groups: u32,
+        limits: &Limits,
+    ) -> Result<Option<Regex>, Fault> {
         let mut all_simple = true;
         let Some(hir) = lower(tree, &mut |anchor| {
             all_simple &= anchor.is_always_simple();
@@ -33,13 +39,22 @@ impl Regex {
         }) else {
             return Ok(None);
         };
-        let config = meta::Config::new().nfa_size_limit(Some(limits.regex_bytes));
-        let simple = meta::Builder::new().configure(config).build_from_hir(&hir);
+        let captures = if groups == 0 { WhichCaptures::Implicit } else { WhichCaptures::All };
+        let config =
+            meta::Config::new().which_captures(captures).nfa_size_limit(Some(limits.regex_bytes));
+        let simple = meta::Builder::new()
+            .configure(config)
+            .build_from_hir(&hir)
+            .map_err(|_| too_large(limits))?;
+        // A search may keep every group for every state.
+        if simple.memory_usage().saturating_mul(groups as usize) > limits.value_bytes {
+            return Ok(None);
+        }
         let literal = tree.longest_literal();
         Ok(Some(Regex {
             source: source.into(),
             required: (!literal.is_empty()).then(|| Needle::new(&literal)),
-            simple: simple.map_err(|_| too_large(limits))?,
+            simple,
             caches: ThreadLocal::new(),
             exact: if all_simple { None } else { Some(Box::new(Simulation::new(tree, limits)?)) },
         }))

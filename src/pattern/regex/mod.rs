@@ -65,7 +65,7 @@ impl Matcher {
             if let Some(matcher) = Matcher::of_literal(&tree) {
                 return Ok(matcher);
             }
-            Ok(match Regex::new(pattern, &tree, limits)? {
+            Ok(match Regex::new(pattern, &tree, 0, limits)? {
                 Some(regex) => Matcher::Linear(Box::new(regex)),
                 None => {
                     Matcher::Backtracking(Box::new(Backtracking::new(&tree, groups.count, limits)))

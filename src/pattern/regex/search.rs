@@ -36,7 +36,7 @@ impl Searcher {
             tree.steps(&mut steps);
             let method = match steps.into_iter().map(Node::as_char).collect::<Option<String>>() {
                 Some(literal) if groups.count == 0 => Method::Literal(Needle::new(&literal)),
-                _ => Regex::new(pattern, &tree, limits)?
+                _ => Regex::new(pattern, &tree, groups.count, limits)?
                     .map(Box::new)
                     .map_or(Method::Counted, Method::Linear),
             };

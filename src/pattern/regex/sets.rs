@@ -1,5 +1,8 @@
 //! The sets of characters that Java has names for, spelled as `regex` spells them.
 
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
 use super::tree::Case;
@@ -70,7 +73,13 @@ pub(super) fn range(first: u32, last: u32, case: Case) -> ClassUnicode {
         Case::Unicode => {
             // Java goes through upper case, which ties the Turkish letters to the plain ones.
             const LETTERS_I: [char; 4] = ['I', 'i', 'İ', 'ı'];
-            set.case_fold_simple();
+            // Folding visits each character, so it is given only those that have a case.
+            static CASED: LazyLock<ClassUnicode> =
+                LazyLock::new(|| spelled(r"[\p{Cased}\p{Changes_When_Casemapped}]"));
+            let mut letters = CASED.clone();
+            letters.intersect(&set);
+            letters.case_fold_simple();
+            set.union(&letters);
             if LETTERS_I.iter().any(|letter| (first..=last).contains(letter)) {
                 LETTERS_I.iter().for_each(|&letter| set.union(&between(letter, letter)));
             }
@@ -213,25 +222,25 @@ fn script(name: &str) -> Option<ClassUnicode> {
 }
 
 fn block(name: &str) -> Option<ClassUnicode> {
-    let key = |name: &str| name.replace([' ', '_', '-'], "").to_ascii_lowercase();
-    let wanted = key(name);
-    // Java also knows three blocks by their former names.
-    let wanted = match wanted.as_str() {
-        "greek" => "greekandcoptic",
-        "cyrillicsupplementary" => "cyrillicsupplement",
-        "combiningmarksforsymbols" => "combiningdiacriticalmarksforsymbols",
-        other => other,
-    };
-    let mut next = 0;
-    while next <= u32::from(char::MAX) {
-        match char::from_u32(next).and_then(unicode_blocks::find_unicode_block) {
-            Some(block) if key(block.name()) == wanted => {
-                return Some(range(block.start(), block.end(), Case::Exact));
-            }
-            Some(block) => next = block.end() + 1,
-            // A block starts at a multiple of 16.
-            None => next += 16,
-        }
+    fn key(name: &str) -> String {
+        name.replace([' ', '_', '-'], "").to_ascii_lowercase()
     }
-    wanted.ends_with("surrogates").then(ClassUnicode::empty)
+    static BLOCKS: LazyLock<HashMap<String, (u32, u32)>> = LazyLock::new(|| {
+        // A block starts at a multiple of 16.
+        let starts = ('\0'..=char::MAX).step_by(16).filter_map(|first| {
+            unicode_blocks::find_unicode_block(first)
+                .filter(|block| block.start() == u32::from(first))
+        });
+        starts.map(|block| (key(block.name()), (block.start(), block.end()))).collect()
+    });
+
+    // Java also knows three blocks by their former names.
+    let &(first, last) = match key(name).as_str() {
+        "greek" => BLOCKS.get("greekandcoptic"),
+        "cyrillicsupplementary" => BLOCKS.get("cyrillicsupplement"),
+        "combiningmarksforsymbols" => BLOCKS.get("combiningdiacriticalmarksforsymbols"),
+        "highsurrogates" | "lowsurrogates" | "highprivateusesurrogates" => Some(&(0xD800, 0xDFFF)),
+        other => BLOCKS.get(other),
+    }?;
+    Some(range(first, last, Case::Exact))
 }
