@@ -7,7 +7,8 @@ mod compare;
 mod reader;
 
 pub(crate) use compare::reading_for_literal;
-pub(super) use reader::{Reader, not_a_boolean, not_a_number};
+pub(crate) use reader::Reader;
+pub(super) use reader::{not_a_boolean, not_a_number};
 
 use super::Binder;
 use crate::ir::{Expr, Node};

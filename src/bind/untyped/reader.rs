@@ -13,7 +13,7 @@ const INVALID: &str = "CAST_INVALID_INPUT";
 
 /// The settings for untyped text, ready for use.
 #[derive(Clone)]
-pub(in crate::bind) struct Reader {
+pub(crate) struct Reader {
     pub(in crate::bind) point: u8,
     pattern: Option<DatePattern>,
     zone: Zone,
@@ -21,7 +21,7 @@ pub(in crate::bind) struct Reader {
 
 impl Reader {
     /// A reader for the values of `source`. A constant may keep SQL's decimal point.
-    pub(in crate::bind) fn new(settings: &Settings, source: &Expr) -> Result<Reader, Diagnostic> {
+    pub(crate) fn new(settings: &Settings, source: &Expr) -> Result<Reader, Diagnostic> {
         let has_point = source.text().is_some_and(|text| text.contains('.'));
         let pattern = settings.date_format.as_deref().map(DatePattern::for_parsing).transpose();
         Ok(Reader {
@@ -88,7 +88,7 @@ impl Reader {
 
     /// Orders two instants or two numbers. Text is never ordered, as `10` would come before `9`.
     #[inline]
-    pub(super) fn order(&self, a: Value<'_>, b: Value<'_>) -> Result<Ordering, Fault> {
+    pub(crate) fn order(&self, a: Value<'_>, b: Value<'_>) -> Result<Ordering, Fault> {
         if let Some(first) = self.as_instant(a) {
             return Ok(first.cmp(&self.instant(b)?));
         }
