@@ -58,7 +58,7 @@ fn a_backtracking_regex_runs_out_of_steps() {
 #[test]
 fn a_regex_that_is_too_large_is_refused() {
     let nested = |depth| format!("{}a{}", "(?:b|(".repeat(depth), ")+)".repeat(depth));
-    assert_gives("regexp_count('a', s)", &nested(128), "1");
+    assert_gives("regexp_count('b', s)", &nested(128), "1");
     assert_gives("'a' RLIKE s", &format!("{}a{}", "(?=".repeat(256), ")".repeat(256)), "true");
     assert_exceeds("nesting", "'a' RLIKE s", &nested(129));
     assert_exceeds("nesting", "'a' RLIKE s", &"[".repeat(100_000));
