@@ -21,7 +21,9 @@ mod syntax;
 mod value;
 mod vm;
 
-pub use functions::{Function, functions};
+pub use functions::{
+    Function, HostArgument, HostFunction, HostResult, IntoHostFunction, functions,
+};
 #[cfg(feature = "arrow")]
 pub use router::BatchOutcome;
 pub use router::{Builder, Expression, Failure, Filter, Outcome, Router, Vm};

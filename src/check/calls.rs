@@ -27,8 +27,11 @@ impl Checker {
             Some(reason) => {
                 Diagnostic::new(format!("`{name}` cannot be used in a condition: {reason}"))
             }
-            None => Diagnostic::new(format!("there is no function `{name}`"))
-                .suggest(name, functions::functions().flat_map(|(_, function)| function.names())),
+            None => {
+                let mut known: Vec<_> = self.host_functions.keys().map(String::as_str).collect();
+                functions::functions().flat_map(|(_, f)| f.names()).for_each(|n| known.push(n));
+                Diagnostic::new(format!("there is no function `{name}`")).suggest(name, known)
+            }
         })
     }
 
@@ -45,6 +48,18 @@ impl Checker {
             // It has a lambda, whose variables belong to this one call.
             Err(_) => (function.bind)(&call),
         }
+    }
+
+    /// Binds a call of one of the host's functions.
+    pub(super) fn call_host(&self, name: &str, arguments: Vec<Expr>) -> Bound {
+        let function = &self.host_functions[name];
+        if arguments.len() != function.arity() {
+            return Err(wrong_count(name, function.arity()..=function.arity(), arguments.len()));
+        }
+        // An operator may call the built-in function of the same name.
+        self.memo.call(format!("host {name}"), arguments, |arguments| {
+            function.bind(&self.binder, name, arguments)
+        })
     }
 
     /// Binds the call that an operator or a special form stands for.

@@ -1,5 +1,6 @@
 //! Makes equal subexpressions one node, which is how streams come to share their work.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -18,7 +19,7 @@ pub(super) struct Memo {
 
 /// Holding the arguments keeps their ids in use.
 struct CallKey {
-    name: &'static str,
+    name: Cow<'static, str>,
     arguments: Vec<Expr>,
 }
 
@@ -69,11 +70,11 @@ impl Memo {
     /// The earlier call of `name` on these very arguments, or else the one that `bind` makes.
     pub(super) fn call(
         &self,
-        name: &'static str,
+        name: impl Into<Cow<'static, str>>,
         arguments: Vec<Expr>,
         bind: impl FnOnce(&[Expr]) -> Bound,
     ) -> Bound {
-        let key = CallKey { name, arguments };
+        let key = CallKey { name: name.into(), arguments };
         if let Some(known) = self.calls.borrow().get(&key) {
             return Ok(known.clone());
         }

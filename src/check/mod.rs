@@ -15,6 +15,7 @@ use self::fields::Fields;
 use self::memo::Memo;
 use self::sql::Scope;
 use crate::bind::{Binder, Bound, Settings};
+use crate::functions::HostFunctions;
 use crate::hop::xml::is_xml;
 use crate::hop::{Condition, Use};
 use crate::ir::Expr;
@@ -26,12 +27,18 @@ pub(crate) struct Checker {
     binder: Binder,
     fields: RefCell<Fields>,
     memo: Memo,
+    host_functions: HostFunctions,
 }
 
 impl Checker {
     pub(crate) fn new(schema: &Schema, settings: Settings) -> Checker {
         let fields = RefCell::new(Fields::new(schema));
-        Checker { binder: Binder::new(settings), fields, memo: Memo::default() }
+        let (memo, host_functions) = Default::default();
+        Checker { binder: Binder::new(settings), fields, memo, host_functions }
+    }
+
+    pub(crate) fn with_functions(self, host_functions: HostFunctions) -> Checker {
+        Checker { host_functions, ..self }
     }
 
     pub(crate) fn binder(&self) -> &Binder {

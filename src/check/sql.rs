@@ -60,6 +60,9 @@ impl<'c> Scope<'c> {
             Kind::Not => checker.builtin("not", self.children(ast)?),
             Kind::And => checker.builtin("and", self.children(ast)?),
             Kind::Or => checker.builtin("or", self.children(ast)?),
+            Kind::Call(name) if checker.host_functions.contains_key(&**name) => {
+                checker.call_host(name, self.children(ast)?)
+            }
             Kind::Call(name) if name == "struct" => self.structure(ast),
             Kind::Call(name) if name == "arrays_zip" => {
                 Ok(name_zipped(self.call(name, ast)?, &ast.children))

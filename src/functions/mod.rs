@@ -9,6 +9,7 @@ mod conditional;
 mod conversion;
 mod format;
 mod hash;
+mod host;
 mod json;
 mod logic;
 mod matching;
@@ -22,6 +23,8 @@ mod time;
 mod url;
 
 pub(crate) use call::{Argument, Call};
+pub(crate) use host::HostFunctions;
+pub use host::{HostArgument, HostFunction, HostResult, IntoHostFunction};
 pub(crate) use nested::access::extract;
 pub(crate) use regex::regex_match;
 pub(crate) use registry::find;

@@ -42,6 +42,11 @@ impl BatchOutcome {
         self.bitmap(self.streams + 1)
     }
 
+    /// The rows of each stream in order, then of `default`, then of `failed`.
+    pub fn bitmaps(&self) -> impl ExactSizeIterator<Item = BooleanArray> {
+        (0..self.streams + 2).map(|at| self.bitmap(at))
+    }
+
     /// Each failure with its row, in the order of rows and then of streams.
     pub fn failures(&self) -> &[(usize, Failure)] {
         &self.failures
@@ -54,7 +59,7 @@ impl BatchOutcome {
             let message = format!("{} rows were routed, not {}", self.len, batch.num_rows());
             return Err(ArrowError::InvalidArgumentError(message));
         }
-        (0..self.streams + 2).map(|at| filter_record_batch(batch, &self.bitmap(at))).collect()
+        self.bitmaps().map(|rows| filter_record_batch(batch, &rows)).collect()
     }
 
     /// The little-endian words of each stream's bitmap, then of `default` and of `failed`.

@@ -8,6 +8,7 @@ use super::compile::Compiled;
 use super::{Expression, Filter, Router};
 use crate::bind::Settings;
 use crate::check::Checker;
+use crate::functions::{HostFunctions, IntoHostFunction};
 use crate::syntax::{CompileError, Diagnostic, Source};
 use crate::value::time::Zone;
 use crate::value::{Limits, Schema, Timestamp};
@@ -19,6 +20,7 @@ pub struct Builder {
     pub(crate) schema: Schema,
     pub(crate) streams: Vec<(String, Source)>,
     pub(crate) settings: Settings,
+    functions: HostFunctions,
     pub(crate) zone: Option<String>,
     /// Whether [`Builder::legacy`] was called, after which a rules file cannot change the mode.
     pub(crate) mode_is_chosen: bool,
@@ -34,6 +36,7 @@ impl Default for Builder {
             schema: Schema::untyped(),
             streams: Vec::new(),
             settings: Settings::default(),
+            functions: HostFunctions::new(),
             zone: None,
             mode_is_chosen: false,
             first_match: false,
@@ -63,6 +66,29 @@ impl Builder {
         streams: impl IntoIterator<Item = (N, C)>,
     ) -> Builder {
         streams.into_iter().fold(self, |builder, (name, condition)| builder.stream(name, condition))
+    }
+
+    /// Lets conditions call a closure, or a [`HostFunction`](crate::HostFunction). The name ignores
+    /// letter case, and hides a built-in function of that name.
+    ///
+    /// ```
+    /// use rowshunt::{Router, Schema};
+    ///
+    /// let mut filter = Router::builder(&Schema::parse("id int, port string")?)
+    ///     .function("is_vip", |id: i64| id < 100)
+    ///     .function("parse_port", |text: &str| text.parse::<u16>())
+    ///     .build_filter("is_vip(id) AND parse_port(port) = 443")?;
+    /// assert!(filter.matches(&[7.into(), "443".into()])?);
+    /// assert!(filter.matches(&[7.into(), "https".into()]).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn function<Signature>(
+        mut self,
+        name: &str,
+        function: impl IntoHostFunction<Signature>,
+    ) -> Builder {
+        self.functions.insert(name.to_lowercase(), function.into_host_function());
+        self
     }
 
     /// Sends each row only to the first stream that it matches.
@@ -141,7 +167,7 @@ impl Builder {
                 CompileError::unplaced(unknown.help("a zone is like `Europe/Berlin` or `+05:30`"))
             })?;
         }
-        Ok(Checker::new(&self.schema, settings))
+        Ok(Checker::new(&self.schema, settings).with_functions(self.functions.clone()))
     }
 
     fn check_names(&self) -> Result<(), Diagnostic> {

@@ -89,6 +89,16 @@ impl Rules {
     pub fn step(&self) -> Option<&str> {
         self.step.as_deref()
     }
+
+    /// Whether the file asks for Spark's legacy mode, if it names a mode.
+    pub fn legacy(&self) -> Option<bool> {
+        self.content.legacy
+    }
+
+    /// The time zone that the file asks for.
+    pub fn zone(&self) -> Option<&str> {
+        self.content.zone.as_deref()
+    }
 }
 
 impl Builder {

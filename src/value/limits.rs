@@ -46,6 +46,23 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// The limit whose field has this name, for hosts that take settings as text.
+    pub fn named(&mut self, name: &str) -> Option<&mut usize> {
+        Some(match name {
+            "condition_bytes" => &mut self.condition_bytes,
+            "nesting" => &mut self.nesting,
+            "streams" => &mut self.streams,
+            "record_bytes" => &mut self.record_bytes,
+            "value_bytes" => &mut self.value_bytes,
+            "lambda_calls" => &mut self.lambda_calls,
+            "regex_bytes" => &mut self.regex_bytes,
+            "regex_steps" => &mut self.regex_steps,
+            _ => return None,
+        })
+    }
+}
+
 /// Runs one level of a recursion, on a new stack if this one is nearly full.
 #[inline]
 pub(crate) fn recurse<T>(level: impl FnOnce() -> T) -> T {
