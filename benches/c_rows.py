@@ -1,0 +1,67 @@
+"""Times one row of seed8 from C and from Rust, on rows that are in cache.
+
+Each program takes a schema, a row's width and the conditions as arguments, and cells on standard
+input: a letter for the kind, the value, and a NUL. It prints its least time for a row in
+nanoseconds, and the sum of its masks.
+"""
+
+import argparse
+import datetime
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pyarrow.parquet
+
+ROOT = Path(__file__).resolve().parents[1]
+ROWS = 4096
+TURNS = 5
+
+
+def cell(value: object) -> str:
+    if isinstance(value, datetime.date):
+        return f"d{(value - datetime.date(1970, 1, 1)).days}\0"
+    return {str: "t", int: "i", float: "r"}.get(type(value), "n") + f"{value}\0"
+
+
+def build() -> dict[str, str]:
+    """The path of each program."""
+    cargo = "cargo build --release -p rowshunt-c --lib --bench rows --message-format json"
+    messages = subprocess.check_output(cargo.split(), cwd=ROOT, text=True).splitlines()
+    files = [name for line in messages for name in json.loads(line).get("filenames", [])]
+    rust = next(name for name in files if Path(name).name.startswith("rows-"))
+    library = next(name for name in files if name.endswith("librowshunt_c.a"))
+    program = str(Path(library).with_name("rows_from_c"))
+    compile = [os.environ.get("CC", "cc"), "-O2", "-Iinclude", "benches/rows.c", library, "-lm"]
+    subprocess.check_call([*compile, "-o", program], cwd=ROOT / "bindings/c")
+    return {"Rust": rust, "C": program}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the benchmark data")
+    folder = parser.parse_args().folder
+    described = json.loads((folder / "workloads.json").read_text())
+    workload = next(each for each in described["workloads"] if each["name"] == "seed8")
+    columns = described["tables"]["orders"]["columns"]
+    arguments = [", ".join(map(" ".join, columns.items())), str(len(columns))]
+    arguments += [stream["condition"] for stream in workload["streams"]]
+    rows = pyarrow.parquet.read_table(folder / "orders.parquet").slice(0, ROWS).to_pylist()
+    cells = "".join(cell(row[name]) for row in rows for name in columns).encode()
+
+    programs = build()
+    least, sums = dict.fromkeys(programs, float("inf")), set()
+    for _ in range(TURNS):
+        for name, program in programs.items():
+            nanos, total = subprocess.check_output([program, *arguments], input=cells).split()
+            least[name] = min(least[name], float(nanos))
+            sums.add(total)
+    if len(sums) != 1:
+        raise SystemExit("the two programs route the rows differently")
+    for name, nanos in least.items():
+        print(f"{name:5}{nanos:7.1f} ns a row {nanos / least['Rust']:5.2f}x")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,136 @@
+//! Collecting streams and settings.
+
+use std::ffi::c_char;
+
+use arrow_schema::ffi::FFI_ArrowSchema;
+use rowshunt::{Builder, Limits, Rules, Schema};
+
+use crate::batch::import_schema;
+use crate::status::{Error, Result, RowshuntStatus, exclusive, free, guard, text};
+
+/// Streams and settings, not yet compiled.
+#[derive(Default)]
+pub struct RowshuntBuilder {
+    pub(crate) builder: Builder,
+    pub(crate) limits: Limits,
+}
+
+impl RowshuntBuilder {
+    pub(crate) fn change(&mut self, change: impl FnOnce(Builder) -> Builder) {
+        self.builder = change(std::mem::take(&mut self.builder));
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let expected = |what| Error::invalid(format_args!("`{name}` is {what}, not `{value}`"));
+        let switch = match name {
+            "first_match" => Builder::first_match,
+            "legacy" => Builder::legacy,
+            "decimal_comma" => Builder::decimal_comma,
+            _ => {
+                match (name, self.limits.named(name)) {
+                    ("zone", _) => self.change(|builder| builder.zone(value)),
+                    ("date_format", _) => self.change(|builder| builder.date_format(value)),
+                    (_, Some(limit)) => *limit = value.parse().map_err(|_| expected("a count"))?,
+                    _ => return Err(Error::invalid(format_args!("there is no setting `{name}`"))),
+                }
+                return Ok(());
+            }
+        };
+        let on = value.parse().map_err(|_| expected("`true` or `false`"))?;
+        self.change(|builder| switch(builder, on));
+        Ok(())
+    }
+}
+
+/// A builder without streams. Until it has a schema, every name is an untyped field.
+#[unsafe(no_mangle)]
+pub extern "C" fn rowshunt_builder_new() -> *mut RowshuntBuilder {
+    Box::into_raw(Box::default())
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_free(builder: *mut RowshuntBuilder) {
+    free(builder);
+}
+
+/// Sets the rows' fields, in Spark's DDL: `State string, total decimal(10,2), note any`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_schema(
+    builder: *mut RowshuntBuilder,
+    ddl: *const c_char,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || {
+        let schema = Schema::parse(text(ddl, "ddl")?)?;
+        exclusive(builder, "builder").map(|it| it.change(|builder| builder.schema(&schema)))
+    })
+}
+
+/// Sets the rows' fields to those of an Arrow struct. The caller still owns `schema`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_arrow_schema(
+    builder: *mut RowshuntBuilder,
+    schema: *const FFI_ArrowSchema,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || {
+        let schema = Schema::from_arrow(&import_schema(schema)?);
+        exclusive(builder, "builder").map(|it| it.change(|builder| builder.schema(&schema)))
+    })
+}
+
+/// Adds a stream. Its condition is Hop XML if it starts with `<`, and otherwise Spark SQL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_stream(
+    builder: *mut RowshuntBuilder,
+    name: *const c_char,
+    condition: *const c_char,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || {
+        let (name, condition) = (text(name, "name")?, text(condition, "condition")?);
+        exclusive(builder, "builder").map(|it| it.change(|builder| builder.stream(name, condition)))
+    })
+}
+
+/// Adds the streams in the text of a rules file, a Hop pipeline or a StreamSets export. `step`
+/// names the filter to take from a pipeline, and may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_rules(
+    builder: *mut RowshuntBuilder,
+    rules: *const c_char,
+    step: *const c_char,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || {
+        let step = (!step.is_null()).then(|| text(step, "step")).transpose()?;
+        let rules = Rules::parse(text(rules, "rules")?, "rules", step)?;
+        exclusive(builder, "builder").map(|it| it.change(|builder| builder.rules(&rules)))
+    })
+}
+
+/// Gives `${name}` a value, which is never read as SQL or XML.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_parameter(
+    builder: *mut RowshuntBuilder,
+    name: *const c_char,
+    value: *const c_char,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || {
+        let (name, value) = (text(name, "name")?, text(value, "value")?);
+        exclusive(builder, "builder").map(|it| it.change(|builder| builder.parameter(name, value)))
+    })
+}
+
+/// Sets `first_match`, `legacy` or `decimal_comma` to `true` or `false`; `zone` or `date_format`
+/// to text; or a limit, such as `nesting`, to a count.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_set(
+    builder: *mut RowshuntBuilder,
+    name: *const c_char,
+    value: *const c_char,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || exclusive(builder, "builder")?.set(text(name, "name")?, text(value, "value")?))
+}

@@ -1,0 +1,39 @@
+//! Raising the exceptions that `rowshunt._errors` defines.
+
+use arrow_schema::ArrowError;
+use pyo3::exceptions::PyValueError;
+use pyo3::import_exception;
+use pyo3::prelude::*;
+use rowshunt::Failure;
+
+import_exception!(rowshunt._errors, CompileError);
+import_exception!(rowshunt._errors, RowError);
+
+pub(crate) fn compile_error(error: rowshunt::CompileError) -> PyErr {
+    CompileError::new_err((error.to_string(), error.message().to_owned()))
+}
+
+pub(crate) fn warn(py: Python<'_>, warning: &str) -> PyResult<()> {
+    py.import("rowshunt._errors")?.call_method1("warn", (warning,)).map(drop)
+}
+
+pub(crate) fn arrow_error(error: ArrowError) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+/// One row's failures, a line for each.
+pub(crate) fn reasons<'f>(failures: impl IntoIterator<Item = &'f Failure>) -> String {
+    failures.into_iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+}
+
+#[cold]
+pub(crate) fn row_error(outcome: rowshunt::Outcome<'_>, streams: &[String]) -> PyErr {
+    let matched: Vec<_> = outcome.matched().map(|stream| streams[stream].clone()).collect();
+    let describe = |failure: &Failure| {
+        let (stream, fault) = (streams[failure.stream()].clone(), failure.fault());
+        let (part, values) = (failure.part().to_owned(), failure.values().to_owned());
+        (stream, fault.code(), fault.message().to_owned(), part, values)
+    };
+    let failures: Vec<_> = outcome.failures().iter().map(describe).collect();
+    RowError::new_err((reasons(outcome.failures()), matched, failures))
+}

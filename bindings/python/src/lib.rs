@@ -1,0 +1,24 @@
+//! The native part of the Python package. What is not on a hot path is in `python/rowshunt`.
+
+mod c_data;
+mod dicts;
+mod errors;
+mod from_python;
+mod functions;
+mod router;
+mod settings;
+mod spare;
+mod tables;
+mod tags;
+mod to_python;
+
+#[pyo3::pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use crate::router::Router;
+    #[pymodule_export]
+    use crate::settings::read_rules;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,127 @@
+//! The base of `rowshunt.Router`.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+use rowshunt::{Field, Schema, Timestamp, Type};
+
+use crate::c_data::{Source, to_pyarrow};
+use crate::dicts::Dicts;
+use crate::errors::{arrow_error, compile_error, warn};
+use crate::functions::settle;
+use crate::settings::{Recipe, Settings};
+use crate::tables::{Product, Tables, as_declared};
+
+#[pyclass(frozen, subclass, module = "rowshunt._native")]
+pub(crate) struct Router {
+    settings: Settings,
+    dicts: OnceLock<Dicts>,
+    tables: Tables,
+    warnings: Mutex<Vec<String>>,
+}
+
+#[pymethods]
+impl Router {
+    #[new]
+    fn new(recipe: Recipe<'_>) -> PyResult<Router> {
+        let (dicts, tables, warnings) = Default::default();
+        Ok(Router { settings: recipe.into_settings()?, dicts, tables, warnings })
+    }
+
+    /// The names of the streams that `row` matches, in order; `[]` stands for `default`.
+    ///
+    /// `row` is a dict or another mapping, a named tuple or a dataclass. If a condition cannot be
+    /// evaluated for it, `RowError` is raised.
+    #[pyo3(signature = (row, /))]
+    fn route<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
+        self.settle(row.py(), self.dicts(row.py())?.route(row))
+    }
+
+    /// The warnings of every compilation so far, each with its place marked.
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The names of the fields that the conditions read from a dict.
+    #[getter]
+    fn fields(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        Ok(self.dicts(py)?.router().fields().map(|field| field.name().to_owned()).collect())
+    }
+
+    /// Compiles for dicts, so that a mistake shows before any row does.
+    fn _check(&self, py: Python<'_>) -> PyResult<()> {
+        self.dicts(py).map(drop)
+    }
+
+    /// Which of the columns with these names are read, unless that depends on their types.
+    fn _reads(&self, py: Python<'_>, names: Vec<String>) -> PyResult<Option<Vec<usize>>> {
+        let field = |name| as_declared(Field::new(name, Type::Any), &self.settings.declared);
+        let router = self.build(py, &Schema::new(names.into_iter().map(field)))?;
+        Ok(router.ok().map(|router| router.fields().map(|field| field.index()).collect()))
+    }
+
+    /// Routes the table in `capsules`, and gives pyarrow batches of `schema`.
+    fn _route_table<'py>(
+        &self,
+        product: &str,
+        capsules: &Bound<'py, PyAny>,
+        import: &Bound<'py, PyAny>,
+        schema: &Bound<'py, PyAny>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let product = match product {
+            "masks" => Product::Masks,
+            "tags" => Product::Tags,
+            _ => Product::Parts,
+        };
+        let py = capsules.py();
+        let (columns, source) = Source::open(capsules)?;
+        let compile = |schema| self.compile(py, schema);
+        let table = self.tables.get(&columns, &self.settings.declared, compile)?;
+        let now = self.settings.now.unwrap_or_else(Timestamp::now);
+        let batches = py.detach(|| table.route(source, product, now));
+        to_pyarrow(self.settle(py, batches.map_err(arrow_error))?, import, schema)
+    }
+}
+
+impl Router {
+    #[inline]
+    fn dicts(&self, py: Python<'_>) -> PyResult<&Dicts> {
+        self.dicts.get().map_or_else(|| self.compile_for_dicts(py), Ok)
+    }
+
+    #[cold]
+    fn compile_for_dicts(&self, py: Python<'_>) -> PyResult<&Dicts> {
+        let router = self.compile(py, Schema::new(self.settings.declared.clone()).open())?;
+        let dicts = Dicts::new(py, router, self.settings.limits);
+        Ok(self.dicts.get_or_init(|| dicts))
+    }
+
+    /// The outer error is an interrupt in a pure function, which may be called at compile time.
+    fn build(
+        &self,
+        py: Python<'_>,
+        schema: &Schema,
+    ) -> PyResult<Result<rowshunt::Router, rowshunt::CompileError>> {
+        self.settle(py, Ok(py.detach(|| self.settings.builder.clone().schema(schema).build())))
+    }
+
+    fn compile(&self, py: Python<'_>, schema: Schema) -> PyResult<rowshunt::Router> {
+        let router = self.build(py, &schema)?.map_err(compile_error)?;
+        for warning in router.warnings().iter().map(ToString::to_string) {
+            let mut known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+            if !known.contains(&warning) {
+                known.push(warning.clone());
+                drop(known);
+                warn(py, &warning)?;
+            }
+        }
+        Ok(router)
+    }
+
+    #[inline]
+    fn settle<T>(&self, py: Python<'_>, result: PyResult<T>) -> PyResult<T> {
+        if self.settings.has_functions { settle(py, result) } else { result }
+    }
+}
