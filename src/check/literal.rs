@@ -41,9 +41,14 @@ fn number(text: &str) -> Bound {
         let value = digits.parse().ok().filter(|value| (least..=greatest).contains(value));
         return Ok(Expr::constant(value.ok_or_else(out_of_range)?, ty));
     }
-    let value =
-        if ty == Type::Float { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
-    let value = value.ok().filter(|value| value.is_finite());
+    let value = digits.parse::<f64>().ok().filter(|value| value.is_finite());
+    let value = match ty {
+        // Parsed again, since rounding twice can give another float.
+        Type::Float => value
+            .filter(|value| value.abs() <= f32::MAX.into())
+            .and_then(|_| digits.parse::<f32>().ok().map(f64::from)),
+        _ => value,
+    };
     Ok(Expr::constant(value.ok_or_else(out_of_range)?, ty))
 }
 

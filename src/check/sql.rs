@@ -15,6 +15,8 @@ use crate::value::{Limits, Type, recurse};
 
 /// Functions that may be written without brackets, where no field has their name.
 const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
+/// The same, but refused. In an open schema they are more likely to be fields.
+const BARE_REFUSED: [&str; 3] = ["current_time", "current_user", "session_user"];
 
 /// Where an expression stands: in which stream, and inside which lambdas.
 #[derive(Clone, Copy)]
@@ -88,7 +90,10 @@ impl<'c> Scope<'c> {
         if BARE_FUNCTIONS.contains(&&*lower) && !self.checker.fields.borrow().contains(name) {
             return self.checker.builtin(&lower, Vec::new());
         }
-        self.checker.field(name).map(|(expr, _)| expr)
+        match self.checker.field(name) {
+            Err(_) if BARE_REFUSED.contains(&&*lower) => self.checker.builtin(&lower, Vec::new()),
+            field => field.map(|(expr, _)| expr),
+        }
     }
 
     pub(super) fn extract(self, operands: Vec<Expr>) -> Bound {

@@ -80,19 +80,17 @@ impl Builder {
         self.call(span, name, arguments)
     }
 
-    /// `name(first FROM second [FOR third])`
+    /// `name(first FROM second)`
     pub(super) fn call_with_from<'s>(
         self,
         span: Range<usize>,
         name: &str,
         mut first: Ast<'s>,
         second: Ast<'s>,
-        third: Option<Ast<'s>>,
     ) -> Built<'s> {
-        let function = match (name.to_lowercase().as_str(), &third) {
-            ("substring" | "substr", _) => "substring",
-            ("trim", None) => "trim",
-            ("extract", None) => {
+        let function = match name.to_lowercase().as_str() {
+            "trim" => "trim",
+            "extract" => {
                 unit_as_text(&mut first)?;
                 "date_part"
             }
@@ -101,8 +99,7 @@ impl Builder {
                 return Err(Diagnostic::new(message).at(Some(span.into())).into());
             }
         };
-        let arguments = [first, second].into_iter().chain(third).collect();
-        self.node(span, Kind::Call(function.into()), arguments)
+        self.node(span, Kind::Call(function.into()), vec![first, second])
     }
 
     /// The parameters were parsed as an expression, since only the arrow tells them from one.
@@ -114,6 +111,10 @@ impl Builder {
     ) -> Built<'s> {
         let list = match &parameters.kind {
             Kind::Call(name) if name == "struct" => parameters.children.as_slice(),
+            _ if parameters.span.start as usize > span.start => {
+                let error = Diagnostic::new("a lambda's one parameter stands without brackets");
+                return Err(error.at(parameters.span).into());
+            }
             _ => std::slice::from_ref(parameters),
         };
         let names = list.iter().map(|parameter| match &parameter.kind {

@@ -97,7 +97,14 @@ fn whole<T>(
 /// Reads a type of at most `levels` levels.
 pub(super) fn ty(cursor: &mut Cursor<'_>, levels: usize) -> Result<Type, Diagnostic> {
     let word = cursor.take();
-    let name = word.name().ok_or_else(|| word.expected("a type"))?.to_ascii_lowercase();
+    if word.lexeme != Lexeme::Word {
+        return Err(word.expected("a type"));
+    }
+    let name = word.text.to_ascii_lowercase();
+    if name.starts_with("timestamp") && cursor.accept("(") {
+        cursor.expect("6").map_err(|error| error.help("timestamps hold microseconds"))?;
+        cursor.expect(")")?;
+    }
     match name.as_str() {
         "array" | "map" | "struct" => {
             let too_deep = || Diagnostic::new("this type exceeds the limit nesting").at(word.span);

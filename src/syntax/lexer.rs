@@ -26,7 +26,7 @@ pub(super) enum Lexeme {
     Number,
 
     /// A number that runs into letters: a slip, or the `.1st` of `a.1st`.
-    #[regex(r"[0-9]*\.[0-9][A-Za-z0-9_]*", priority = 2)]
+    #[regex(r"([0-9]+\.[A-Za-z_]|[0-9]*\.[0-9])[A-Za-z0-9_]*", priority = 2)]
     Malformed,
 
     #[token("'", |lexer| quoted(lexer, b'\'', true))]
@@ -38,7 +38,7 @@ pub(super) enum Lexeme {
     #[token("${", |lexer| skip_past(lexer, '}'))]
     Parameter,
 
-    #[regex(r"[()\[\],.:+\-*/%~&^|=<>!]|::|->|=>|\|\||==|<=>|<>|!=|<=|>=|!<|!>|<<|>>|>>>")]
+    #[regex(r"[()\[\],;.:+\-*/%~&^|=<>!]|::|->|=>|\|\||==|<=>|<>|!=|<=|>=|!<|!>|<<|>>|>>>")]
     Symbol,
 
     /// The end of the text.
@@ -144,7 +144,7 @@ impl<'s> Piece<'s> {
     }
 }
 
-/// A text's lexemes, without blanks and comments, and a position among them.
+/// A text's lexemes, without blanks, comments and closing semicolons, and a position among them.
 pub(super) struct Cursor<'s> {
     text: &'s str,
     lexemes: Vec<(Lexeme, Span)>,
@@ -163,6 +163,7 @@ impl<'s> Cursor<'s> {
                 Err(()) => return Err(stray(&text[range.start..], range.start)),
             }
         }
+        while lexemes.pop_if(|(_, span): &mut (_, Span)| &text[span.range()] == ";").is_some() {}
         Ok(Cursor { text, lexemes, next: 0, end: 0 })
     }
 

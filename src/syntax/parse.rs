@@ -70,6 +70,7 @@ fn explain(error: ParseError<usize, Token<'_>, Diagnostic>, text: &str) -> Diagn
         Some(Token::Name(_)) if expected.contains(&".") => error
             .help("put backticks around a name that has spaces")
             .suggest(found, ["AND", "OR", "NOT", "LIKE", "RLIKE", "BETWEEN", "THEN", "ELSE"]),
+        Some(Token::FatArrow) => error.help("did you mean `>=`?"),
         _ => error,
     }
 }
@@ -80,7 +81,7 @@ fn summary(expected: &[&str], at_end: bool) -> String {
     if expected.contains(&"literal") {
         return "a value".into();
     }
-    let follows_operand = expected.contains(&"OR") || expected.contains(&"comparison");
+    let follows_operand = ["OR", "comparison", "alias"].iter().any(|it| expected.contains(it));
     let needs_and = expected.contains(&"AND") && !expected.contains(&"OR");
     let is_shown = |terminal: &str| match terminal {
         "AND" => needs_and,

@@ -49,6 +49,10 @@ enum Inside {
     Overlay,
     Position,
     Struct,
+    /// Before its second argument, which may follow FROM.
+    Substring,
+    /// After that, where the third may follow FOR.
+    SubstringStart,
     Trim,
     Other,
 }
@@ -122,6 +126,7 @@ impl<'s> Tokens<'s> {
                     "overlay" => Inside::Overlay,
                     "position" => Inside::Position,
                     "struct" => Inside::Struct,
+                    "substr" | "substring" => Inside::Substring,
                     "trim" => Inside::Trim,
                     _ => Inside::Other,
                 };
@@ -131,8 +136,12 @@ impl<'s> Tokens<'s> {
             }
             Token::Open | Token::OpenIndex => self.brackets.push(opens),
             Token::Close | Token::CloseIndex => drop(self.brackets.pop()),
-            Token::Comma | Token::PositionIn if !self.is_inside(Inside::Struct) => {
-                self.brackets.last_mut().into_iter().for_each(|inside| *inside = Inside::Other);
+            Token::Comma | Token::PositionIn if let Some(inside) = self.brackets.last_mut() => {
+                *inside = match inside {
+                    Inside::Struct => Inside::Struct,
+                    Inside::Substring => Inside::SubstringStart,
+                    _ => Inside::Other,
+                };
             }
             _ => {}
         }
@@ -166,6 +175,7 @@ impl<'s> Tokens<'s> {
                 let number = format!("-{}", self.cursor.take().text);
                 Ok(Token::Literal(Literal::Number(number.into())))
             }
+            ";" => Err(Diagnostic::new("a condition is one expression, so it ends at `;`")),
             "!" if is_prefix => Ok(Token::Not),
             "!" => Err(Diagnostic::new("unexpected `!`").help("write NOT, or `!=`")),
             "&" if next.is("&") => Err(Diagnostic::new("there is no operator `&&`")
@@ -183,6 +193,8 @@ impl<'s> Tokens<'s> {
         let next = self.cursor.peek(0);
         match lower.as_str() {
             "in" if self.is_inside(Inside::Position) => Ok(Token::PositionIn),
+            "from" if self.is_inside(Inside::Substring) => Ok(Token::Comma),
+            "for" if self.is_inside(Inside::SubstringStart) => Ok(Token::Comma),
             "placing" if self.is_inside(Inside::Overlay) => Ok(Token::Placing),
             "over" => Err(refusal("a window", "it needs other rows")),
             "filter" if next.is("(") => Err(refusal("FILTER", "it belongs to aggregates")),
@@ -221,7 +233,11 @@ impl<'s> Tokens<'s> {
             "both" if starts_trim => Token::TrimSide("trim"),
             "leading" if starts_trim => Token::TrimSide("ltrim"),
             "trailing" if starts_trim => Token::TrimSide("rtrim"),
-            "from" if is_prefix && self.is_inside(Inside::Trim) => Token::From,
+            "from"
+                if is_prefix && self.is_inside(Inside::Trim) && !(is_first && next.is("from")) =>
+            {
+                Token::From
+            }
             "interval" if self.interval_part_follows() => Token::Literal(self.interval()?),
             "select" if self.selection_follows() => {
                 return Err(refusal("a subquery", "it needs other tables"));
@@ -233,7 +249,7 @@ impl<'s> Tokens<'s> {
             | "interval"
                 if next.lexeme == Lexeme::String =>
             {
-                Token::Literal(Literal::Typed(word.text, self.text()?))
+                Token::Literal(Literal::Typed(word.text, self.string()?))
             }
             _ => Token::Name(word.text.into()),
         })
@@ -264,11 +280,14 @@ impl<'s> Tokens<'s> {
     fn text(&mut self) -> Result<Cow<'s, str>, Diagnostic> {
         let mut text = Cow::Borrowed("");
         while self.cursor.peek(0).lexeme == Lexeme::String {
-            let literal = self.cursor.take();
-            text += string::decode(literal.text, &mut self.parameters)
-                .map_err(|error| error.at(literal.span))?;
+            text += self.string()?;
         }
         Ok(text)
+    }
+
+    fn string(&mut self) -> Result<Cow<'s, str>, Diagnostic> {
+        let literal = self.cursor.take();
+        string::decode(literal.text, &mut self.parameters).map_err(|error| error.at(literal.span))
     }
 
     fn parameter(&mut self, parameter: Piece<'s>) -> Result<&'s str, Diagnostic> {
@@ -291,7 +310,7 @@ impl<'s> Tokens<'s> {
         while self.interval_part_follows() {
             let negative = !self.cursor.accept("+") && self.cursor.accept("-");
             let value = match self.cursor.peek(0).lexeme {
-                Lexeme::String => self.text()?,
+                Lexeme::String => self.string()?,
                 Lexeme::Number => self.cursor.take().text.into(),
                 _ => {
                     let parameter = self.cursor.take();

@@ -177,6 +177,9 @@ fn array_join(call: &Call<'_>) -> Bound {
     let texts = call.coerce(call.array_or_null(0)?.0, &Type::array(Type::String));
     let mut arguments = vec![texts.map_err(|_| call.bad_argument(0, "an array of texts"))?];
     for index in 1..call.len() {
+        if !matches!(call.arg(index)?.ty(), Type::String | Type::Null | Type::Any) {
+            return Err(call.bad_argument(index, "a string"));
+        }
         arguments.push(call.arg_as(index, &Type::String)?);
     }
     let kernel = Kernel::variadic::<&str>(call.name, |scratch, arguments| {

@@ -67,6 +67,9 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         example: ("array_position(array('a', 'b'), 'b')", "2"),
         bind: |call| {
             let (array, value, element) = call.array_and_element(1, Widening::Tightest)?;
+            if element == Type::Null {
+                refuse_bare_null(call, 1)?;
+            }
             let equality = Equality::new(call, &element)?;
             let kernel = Kernel::new::<(Array, Value), i64>(call.name, move |_, (items, value)| {
                 equality.position(items, value).map_or(0, |at| at as i64 + 1)

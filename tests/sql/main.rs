@@ -1,0 +1,19 @@
+//! What Spark's answers do not cover: the wording of errors, limits, parameters and untyped nesting.
+
+mod errors;
+mod limits;
+mod names;
+mod untyped_nesting;
+
+use rowshunt::{Builder, Row};
+
+/// The value as text, `NULL`, or the refusal or failure.
+fn answer(builder: &Builder, expression: &str, row: &(impl Row + ?Sized)) -> String {
+    match builder.build_expression(expression) {
+        Err(error) => format!("refused: {}", error.message()),
+        Ok(mut compiled) => match compiled.text(row) {
+            Ok(text) => text.unwrap_or("NULL").to_owned(),
+            Err(failure) => format!("failed: {}", failure.fault()),
+        },
+    }
+}
