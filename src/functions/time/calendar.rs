@@ -1,9 +1,9 @@
 //! Moving dates and timestamps, and measuring between them.
 
 use super::super::{Call, Function};
-use super::{number_overflow, overflow};
 use super::shift::{micros_between, month_and_day, plus_days, plus_micros, plus_months};
 use super::unit::Unit;
+use super::{number_overflow, overflow};
 use crate::bind::Bound;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;

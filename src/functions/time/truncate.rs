@@ -148,7 +148,9 @@ fn time_bucket(call: &Call<'_>) -> Bound {
         if matches!(size.ty(), Type::YearMonth(..)) { month_bucket } else { time_span_bucket };
     let kernel = Kernel::fallible::<(i64, Timestamp, Timestamp), Timestamp>(
         call.name,
-        move |_, (size, at, origin)| bucket(size.max(1), at, origin, zone).ok_or_else(number_overflow),
+        move |_, (size, at, origin)| {
+            bucket(size.max(1), at, origin, zone).ok_or_else(number_overflow)
+        },
     );
     Ok(kernel.call([size, timestamp, origin], ty))
 }

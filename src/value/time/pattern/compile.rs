@@ -23,7 +23,9 @@ fn tokens(pattern: &str, is_mask: bool) -> Result<Vec<Token>, Fault> {
     let mut characters = pattern.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
-            '\'' if !is_mask && !quoted && characters.clone().take(2).eq(['\''; 2]) => quoted = true,
+            '\'' if !is_mask && !quoted && characters.clone().take(2).eq(['\''; 2]) => {
+                quoted = true
+            }
             '\'' if characters.next_if_eq(&'\'').is_some() => tokens.push(Token::Quoted('\'')),
             '\'' => quoted = !quoted,
             _ if quoted => tokens.push(Token::Quoted(character)),

@@ -1,0 +1,8 @@
+//! The library as hosts use it: outcomes, settings, Arrow layouts, limits.
+
+mod agreement;
+mod allocation;
+mod generated;
+mod layouts;
+mod limits;
+mod outcomes;
