@@ -83,7 +83,8 @@ impl<'a> Cursor<'a> {
         while count < most
             && let Some(digit @ b'0'..=b'9') = self.peek()
         {
-            value = value.saturating_mul(10).saturating_add((digit - b'0').into());
+            let digit = u64::from(digit - b'0');
+            value = if value < u64::MAX / 10 { value * 10 + digit } else { u64::MAX };
             count += 1;
             self.at += 1;
         }
@@ -93,6 +94,15 @@ impl<'a> Cursor<'a> {
     /// The value of from `least` to `most` digits.
     #[inline]
     pub(super) fn digits(&mut self, least: usize, most: usize) -> Option<u32> {
+        if (least, most) == (2, 2) {
+            let &[tens @ b'0'..=b'9', ones @ b'0'..=b'9'] =
+                self.text.as_bytes().get(self.at..self.at + 2)?
+            else {
+                return None;
+            };
+            self.at += 2;
+            return Some(u32::from((tens - b'0') * 10 + (ones - b'0')));
+        }
         let (value, count) = self.counted_digits(most);
         if count >= least { value.try_into().ok() } else { None }
     }

@@ -61,14 +61,14 @@ pub(crate) fn parse_timestamp_ntz(text: &str) -> Option<Timestamp> {
 /// Spark's lenient forms of a timestamp, apart from a time without a date.
 #[inline]
 pub(crate) fn parse_dated(text: &str) -> Option<Reading> {
-    plain(text).map(Reading::local).or_else(|| lenient_timestamp(text))
+    plain(text).or_else(|| lenient_timestamp(text))
 }
 
 /// ISO text and nothing else, but for spaces around it: `yyyy-MM-dd`, perhaps followed by a space
 /// or `T`, `HH:mm[:ss[.fraction]]` and a zone.
 #[inline]
 pub(crate) fn parse_iso(text: &str) -> Option<Reading> {
-    plain(text).map(Reading::local).or_else(|| general_iso(text))
+    plain(text).or_else(|| general_iso(text))
 }
 
 fn general_iso(text: &str) -> Option<Reading> {
@@ -92,14 +92,22 @@ fn general_iso(text: &str) -> Option<Reading> {
     with_zone(cursor, WallClock::new(date, hour, minute, second, micro)?)
 }
 
-/// The two commonest forms, `yyyy-MM-dd` and `yyyy-MM-dd HH:mm:ss`.
+/// The commonest forms: `yyyy-MM-dd`, and `yyyy-MM-dd HH:mm:ss` with any fraction and zone.
 #[inline]
-fn plain(text: &str) -> Option<WallClock> {
+fn plain(text: &str) -> Option<Reading> {
     match text.as_bytes().split_first_chunk()? {
-        (date, []) => plain_date(date).map(WallClock::midnight),
+        (date, []) => plain_date(date).map(WallClock::midnight).map(Reading::local),
         (date, [b' ' | b'T', time @ ..]) => {
-            let pairs = digit_pairs(time.try_into().ok()?, b"00:00:00")?;
-            WallClock::new(plain_date(date)?, pairs[0], pairs[3], pairs[6], 0)
+            let pairs = digit_pairs(time.first_chunk()?, b"00:00:00")?;
+            let mut clock = WallClock::new(plain_date(date)?, pairs[0], pairs[3], pairs[6], 0)?;
+            if time.len() == 8 {
+                return Some(Reading::local(clock));
+            }
+            let mut cursor = Cursor::new(text.get(19..)?);
+            if cursor.eat(b'.') {
+                clock.micros += i64::from(cursor.fraction(1, usize::MAX)?);
+            }
+            with_zone(cursor, clock)
         }
         _ => None,
     }
@@ -182,7 +190,7 @@ mod tests {
 
     #[test]
     fn the_fast_path_agrees_with_the_general_ones_after_any_change_of_one_byte() {
-        for sample in ["2024-02-29 23:59:09", "1999-12-01"] {
+        for sample in ["2024-02-29 23:59:09", "2024-02-29T23:59:09.25Z", "1999-12-01"] {
             for (at, byte) in (0..sample.len()).flat_map(|at| (0..128).map(move |b| (at, b))) {
                 let mut text = sample.as_bytes().to_vec();
                 text[at] = byte;

@@ -1,6 +1,7 @@
 //! The quantities that pattern letters stand for.
 
 use super::Length;
+use crate::value::time::cursor::Cursor;
 use crate::value::time::{Date, MONTH_NAMES, WEEKDAY_NAMES, WallClock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +53,7 @@ impl Parts {
         Parts { clock, ymd: clock.date.ymd(), hms: clock.hms() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, field: Field) -> i64 {
         let ((year, month, day), (hour, minute, second)) = (self.ymd, self.hms);
         let date = self.clock.date;
@@ -86,9 +87,10 @@ impl Parts {
 }
 
 impl Field {
-    /// Each value that has a name, with that name.
-    pub(super) fn names(self, length: Length) -> impl Iterator<Item = (i64, &'static str)> {
-        let (first, names): (_, &[&str]) = match (self, length) {
+    /// The least value that has a name, and the names from there on, which may need [`shorten`].
+    #[inline]
+    fn names(self, length: Length) -> (i32, &'static [&'static str]) {
+        match (self, length) {
             (Field::Era, Length::Short) => (0, &["BC", "AD"]),
             (Field::Era, Length::Full) => (0, &["Before Christ", "Anno Domini"]),
             (Field::Quarter, Length::Short) => (1, &["Q1", "Q2", "Q3", "Q4"]),
@@ -98,10 +100,28 @@ impl Field {
             (Field::Month, _) => (1, &MONTH_NAMES),
             (Field::Weekday, _) => (1, &WEEKDAY_NAMES),
             _ => (0, &["AM", "PM"]),
-        };
-        let most = if length == Length::Short { 3 } else { usize::MAX };
-        (first..).zip(names.iter().map(move |name| &name[..name.len().min(most)]))
+        }
     }
+
+    #[inline]
+    pub(super) fn name(self, value: i64, length: Length) -> Option<&'static str> {
+        let (first, names) = self.names(length);
+        names.get(usize::try_from(value - i64::from(first)).ok()?).map(|name| shorten(name, length))
+    }
+
+    /// Steps over a name, and gives its value.
+    pub(super) fn read_name(self, cursor: &mut Cursor<'_>, length: Length) -> Option<i32> {
+        let (first, names) = self.names(length);
+        let initial = cursor.peek()?.to_ascii_uppercase();
+        let is_next =
+            |name: &&str| name.as_bytes()[0] == initial && cursor.eat_word(shorten(name, length));
+        names.iter().position(is_next).map(|at| first + at as i32)
+    }
+}
+
+#[inline]
+fn shorten(name: &str, length: Length) -> &str {
+    if length == Length::Short { name.get(..3).unwrap_or(name) } else { name }
 }
 
 /// The fields that a text has given so far.

@@ -146,3 +146,53 @@ struct OffsetStyle {
     least: usize,
     most: usize,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_mask(mask: &str, text: &str, zone: &str) -> Option<String> {
+        let mask = DateMask::new(mask, Fraction::Millis).unwrap();
+        Some(mask.parse(text, Zone::parse(zone).unwrap())?.0.to_string())
+    }
+
+    #[test]
+    fn masks_are_read_as_simple_date_format_reads_them() {
+        for (mask, text, expected) in [
+            ("yyyyMMddHHmm", "202402291330", Some("2024-02-29 13:30:00")),
+            ("yyyy-MM-dd", " 2024-2-9 and more", Some("2024-02-09 00:00:00")),
+            ("ss.SSS", "01.5", Some("1970-01-01 00:00:01.005")),
+            ("EEE d MMM yyyy K a", "thursday 29 FEBRUARY 2024 0 pm", Some("2024-02-29 12:00:00")),
+            ("EEE d MMM yyyy", "Fri 29 Feb 2024", None),
+            ("yyyy-DDD HH z", "2024-060 12 PDT", Some("2024-02-29 19:00:00")),
+            ("YYYY-MM-dd", "2021-06-15", Some("2020-12-27 00:00:00")),
+            ("yyyy-MM-dd hh", "2024-02-29 13", None),
+            ("yyyy'T'", "2024t", None),
+        ] {
+            assert_eq!(read_mask(mask, text, "UTC").as_deref(), expected, "{mask}: {text}");
+        }
+    }
+
+    #[test]
+    fn a_mask_takes_the_later_of_two_instants_and_none_in_a_gap() {
+        let read = |text| read_mask("yyyy-MM-dd HH:mm", text, "America/New_York");
+        assert_eq!(read("2021-11-07 01:30").as_deref(), Some("2021-11-07 06:30:00"));
+        assert_eq!(read("2021-03-14 02:30"), None);
+    }
+
+    #[test]
+    fn nanoseconds_survive_a_mask() {
+        let mask = DateMask::new("ss.SSSSSSSSS", Fraction::Nanos).unwrap();
+        let (at, nanos) = mask.parse("01.123456789", Zone::UTC).unwrap();
+        assert_eq!((at, nanos), (Timestamp(1_123_456), 789));
+        let mut text = String::new();
+        mask.write(&mut text, at, nanos, Zone::UTC).unwrap();
+        assert_eq!(text, "01.123456789");
+    }
+
+    #[test]
+    fn deeply_nested_sections_are_refused() {
+        let fault = DatePattern::for_parsing(&"[".repeat(100_000)).unwrap_err();
+        assert!(fault.message().contains("levels"), "{fault}");
+    }
+}

@@ -53,7 +53,7 @@ impl Reader<'_> {
                 }
                 Element::Number(ref number) => (number.field, read_number(cursor, number)?),
                 Element::ShortYear(field) => (field, 2000 + cursor.digits(2, 2)? as i32),
-                Element::Name(field, length) => (field, read_name(cursor, field, length)?),
+                Element::Name(field, length) => (field, field.read_name(cursor, length)?),
                 Element::Fraction(most) => (Field::Nano, cursor.fraction(1, most)? as i32 * 1000),
                 _ => {
                     self.read_rare(element)?;
@@ -114,10 +114,6 @@ fn read_number(cursor: &mut Cursor<'_>, number: &Number) -> Option<i32> {
     };
     let value = i32::try_from(value).ok()? * sign.unwrap_or(1);
     (sign_fits && count >= number.least).then_some(value)
-}
-
-pub(super) fn read_name(cursor: &mut Cursor<'_>, field: Field, length: Length) -> Option<i32> {
-    field.names(length).find(|(_, name)| cursor.eat_word(name)).map(|(value, _)| value as i32)
 }
 
 /// Gives seconds. The hours have `hour_digits` digits at least.

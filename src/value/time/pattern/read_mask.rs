@@ -1,7 +1,7 @@
 //! Reads text by a mask of Hop's, as Java's `SimpleDateFormat` does when it is not lenient.
 
 use super::field::Given;
-use super::read::{read_name, read_offset};
+use super::read::read_offset;
 use super::{Element, Field, Length, MaskReading, OffsetStyle, zone_names};
 use crate::value::time::cursor::Cursor;
 use crate::value::time::{Date, MICROS_PER_DAY, Timestamp, WallClock, Zone};
@@ -40,8 +40,8 @@ pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Optio
             Element::Number(number) => read_number(number.field, number.least)?,
             Element::ShortYear(field) => read_number(field, 2)?,
             Element::Name(field, _) => {
-                let full = read_name(&mut cursor, field, Length::Full);
-                given.set(field, full.or_else(|| read_name(&mut cursor, field, Length::Short))?);
+                let full = field.read_name(&mut cursor, Length::Full);
+                given.set(field, full.or_else(|| field.read_name(&mut cursor, Length::Short))?);
             }
             Element::Fraction(_) => {
                 let (value, count) = cursor.counted_digits(9);

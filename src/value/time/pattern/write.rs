@@ -34,9 +34,7 @@ pub(super) fn write(
         }
         Element::ShortYear(field) => write_padded(out, parts.get(field).unsigned_abs() % 100, 2),
         Element::Name(field, length) => {
-            let value = parts.get(field);
-            let named = field.names(length).find(|&(each, _)| each == value);
-            out.write_str(named.unwrap_or_default().1)
+            out.write_str(field.name(parts.get(field), length).unwrap_or_default())
         }
         Element::Fraction(digits) => {
             let nanos = parts.get(Field::Nano) as u64 + u64::from(extra_nanos);
