@@ -1,7 +1,7 @@
 //! What the arithmetic operators mean for dates, timestamps and intervals.
 
 use super::super::Call;
-use super::calendar::{add_days, add_months, counts_days};
+use super::calendar::{add_days, add_months, counts_days, is_whole_number};
 use super::interval::{self, DAY_TO_SECOND, DAYS, Scaling};
 use super::shift::{micros_between, plus_day_time, plus_interval, plus_micros, plus_months};
 use super::{number_overflow, overflow, timestamp_type};
@@ -103,6 +103,7 @@ impl Rules<'_> {
         let reads_text = !self.binder.is_legacy() || *b.ty() == Type::Date;
         match (a.ty(), b.ty()) {
             (Type::Date, days) if counts_days(days) => Some(self.add_days(a, b, -1)),
+            (Type::Date, Type::Any) if b.text().is_some_and(is_whole_number) => Some(self.add_days(a, b, -1)),
             (_, ty) if is_interval(ty) => self.shift(a, interval::negate(b.clone(), self.legacy)),
             (a_type, b_type)
                 if [a_type, b_type]

@@ -99,10 +99,13 @@ pub(super) fn counts_days(ty: &Type) -> bool {
     matches!(ty, Type::TinyInt | Type::SmallInt | Type::Int | Type::Number)
 }
 
+pub(super) fn is_whole_number(text: &str) -> bool {
+    text.trim().parse::<i32>().is_ok()
+}
+
 fn day_count(call: &Call<'_>) -> Bound {
     let count = call.arg(1)?;
-    let is_readable =
-        !call.is_legacy() || count.text().is_some_and(|text| text.trim().parse::<i32>().is_ok());
+    let is_readable = !call.is_legacy() || count.text().is_some_and(is_whole_number);
     call.arg_among(1, |ty| counts_days(ty) || *ty == Type::String && is_readable, &Type::Int)
 }
 

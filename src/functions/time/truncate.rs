@@ -180,3 +180,24 @@ fn time_span_bucket(
         early => start(index + 1).map(|next| if next <= at { next } else { early }),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The optimizer relies on this, even for values that no real row holds.
+    #[test]
+    fn truncation_at_a_fixed_offset_never_falls() {
+        let days = (i32::MIN..i32::MIN + 800).chain(-800..800).chain(i32::MAX - 800..=i32::MAX);
+        let steps = || (0..4000).map(|step| step * 5 * MICROS_PER_HOUR);
+        let instants = [i64::MIN, -400 * MICROS_PER_DAY, i64::MAX - 20_000 * MICROS_PER_HOUR]
+            .into_iter()
+            .flat_map(|start| steps().map(move |step| Timestamp(start + step)));
+        for unit in ["year", "quarter", "month", "week", "day", "hour"].map(|name| unit_named(name).unwrap()) {
+            assert!(days.clone().map(|day| first_day(Date(day), unit)).is_sorted(), "{unit:?}");
+            for zone in ["UTC", "+18:00", "-09:30"].map(|name| Zone::parse(name).unwrap()) {
+                assert!(instants.clone().map(|at| start_of(unit, at, zone)).is_sorted(), "{unit:?} {zone}");
+            }
+        }
+    }
+}

@@ -153,7 +153,7 @@ mod tests {
 
     fn read_mask(mask: &str, text: &str, zone: &str) -> Option<String> {
         let mask = DateMask::new(mask, Fraction::Millis).unwrap();
-        Some(mask.parse(text, Zone::parse(zone).unwrap())?.0.to_string())
+        Some(mask.parse(text, Zone::parse(zone).unwrap())?.instant.to_string())
     }
 
     #[test]
@@ -183,7 +183,7 @@ mod tests {
     #[test]
     fn nanoseconds_survive_a_mask() {
         let mask = DateMask::new("ss.SSSSSSSSS", Fraction::Nanos).unwrap();
-        let (at, nanos) = mask.parse("01.123456789", Zone::UTC).unwrap();
+        let MaskReading { instant: at, nanos, .. } = mask.parse("01.123456789", Zone::UTC).unwrap();
         assert_eq!((at, nanos), (Timestamp(1_123_456), 789));
         let mut text = String::new();
         mask.write(&mut text, at, nanos, Zone::UTC).unwrap();
