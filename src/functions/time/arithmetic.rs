@@ -103,7 +103,9 @@ impl Rules<'_> {
         let reads_text = !self.binder.is_legacy() || *b.ty() == Type::Date;
         match (a.ty(), b.ty()) {
             (Type::Date, days) if counts_days(days) => Some(self.add_days(a, b, -1)),
-            (Type::Date, Type::Any) if b.text().is_some_and(is_whole_number) => Some(self.add_days(a, b, -1)),
+            (Type::Date, Type::Any) if b.text().is_some_and(is_whole_number) => {
+                Some(self.add_days(a, b, -1))
+            }
             (_, ty) if is_interval(ty) => self.shift(a, interval::negate(b.clone(), self.legacy)),
             (a_type, b_type)
                 if [a_type, b_type]

@@ -1,11 +1,13 @@
 //! Rounding dates and timestamps down.
 
+use hashbrown::HashSet;
+
 use super::super::{Call, Function};
 use super::number_overflow;
 use super::shift::{month_and_day, plus_day_time, plus_micros, plus_months};
 use super::unit::Unit;
 use crate::bind::Bound;
-use crate::ir::{Expr, Hint, Kernel};
+use crate::ir::{Expr, Hint, Kernel, Node};
 use crate::value::time::{
     MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, WallClock, Zone,
 };
@@ -45,6 +47,12 @@ fn unit_named(name: &str) -> Option<Unit> {
     Unit::named(name, &aliases)
 }
 
+/// NULL for a name that is no unit, so that the other argument is not evaluated.
+fn unless_unknown(name: Expr, unit: fn(&str) -> Option<Unit>) -> Expr {
+    let kernel = Kernel::new::<&str, Option<&str>>("unit", move |_, name| unit(name).map(|_| name));
+    kernel.call([name], Type::String)
+}
+
 fn trunc(call: &Call<'_>) -> Bound {
     let (date, name) = (call.arg_as(0, &Type::Date)?, call.arg_as(1, &Type::String)?);
     let longer_than_a_day = |name: &str| {
@@ -60,7 +68,7 @@ fn trunc(call: &Call<'_>) -> Bound {
         None => Kernel::new::<(&str, Date), Option<Date>>("trunc", move |_, (name, date)| {
             Some(first_day(date, longer_than_a_day(name)?))
         })
-        .call([name, date], Type::Date),
+        .call([unless_unknown(name, longer_than_a_day), date], Type::Date),
     })
 }
 
@@ -88,7 +96,7 @@ fn date_trunc(call: &Call<'_>) -> Bound {
             Kernel::new::<(&str, Timestamp), Option<Timestamp>>(call.name, move |_, (name, at)| {
                 Some(start_of(unit_named(name)?, at, zone))
             });
-        return Ok(kernel.call([name, timestamp], Type::Timestamp));
+        return Ok(kernel.call([unless_unknown(name, unit_named), timestamp], Type::Timestamp));
     };
     let Some(unit) = unit_named(constant) else {
         return Ok(Expr::null(Type::Timestamp));
@@ -141,7 +149,7 @@ fn time_bucket(call: &Call<'_>) -> Bound {
         2 => Expr::constant(zone.start_of_day(Date(0)), ty.clone()),
         _ => call.arg_among(2, |given| *given == ty, &ty)?,
     };
-    if origin.value().is_none() {
+    if varies_by_row(&origin) {
         return Err(call.bad_argument(2, "a constant"));
     }
     let bucket =
@@ -153,6 +161,19 @@ fn time_bucket(call: &Call<'_>) -> Bound {
         },
     );
     Ok(kernel.call([size, timestamp, origin], ty))
+}
+
+fn varies_by_row(expr: &Expr) -> bool {
+    let (mut open, mut seen) = (vec![expr], HashSet::new());
+    while let Some(expr) = open.pop() {
+        if matches!(expr.node(), Node::Field(_) | Node::Variable(_)) {
+            return true;
+        }
+        if seen.insert(expr.id()) {
+            expr.node().for_each_child(|child| open.push(child));
+        }
+    }
+    false
 }
 
 fn month_bucket(months: i64, at: Timestamp, origin: Timestamp, zone: Zone) -> Option<Timestamp> {
@@ -193,10 +214,15 @@ mod tests {
         let instants = [i64::MIN, -400 * MICROS_PER_DAY, i64::MAX - 20_000 * MICROS_PER_HOUR]
             .into_iter()
             .flat_map(|start| steps().map(move |step| Timestamp(start + step)));
-        for unit in ["year", "quarter", "month", "week", "day", "hour"].map(|name| unit_named(name).unwrap()) {
+        for unit in ["year", "quarter", "month", "week", "day", "hour"]
+            .map(|name| unit_named(name).unwrap())
+        {
             assert!(days.clone().map(|day| first_day(Date(day), unit)).is_sorted(), "{unit:?}");
             for zone in ["UTC", "+18:00", "-09:30"].map(|name| Zone::parse(name).unwrap()) {
-                assert!(instants.clone().map(|at| start_of(unit, at, zone)).is_sorted(), "{unit:?} {zone}");
+                assert!(
+                    instants.clone().map(|at| start_of(unit, at, zone)).is_sorted(),
+                    "{unit:?} {zone}"
+                );
             }
         }
     }
