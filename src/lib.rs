@@ -26,7 +26,7 @@ pub use functions::{
 };
 #[cfg(feature = "arrow")]
 pub use router::BatchOutcome;
-pub use router::{Builder, Expression, Failure, Filter, Outcome, Router, Vm};
+pub use router::{Builder, Converted, Dialect, Expression, Failure, Filter, Outcome, Router, Vm};
 pub use rules::Rules;
 pub use syntax::{CompileError, Warning};
 pub use value::{

@@ -6,14 +6,17 @@
 
 mod constant;
 mod conversion;
+mod convert;
 mod flatten;
 mod format;
 mod formula;
+mod label;
 mod meaning;
 mod variables;
 mod vocabulary;
 pub(crate) mod xml;
 
+pub(crate) use self::convert::{to_hop, to_sql};
 use self::flatten::Leaf;
 pub(crate) use self::formula::Use;
 use self::meaning::Meaning;
@@ -60,7 +63,7 @@ impl Condition {
         source: u32,
         context: &dyn Context,
     ) -> Bound {
-        let meaning = Meaning { context, source, leaves: &self.leaves };
+        let meaning = Meaning::new(&self.leaves, source, context);
         Ok(meaning.of(part, false)?.relaxed(how).lower().at(meaning.place(part.span)))
     }
 }

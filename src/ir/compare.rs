@@ -23,6 +23,18 @@ impl Comparison {
         (self as u8 >> (order as i8 + 1)) & 1 != 0
     }
 
+    /// The comparison that holds where this one does not.
+    pub(crate) fn opposite(self) -> Comparison {
+        match self {
+            Comparison::Less => Comparison::GreaterOrEqual,
+            Comparison::LessOrEqual => Comparison::Greater,
+            Comparison::Greater => Comparison::LessOrEqual,
+            Comparison::GreaterOrEqual => Comparison::Less,
+            Comparison::Equal => Comparison::NotEqual,
+            Comparison::NotEqual => Comparison::Equal,
+        }
+    }
+
     /// The comparison that means the same with its operands swapped.
     pub(crate) fn mirrored(self) -> Comparison {
         match self {

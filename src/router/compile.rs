@@ -102,7 +102,10 @@ impl Compiled {
 
     fn take_warnings(&mut self, checker: &Checker, source: &Source) {
         let warnings = checker.binder().take_warnings().into_iter();
-        self.warnings.extend(warnings.map(|warning| Warning::new(warning, source)));
+        // The two sides of a Hop filter come from one place, which needs its warnings once.
+        if !self.warnings.last().is_some_and(|last| last.is_about(source)) {
+            self.warnings.extend(warnings.map(|warning| Warning::new(warning, source)));
+        }
     }
 
     fn finish(&mut self, mut emitter: Emitter, checker: &Checker) {

@@ -104,6 +104,14 @@ reports! {
     Warning: Level::WARNING;
 }
 
+impl Warning {
+    /// Whether it is about a text that starts where `source` does.
+    pub(crate) fn is_about(&self, source: &Source) -> bool {
+        let own = &self.0.source;
+        (&own.origin, own.first_line) == (&source.origin, source.first_line)
+    }
+}
+
 impl CompileError {
     /// An error that belongs to no text.
     pub(crate) fn unplaced(diagnostic: Diagnostic) -> CompileError {

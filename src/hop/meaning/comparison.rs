@@ -15,7 +15,7 @@ use crate::value::decimal::fits;
 use crate::value::{Decimal, Type, Value};
 
 /// From here on, the order of UTF-8 bytes is not that of UTF-16 units.
-const PAST_SURROGATES: char = '\u{e000}';
+pub(in crate::hop) const PAST_SURROGATES: char = '\u{e000}';
 
 /// The two sides in the type in which they are compared.
 struct Pair {
@@ -28,9 +28,12 @@ struct Pair {
 impl Meaning<'_> {
     /// Null equals null and sorts first, but `<` and `<=` are false for a null on the left.
     /// Only those two spare the right side its conversion when the left is null.
-    pub(super) fn comparison(self, left: Named<'_>, how: Comparison, right: Side<'_>) -> Meant {
+    pub(super) fn comparison(mut self, left: Named<'_>, how: Comparison, right: Side<'_>) -> Meant {
         if how == Comparison::NotEqual {
             return Ok(self.comparison(left, Comparison::Equal, right)?.not());
+        }
+        if let (None, Side::Constant(written)) = (left.ty()?, &right) {
+            self.may_be_empty &= !self.trusts_constants || written.ty == HopType::String;
         }
         let pair = self.pair(&left, how, &right)?;
         let Pair { left, right, .. } = &pair;

@@ -14,19 +14,33 @@ use crate::ir::{Expr, Kernel, Place};
 use crate::syntax::{Ast, Diagnostic, HopOperator, Kind, Span};
 use crate::value::{Type, Value, recurse};
 
-pub(super) use self::text::{LINE_ENDS, WILDCARDS};
+pub(super) use self::comparison::PAST_SURROGATES;
+pub(super) use self::text::{LINE_ENDS, REGEX_SYNTAX, WILDCARDS};
 
 type Meant = Result<Formula, Diagnostic>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Meaning<'c> {
-    pub(super) context: &'c dyn Context,
+    context: &'c dyn Context,
     /// The stream's number.
-    pub(super) source: u32,
-    pub(super) leaves: &'c [Leaf],
+    source: u32,
+    leaves: &'c [Leaf],
+    /// Whether a field's text can be empty, which a CSV cell's never is.
+    may_be_empty: bool,
+    trusts_constants: bool,
 }
 
 impl<'c> Meaning<'c> {
+    pub(super) fn new(leaves: &'c [Leaf], source: u32, context: &'c dyn Context) -> Meaning<'c> {
+        let may_be_empty = !context.binder().settings.empty_is_null;
+        Meaning { context, source, leaves, may_be_empty, trusts_constants: false }
+    }
+
+    /// Takes an untyped field to hold no text, not even an empty one, where its constant is none.
+    pub(super) fn trusting_types_of_constants(self) -> Meaning<'c> {
+        Meaning { trusts_constants: true, ..self }
+    }
+
     /// The formula of `node`, or if `opposite` of its negation.
     pub(super) fn of(self, node: &Ast<'_>, opposite: bool) -> Meant {
         let (operators, negated) = match &node.kind {
@@ -118,7 +132,7 @@ impl<'c> Meaning<'c> {
         };
         let may_be_empty = matches!(field.origin, Origin::Field(_))
             && matches!(field.expr.ty(), Type::String | Type::Any)
-            && !self.binder().settings.empty_is_null;
+            && self.may_be_empty;
         let empty = match term.expr.ty() {
             _ if !may_be_empty => Formula::Constant(false),
             Type::String => {

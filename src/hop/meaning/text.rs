@@ -12,7 +12,8 @@ use crate::value::Type;
 
 /// What a regex's `.` does not match, and so neither do the wildcards of Hop's LIKE.
 pub(in crate::hop) const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
-const REGEX_SYNTAX: [char; 13] = ['\\', '.', '[', ']', '{', '}', '(', ')', '*', '+', '^', '$', '|'];
+pub(in crate::hop) const REGEX_SYNTAX: [char; 13] =
+    ['\\', '.', '[', ']', '{', '}', '(', ')', '*', '+', '^', '$', '|'];
 
 impl Meaning<'_> {
     pub(super) fn text_function(

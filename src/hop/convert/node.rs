@@ -1,0 +1,153 @@
+//! A condition on its way to XML, and its writing in the layout of Hop's editor.
+
+use crate::hop::variables;
+use crate::hop::vocabulary::{Function, HopType, Word};
+use crate::syntax::HopOperator;
+use crate::value::recurse;
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Node {
+    /// TRUE, or negated.
+    Constant(bool),
+    Leaf {
+        negated: bool,
+        left: String,
+        function: Function,
+        right: Option<Right>,
+    },
+    /// One operator joins all its children, so Hop's lack of precedence does not matter.
+    Group(HopOperator, Vec<Node>),
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Right {
+    Field(String),
+    Constant(HopType, String),
+}
+
+impl Node {
+    pub(super) fn leaf(left: &str, function: Function, right: impl Into<Option<Right>>) -> Node {
+        Node::Leaf { negated: false, left: left.to_owned(), function, right: right.into() }
+    }
+
+    pub(super) fn all(nodes: impl IntoIterator<Item = Node>) -> Node {
+        Node::joined(true, nodes)
+    }
+
+    /// AND if `is_all`, and otherwise OR.
+    pub(super) fn joined(is_all: bool, nodes: impl IntoIterator<Item = Node>) -> Node {
+        let operator = if is_all { HopOperator::And } else { HopOperator::Or };
+        let mut children = Vec::new();
+        for node in nodes {
+            match node {
+                Node::Constant(truth) if truth == is_all => {}
+                Node::Constant(_) => return node,
+                Node::Group(inner, nodes) if inner == operator => children.extend(nodes),
+                _ => children.push(node),
+            }
+        }
+        children.dedup();
+        match children.len() {
+            0 | 1 => children.pop().unwrap_or(Node::Constant(is_all)),
+            _ => Node::Group(operator, children),
+        }
+    }
+
+    pub(super) fn negated_if(self, negate: bool) -> Node {
+        match self {
+            _ if !negate => self,
+            Node::Constant(truth) => Node::Constant(!truth),
+            Node::Leaf { negated, left, function, right } => {
+                Node::Leaf { negated: !negated, left, function, right }
+            }
+            Node::Group(operator, children) => {
+                let children = children.into_iter().map(|child| recurse(|| child.negated_if(true)));
+                Node::joined(operator == HopOperator::Or, children)
+            }
+        }
+    }
+
+    pub(super) fn to_xml(&self) -> String {
+        let mut writer = Writer { xml: String::new(), depth: 0 };
+        writer.condition(self, "-");
+        writer.xml.trim_end().to_owned()
+    }
+}
+
+struct Writer {
+    xml: String,
+    depth: usize,
+}
+
+impl Writer {
+    fn condition(&mut self, node: &Node, operator: &str) {
+        let negated = matches!(node, Node::Constant(false) | Node::Leaf { negated: true, .. });
+        self.parent("condition", |writer| {
+            writer.element("negated", if negated { "Y" } else { "N" });
+            writer.element("operator", operator);
+            match node {
+                Node::Constant(_) => writer.element("function", Function::True.name()),
+                Node::Leaf { left, function, right, .. } => {
+                    writer.element("leftvalue", left);
+                    writer.element("function", function.name());
+                    match right {
+                        Some(Right::Field(name)) => writer.element("rightvalue", name),
+                        Some(Right::Constant(ty, text)) => writer.constant(*ty, text),
+                        None => {}
+                    }
+                }
+                Node::Group(joint, children) => {
+                    return writer.parent("conditions", |writer| {
+                        for (at, child) in children.iter().enumerate() {
+                            recurse(|| {
+                                writer.condition(child, if at == 0 { "-" } else { joint.name() })
+                            });
+                        }
+                    });
+                }
+            }
+            writer.element("conditions", "");
+        });
+    }
+
+    fn constant(&mut self, ty: HopType, text: &str) {
+        self.parent("value", |writer| {
+            writer.element("name", "constant");
+            writer.element("type", ty.name());
+            writer.element("text", &variables::escape(text));
+            writer.element("length", "-1");
+            writer.element("precision", if ty == HopType::Integer { "0" } else { "-1" });
+            writer.element("isnull", "N");
+            writer.element("mask", ty.default_mask());
+        });
+    }
+
+    fn parent(&mut self, name: &str, children: impl FnOnce(&mut Writer)) {
+        self.line(&format!("<{name}>"));
+        self.depth += 1;
+        children(self);
+        self.depth -= 1;
+        self.line(&format!("</{name}>"));
+    }
+
+    fn element(&mut self, name: &str, text: &str) {
+        const ESCAPES: [(char, &str); 6] = [
+            ('&', "&amp;"),
+            ('<', "&lt;"),
+            ('>', "&gt;"),
+            ('\n', "&#xa;"),
+            ('\r', "&#xd;"),
+            ('\t', "&#x9;"),
+        ];
+        let text = ESCAPES.iter().fold(text.to_owned(), |text, &(from, to)| text.replace(from, to));
+        self.line(&if text.is_empty() {
+            format!("<{name}/>")
+        } else {
+            format!("<{name}>{text}</{name}>")
+        });
+    }
+
+    fn line(&mut self, line: &str) {
+        self.xml.extend(std::iter::repeat_n("  ", self.depth).chain([line, "\n"]));
+    }
+}
