@@ -17,7 +17,7 @@ use self::sql::Scope;
 use crate::bind::{Binder, Bound, Settings};
 use crate::functions::HostFunctions;
 use crate::hop::xml::is_xml;
-use crate::hop::{Condition, Use};
+use crate::hop::Use;
 use crate::ir::Expr;
 use crate::syntax::{self, Ast, Diagnostic};
 use crate::value::{Field, Schema, Type};
@@ -57,8 +57,7 @@ impl Checker {
 
     fn check(&self, source: u32, text: &str, how: Use) -> Bound {
         if is_xml(text) {
-            let condition = Condition::parse(text, &self.binder.settings)?;
-            return condition.lower(&condition.tree, how, source, self);
+            return crate::hop::lower(text, source, how, self);
         }
         let Settings { parameters, limits, .. } = &self.binder.settings;
         self.sql(source, &syntax::parse_sql(text, parameters, limits)?)

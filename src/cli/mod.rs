@@ -3,6 +3,7 @@
 mod check;
 mod conditions;
 mod console;
+mod convert;
 mod eval;
 mod filter;
 mod functions;
@@ -40,6 +41,7 @@ enum Command {
     Eval(eval::Eval),
     Why(why::Why),
     Check(check::Check),
+    Convert(convert::Convert),
     Functions(functions::Functions),
     /// Print a script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(rowshunt completions bash)")]
@@ -77,6 +79,7 @@ impl Command {
             Command::Eval(eval) => eval.run(),
             Command::Why(why) => why.run(),
             Command::Check(check) => check.run(),
+            Command::Convert(convert) => convert.run(),
             Command::Functions(functions) => functions.run(),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

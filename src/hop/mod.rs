@@ -10,7 +10,6 @@ mod convert;
 mod flatten;
 mod format;
 mod formula;
-mod label;
 mod meaning;
 mod variables;
 mod vocabulary;
@@ -42,28 +41,15 @@ pub(crate) trait Context {
     fn sql(&self, ast: &Ast<'_>) -> Bound;
 }
 
-/// A parsed `<condition>`.
-pub(crate) struct Condition {
-    pub(crate) tree: Ast<'static>,
-    leaves: Vec<Leaf>,
+/// The expression for the `<condition>` of stream number `source`.
+pub(crate) fn lower(xml: &str, source: u32, how: Use, context: &dyn Context) -> Bound {
+    let (tree, leaves) = parse(xml, &context.binder().settings)?;
+    let meaning = Meaning::new(&leaves, source, context);
+    Ok(meaning.of(&tree, false)?.relaxed(how).lower().at(meaning.place(tree.span)))
 }
 
-impl Condition {
-    pub(crate) fn parse(text: &str, settings: &Settings) -> Result<Condition, Diagnostic> {
-        syntax::check_length(text, &settings.limits)?;
-        let (tokens, leaves) = flatten::flatten(text, settings)?;
-        Ok(Condition { tree: syntax::parse_hop(text, tokens, &settings.limits)?, leaves })
-    }
-
-    /// The expression for `part`, which is the tree or a node of it, in stream number `source`.
-    pub(crate) fn lower(
-        &self,
-        part: &Ast<'_>,
-        how: Use,
-        source: u32,
-        context: &dyn Context,
-    ) -> Bound {
-        let meaning = Meaning::new(&self.leaves, source, context);
-        Ok(meaning.of(part, false)?.relaxed(how).lower().at(meaning.place(part.span)))
-    }
+fn parse(xml: &str, settings: &Settings) -> Result<(Ast<'static>, Vec<Leaf>), Diagnostic> {
+    syntax::check_length(xml, &settings.limits)?;
+    let (tokens, leaves) = flatten::flatten(xml, settings)?;
+    Ok((syntax::parse_hop(xml, tokens, &settings.limits)?, leaves))
 }

@@ -75,6 +75,11 @@ fn cases(corpus: &str) -> Vec<Json> {
 ///
 /// A case's table is the name of a stored one, or the path of a file that has a `.parquet` twin.
 pub fn run(corpus: &str, check: impl Fn(&Json, &Table) -> Result<(), String>) {
+    run_as(corpus, corpus, check);
+}
+
+/// The same, with a `name` of its own for the list of mismatches.
+pub fn run_as(name: &str, corpus: &str, check: impl Fn(&Json, &Table) -> Result<(), String>) {
     let (cases, mut tables, mut mismatches) = (cases(corpus), HashMap::new(), Vec::new());
     assert!(!cases.is_empty(), "no case was chosen");
     for case in &cases {
@@ -87,7 +92,7 @@ pub fn run(corpus: &str, check: impl Fn(&Json, &Table) -> Result<(), String>) {
             mismatches.push(format!("{} {name} {condition} {mismatch}\n", case["id"]));
         }
     }
-    let list = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{corpus}-mismatches.txt"));
+    let list = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-mismatches.txt"));
     fs::write(&list, mismatches.concat()).unwrap();
     let first = mismatches[..mismatches.len().min(10)].concat();
     let (failed, all) = (mismatches.len(), cases.len());

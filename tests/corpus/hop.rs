@@ -1,6 +1,6 @@
 //! Hop's answers, but for the accidents that are read as meant or refused.
 
-use rowshunt::{Builder, Dialect, Router, Warning};
+use rowshunt::{Builder, Router, Warning};
 use serde_json::Value as Json;
 
 use crate::harness::{self, Route, Table};
@@ -43,49 +43,7 @@ fn every_case_gives_hops_answer() {
     });
 }
 
-#[test]
-fn every_case_converts_to_sql_with_hops_answer() {
-    harness::run("hop", |case, table| {
-        let (builder, xml) =
-            (with_variables(Router::builder(&table.schema), case), case["xml"].as_str().unwrap());
-        let Ok(source) = builder.clone().stream("true", xml).build() else { return Ok(()) };
-        let sql = builder
-            .convert(xml, Dialect::Sql)
-            .map_err(|error| format!("[refused] {}", error.message()))?;
-        let router = builder
-            .stream("true", sql.text())
-            .build()
-            .map_err(|error| format!("[invalid] {error}"))?;
-        if sql.warnings().iter().any(|warning| warning.message().starts_with("Spark")) {
-            return Ok(());
-        }
-        compare(&router, table, &letters(&table.routes(&source)[0].1))
-            .map_err(|why| format!("[{:?}] {why}", sql.text()))
-    });
-}
-
-#[test]
-fn sparks_cases_convert_to_hop_with_the_same_answer_or_say_why_not() {
-    let converted = std::cell::Cell::new(0);
-    harness::run("spark", |case, table| {
-        let builder = Router::builder(&table.schema).zone(case["zone"].as_str().unwrap_or("UTC"));
-        let build = |condition| builder.clone().stream("true", condition).build();
-        let sql = case["expr"].as_str().unwrap();
-        let Ok(xml) = builder.convert(sql, Dialect::Hop) else { return Ok(()) };
-        let router = build(xml.text()).map_err(|error| format!("[invalid] {}", error.message()))?;
-        if !xml.warnings().is_empty() {
-            return Ok(());
-        }
-        converted.set(converted.get() + 1);
-        compare(&router, table, &letters(&table.routes(&build(sql).unwrap())[0].1))
-    });
-    assert!(
-        converted.get() > 500 || std::env::var_os("CASES").is_some(),
-        "only {converted:?} convert"
-    );
-}
-
-fn with_variables(builder: Builder, case: &Json) -> Builder {
+pub fn with_variables(builder: Builder, case: &Json) -> Builder {
     let variables = case["vars"].as_object().into_iter().flatten();
     variables
         .fold(builder, |builder, (name, value)| builder.parameter(name, value.as_str().unwrap()))
@@ -135,14 +93,14 @@ fn check(builder: &Builder, case: &Json, table: &Table) -> Result<(), String> {
     if values == expected { Ok(()) } else { Err(format!("as a value: {values}, not {expected}")) }
 }
 
-fn compare(router: &Router, table: &Table, expected: &str) -> Result<(), String> {
+pub fn compare(router: &Router, table: &Table, expected: &str) -> Result<(), String> {
     let differs = table.routes(router).into_iter().find(|(_, routes)| letters(routes) != expected);
     differs.map_or(Ok(()), |(vm, routes)| {
         Err(format!("{vm} VM: {}, not {expected}", letters(&routes)))
     })
 }
 
-fn letters(routes: &[Route]) -> String {
+pub fn letters(routes: &[Route]) -> String {
     let letter = |route: &Route| route.as_ref().map_or('E', |&holds| if holds { 'T' } else { 'F' });
     routes.iter().map(letter).collect()
 }

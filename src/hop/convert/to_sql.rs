@@ -6,7 +6,7 @@ use crate::hop::conversion::Conversion;
 use crate::hop::formula::{Formula, Joint, Origin, Question, Term, Test, Use};
 use crate::hop::meaning::{LINE_ENDS, Meaning, WILDCARDS};
 use crate::hop::vocabulary::HopType;
-use crate::hop::{Condition, Context};
+use crate::hop::{Context, parse};
 use crate::ir::Comparison;
 use crate::syntax::Diagnostic;
 use crate::value::decimal::MAX_PRECISION;
@@ -17,9 +17,9 @@ const LINE_WIDTH: usize = 100;
 
 /// A predicate for WHERE: it is true for the rows for which `xml` is, and else false or NULL.
 pub(crate) fn to_sql(xml: &str, context: &dyn Context) -> Result<String, Diagnostic> {
-    let condition = Condition::parse(xml, &context.binder().settings)?;
-    let meaning = Meaning::new(&condition.leaves, 0, context).trusting_types_of_constants();
-    let formula = meaning.of(&condition.tree, false)?.relaxed(Use::Condition);
+    let (tree, leaves) = parse(xml, &context.binder().settings)?;
+    let meaning = Meaning::new(&leaves, 0, context).trusting_types_of_constants();
+    let formula = meaning.of(&tree, false)?.relaxed(Use::Condition);
     let print = |space| {
         let mut printer =
             Printer { binder: context.binder(), sql: String::new(), notes: Vec::new() };
