@@ -107,7 +107,7 @@ impl Sheet {
     pub(super) fn add_batch(&mut self, outcome: &BatchOutcome) {
         let before = self.rows as usize;
         self.rows += outcome.default().len() as u64;
-        for (output, words) in outcome.bitmaps().enumerate() {
+        for (output, words) in outcome.bitmap_words().enumerate() {
             for (block, &bits) in (before / 64..).zip(words) {
                 self.selection.add_block(output, block, u64::from_le(bits));
             }

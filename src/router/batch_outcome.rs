@@ -64,7 +64,7 @@ impl BatchOutcome {
 
     /// The little-endian words of each stream's bitmap, then of `default` and of `failed`.
     #[cfg(feature = "files")]
-    pub(crate) fn bitmaps(&self) -> impl Iterator<Item = &[u64]> {
+    pub(crate) fn bitmap_words(&self) -> impl Iterator<Item = &[u64]> {
         self.bitmaps.typed_data().chunks(self.len.div_ceil(64).max(1))
     }
 
