@@ -64,9 +64,8 @@ impl Fields {
     /// The value of the field at `position`, in the type that conditions see.
     pub(super) fn read(&mut self, position: usize, binder: &Binder) -> Bound {
         let field = &self.list[position];
-        let arriving = if field.arrives_untyped() { &Type::Any } else { field.ty() };
         let node = self.nodes.entry(position);
-        let node = node.or_insert_with(|| Expr::field(position as u32, arriving.clone()));
+        let node = node.or_insert_with(|| Expr::field(position as u32, field.arriving_ty().clone()));
         binder.cast(node.clone(), field.ty())
     }
 }

@@ -111,7 +111,7 @@ impl Compiled {
     fn finish(&mut self, mut emitter: Emitter, checker: &Checker) {
         let fields = checker.fields();
         for &index in &self.fields_read {
-            let (untyped, ty) = (Expr::variable(0, Type::Any), fields[index].ty());
+            let (untyped, ty) = (Expr::variable(0, Type::Any), fields[index].arriving_ty());
             if let Ok(conversion) = checker.binder().cast_in(CastMode::Ansi, untyped, ty) {
                 emitter.converter(index, &conversion);
             }

@@ -38,8 +38,10 @@ impl Field {
         &self.ty
     }
 
-    pub(crate) fn arrives_untyped(&self) -> bool {
-        self.arrives_untyped
+    /// The type of its values in a row, before any conversion to a declared type.
+    #[inline]
+    pub(crate) fn arriving_ty(&self) -> &Type {
+        if self.arrives_untyped { &Type::Any } else { &self.ty }
     }
 
     pub(crate) fn is_in_milliseconds(&self) -> bool {

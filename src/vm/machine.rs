@@ -99,7 +99,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     #[inline(always)]
     pub(crate) fn field(&mut self, field: u32, address: Address) -> Run<'a, Value<'a>> {
         let value = self.read(field);
-        if value.fits(self.program.fields[field as usize].ty()) {
+        if value.fits(self.program.fields[field as usize].arriving_ty()) {
             return Ok(value);
         }
         self.convert(field as usize, value, address)

@@ -152,9 +152,8 @@ impl<'b> Column<'b> {
 
     /// Whether its values are in the form that `field`'s type computes with.
     fn suits(&self, field: &Field) -> bool {
-        match (&self.ty, field.ty()) {
+        match (&self.ty, field.arriving_ty()) {
             (_, Type::Any) => true,
-            _ if field.arrives_untyped() => true,
             (Type::Decimal(found, scale), Type::Decimal(wanted, same)) => {
                 found <= wanted && scale == same
             }
