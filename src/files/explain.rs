@@ -92,8 +92,7 @@ impl Explainer<'_> {
 
     fn sql(&mut self, text: &str, ast: &Ast) -> Option<Part> {
         let source = &text[ast.span.range()];
-        let mut part =
-            self.evaluate(source.split_whitespace().collect::<Vec<_>>().join(" "), source)?;
+        let mut part = self.evaluate(sql_label(text, ast), source)?;
         let is_shown = |child: &&Ast| !matches!(child.kind, Kind::Literal(_) | Kind::Lambda(_));
         // The object that a member is taken from would only repeat the row.
         if !matches!(ast.kind, Kind::Member(_)) {
@@ -137,6 +136,21 @@ impl Explainer<'_> {
             }
             part.parts.extend(crate::value::recurse(|| explain(self, child)));
         }
+    }
+}
+
+/// The text on one line, without the comments that may stand between the terms of a chain.
+fn sql_label(text: &str, ast: &Ast) -> String {
+    let source = &text[ast.span.range()];
+    let term = |term: &Ast| match term.kind {
+        Kind::And | Kind::Or => "(...)".to_owned(),
+        _ => sql_label(text, term),
+    };
+    let chain = |word| ast.children.iter().map(term).collect::<Vec<_>>().join(word);
+    match ast.kind {
+        Kind::And if source.contains('\n') => chain(" AND "),
+        Kind::Or if source.contains('\n') => chain(" OR "),
+        _ => source.lines().map(str::trim).collect::<Vec<_>>().join(" "),
     }
 }
 

@@ -118,6 +118,14 @@ impl Sheet {
             .for_each(|(row, failure)| self.note_failure(before + row, failure));
     }
 
+    pub(super) fn add_all_default(&mut self, rows: usize) {
+        self.rows = rows as u64;
+        for block in 0..rows.div_ceil(64) {
+            let bits = u64::MAX >> (64 * (block + 1)).saturating_sub(rows);
+            self.selection.add_block(self.streams, block, bits);
+        }
+    }
+
     /// Prints the value of an expression.
     pub(super) fn add_value(
         &mut self,

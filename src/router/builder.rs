@@ -159,7 +159,7 @@ impl Builder {
         Expression::compile(self, Source::new("expression", expression))
     }
 
-    pub(super) fn checker(&self) -> Result<Checker, CompileError> {
+    pub(crate) fn checker(&self) -> Result<Checker, CompileError> {
         let mut settings = self.settings.clone();
         if let Some(name) = &self.zone {
             settings.zone = Zone::parse(name).ok_or_else(|| {

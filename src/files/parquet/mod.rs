@@ -6,6 +6,7 @@ mod file;
 mod flat;
 mod leveled;
 mod pipeline;
+mod prune;
 mod slices;
 mod writer;
 

@@ -10,6 +10,7 @@ use parquet::data_type::ByteArray;
 use super::ParquetInput;
 use super::column;
 use super::file::Slice;
+use super::prune::Pruner;
 use super::writer::{Template, Writer, append_group, unwritable};
 use crate::Builder;
 use crate::files::output::Sink;
@@ -24,6 +25,8 @@ struct Pipeline<'p, 'r, 'w> {
     task: &'p Task<'p>,
     fields: Vec<(usize, String)>,
     template: Template,
+    /// Only where the rows of `default` are not written.
+    pruner: Option<Pruner>,
     input: Mutex<ParquetInput<'r>>,
     /// The totals, and where printed values go.
     totals: Queue<(Summary, Option<Sink<'w>>)>,
@@ -37,13 +40,21 @@ impl ParquetInput<'_> {
         self,
         task: &Task,
         mut sinks: Vec<Option<Sink<'_>>>,
-        _rules: &Builder,
+        rules: &Builder,
     ) -> Result<Summary, Error> {
         let run = self.run;
         let (tag, printed) = match task {
             Task::Copy { .. } => (None, None),
             Task::Tag { column, .. } => (Some(*column), None),
             Task::Print(..) => (None, sinks.pop().flatten()),
+        };
+        let pruner = match task {
+            Task::Copy { router, .. }
+                if sinks.get(router.streams().len()).is_none_or(Option::is_none) =>
+            {
+                Pruner::new(rules, router)
+            }
+            _ => None,
         };
         let template = Template::new(&self.first, tag).map_err(unwritable)?;
         let start = |sink| template.start(sink).map(Queue::new).map_err(unwritable);
@@ -54,6 +65,7 @@ impl ParquetInput<'_> {
             fields: task.fields(),
             outputs: outputs.collect::<Result<_, _>>()?,
             template,
+            pruner,
             input: Mutex::new(self),
             totals: Queue::new((Summary::new(task.streams()), printed)),
         };
@@ -100,6 +112,10 @@ impl<'w> Pipeline<'_, '_, 'w> {
         engine: &mut Engine,
         slice: &Slice,
     ) -> Result<(), Box<dyn StdError + Send + Sync>> {
+        if self.pruner.as_ref().is_some_and(|pruner| pruner.rules_out(slice)) {
+            sheet.add_all_default(slice.rows.len());
+            return Ok(());
+        }
         for batch in slice.batches(&self.fields)? {
             match engine {
                 Engine::Route(vm) => sheet.add_batch(&vm.route_batch(&batch?)?),

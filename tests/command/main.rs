@@ -1,0 +1,10 @@
+//! The command, and the file routing beneath it.
+
+mod corpus;
+mod manual;
+mod nothing_lost;
+mod parquet_files;
+mod readers;
+mod real_files;
+mod reports;
+mod scratch;

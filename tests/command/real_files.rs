@@ -1,0 +1,126 @@
+//! Files as people, Windows and spreadsheets save them.
+
+use std::io::Write;
+
+use crate::scratch::{Ran, Scratch};
+
+const CLEAN: &str = "name,total\nÅsa,6\nBo,5\n";
+const COUNTS: &str = "big\t1\ndefault\t1\nfailed\t0\n";
+
+fn count(name: &str, content: impl AsRef<[u8]>, options: &[&str]) -> Ran {
+    let arguments = ["route", name, "--stream", "big=total > 5 AND name = 'Åsa'", "--count"];
+    Scratch::with(name, content).run(&[&arguments, options].concat())
+}
+
+pub fn gzip(text: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+#[test]
+fn other_forms_give_the_clean_result() {
+    let json = "{\"name\":\"Åsa\",\"total\":6}\r\n \r\n{\"NAME\":\"Bo\",\"total\":\"5\"}";
+    let forms: Vec<(&str, Vec<u8>)> = vec![
+        ("a.csv", CLEAN.replace('\n', "\r").into()),
+        ("a.csv", CLEAN.replace('\n', "\n\n").into()),
+        ("a.csv", CLEAN.replace(',', "|").into()),
+        ("a.txt", CLEAN.replace(',', "\t").into()),
+        ("a.csv", CLEAN.replace("name,total", " Name , \" TOTAL\" ").into()),
+        ("a.csv", format!("sep=;\nSales, by name\n{}", CLEAN.replace(',', ";")).into()),
+        ("a.csv", utf16(&format!("\u{feff}{CLEAN}"), u16::to_be_bytes)),
+        ("a.csv.gz", [gzip(&CLEAN.as_bytes()[..12]), gzip(&CLEAN.as_bytes()[12..])].concat()),
+        ("a.zst", zstd::encode_all(json.as_bytes(), 1).unwrap()),
+        ("a.log", format!("\u{feff}{json}").into()),
+        ("a.jsonl", utf16(&format!("\u{feff}{json}"), u16::to_le_bytes)),
+    ];
+    for (name, content) in forms {
+        count(name, content, &[]).prints(COUNTS).ends_with(0);
+    }
+}
+
+#[test]
+fn settings_describe_the_rest() {
+    count("a.csv", CLEAN.replace(',', ":"), &["--delimiter", ":"]).prints(COUNTS);
+    count("a.csv", "Åsa,6\nBo,5\n", &["--no-header", "--schema", "name string, total int"])
+        .prints(COUNTS);
+    count("a.csv", "name,total\nÅsa,6\n\"B\\\"\",5\n", &["--escape", "\\"]).prints(COUNTS);
+    count("a.json", CLEAN, &["--format", "csv"]).prints(COUNTS);
+    count("a.csv", utf16(CLEAN, u16::to_le_bytes), &["--encoding", "utf-16le"]).prints(COUNTS);
+    let scratch = Scratch::with("a.csv", "1,x\n2,y\n");
+    scratch.run(&["filter", "_c1 = 'y'", "a.csv", "--no-header"]).prints("2,y\n");
+}
+
+#[test]
+fn what_cannot_be_read_names_its_remedy() {
+    count("a.json", "[\n{\"total\": 6}]", &[]).is_refused("jq -c '.[]'");
+    count("a.json", "{\n\"total\": 6\n}", &[]).is_refused("several lines");
+    count("a.xlsx", b"PK\x03\x04\x14\x00", &[]).is_refused("save the sheet as CSV");
+    count("a.csv", utf16(CLEAN, u16::to_le_bytes), &[]).is_refused("--encoding utf-16le");
+    count("a.csv", CLEAN.replace(',', ":"), &[]).is_refused("--delimiter");
+    count("a.csv", "Åsa,6\n", &[]).is_refused("--no-header");
+    count("a.csv", "name,total\nÅsa,6\n\"Bo,5\n", &[]).is_refused("line 3: a quote is still open");
+    count("a.csv", CLEAN, &["--schema", "totl int"]).is_refused("did you mean `total`");
+    count("a.csv", b"name,total\n\xC5sa,6\n", &[]).ends_with(1).says("--encoding");
+}
+
+#[test]
+fn outputs_keep_the_encoding() {
+    let forms: [(fn(&str) -> Vec<u8>, &[&str]); 2] = [
+        (|text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes), &[]),
+        (|text| text.chars().map(|c| c as u8).collect(), &["--encoding", "latin1"]),
+    ];
+    for (encode, options) in forms {
+        let scratch = Scratch::with("a.csv", encode(CLEAN));
+        let arguments = ["route", "a.csv", "--stream", "s=name = 'Åsa'", "--out", "out"];
+        scratch.run(&[&arguments, options].concat()).ends_with(0);
+        assert_eq!(scratch.bytes("out/s.csv"), encode("name,total\nÅsa,6\n"));
+    }
+}
+
+#[test]
+fn bad_bytes_fail_a_row_only_in_a_field_that_is_read() {
+    let csv = (&b"a,b\n1,\xFF\n\xFF,2\n"[..], &b"a,b\n1,\xFF\n"[..]);
+    let json =
+        (&b"{\"a\":1,\"b\":\"\xFF\"}\n{\"a\":\"\xFF\"}\n"[..], &b"{\"a\":1,\"b\":\"\xFF\"}\n"[..]);
+    for (extension, (content, kept)) in [("csv", csv), ("jsonl", json)] {
+        let name = format!("in.{extension}");
+        let scratch = Scratch::with(&name, content);
+        scratch
+            .run(&["route", &name, "--stream", "s=a IS NOT NULL", "--out", "out"])
+            .ends_with(1)
+            .says("UTF-8");
+        assert_eq!(scratch.bytes(&format!("out/s.{extension}")), kept);
+    }
+}
+
+#[test]
+fn blank_lines_are_rows_only_in_a_single_column() {
+    let scratch = Scratch::with("a.csv", "a\n1\n\n2\n");
+    scratch.run(&["eval", "a", "a.csv"]).prints("1\nNULL\n2\n");
+}
+
+#[test]
+fn several_inputs_share_one_header() {
+    let scratch = Scratch::with("1.csv", "a,b\r\n1,2");
+    scratch.write("2.csv", "");
+    scratch.write("3.csv", "\u{feff}Title\r\nA,B\r\n3,4\r\nx,5");
+    scratch.write("4.csv", "b,a\n1,2\n");
+    let ran = scratch.run(&["filter", "a > 0", "2.csv", "1.csv", "2.csv", "3.csv"]);
+    ran.prints("a,b\r\n1,2\r\n3,4\r\n").ends_with(1).says("3.csv line 4");
+    scratch.run(&["filter", "a > 0", "1.csv", "4.csv"]).prints("").is_refused("different headers");
+    scratch.run(&["filter", "a > 0", "1.csv", "5.csv"]).prints("").is_refused("5.csv");
+}
+
+#[test]
+fn odd_json_fails_its_own_row() {
+    let deep = format!("{{\"b\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
+    let scratch =
+        Scratch::with("a.jsonl", format!("{{\"a\":1}}\n[1]\n{{\"a\":1,\"A\":2}}\n{deep}\n"));
+    let ran = scratch.run(&["filter", "a = 1", "a.jsonl"]).prints("{\"a\":1}\n").ends_with(1);
+    ran.says("line 2: the line is not a JSON object").says("`a` and `A`").says("nesting");
+}
