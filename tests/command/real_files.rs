@@ -27,7 +27,7 @@ fn other_forms_give_the_clean_result() {
     let json = "{\"name\":\"Åsa\",\"total\":6}\r\n \r\n{\"NAME\":\"Bo\",\"total\":\"5\"}";
     let forms: Vec<(&str, Vec<u8>)> = vec![
         ("a.csv", CLEAN.replace('\n', "\r").into()),
-        ("a.csv", CLEAN.replace('\n', "\n\n").into()),
+        ("a.csv", CLEAN.replace('\n', "\n\n  \n").into()),
         ("a.csv", CLEAN.replace(',', "|").into()),
         ("a.txt", CLEAN.replace(',', "\t").into()),
         ("a.csv", CLEAN.replace("name,total", " Name , \" TOTAL\" ").into()),
@@ -62,6 +62,7 @@ fn what_cannot_be_read_names_its_remedy() {
     count("a.xlsx", b"PK\x03\x04\x14\x00", &[]).is_refused("save the sheet as CSV");
     count("a.csv", utf16(CLEAN, u16::to_le_bytes), &[]).is_refused("--encoding utf-16le");
     count("a.csv", CLEAN.replace(',', ":"), &[]).is_refused("--delimiter");
+    count("a.csv", CLEAN.replace(',', ", "), &[]).says("trim(field)");
     count("a.csv", "Åsa,6\n", &[]).is_refused("--no-header");
     count("a.csv", "name,total\nÅsa,6\n\"Bo,5\n", &[]).is_refused("line 3: a quote is still open");
     count("a.csv", CLEAN, &["--schema", "totl int"]).is_refused("did you mean `total`");

@@ -23,6 +23,9 @@ use crate::files::task::Task;
 use crate::files::turns::{Queue, lock};
 use crate::files::{Error, Place, Summary};
 
+const SPACED_CELLS: &str = "the space behind each delimiter is part of a cell's text; \
+    compare trim(field), and give --null ' ' for blank cells";
+
 struct Pipeline<'p, 'r, 'w> {
     run: &'r Run<'r>,
     task: &'p Task<'p>,
@@ -72,9 +75,13 @@ impl TextInput<'_> {
 
         pipeline.outputs.into_iter().flatten().try_for_each(|queue| queue.into_inner().flush())?;
         let (_, mut summary) = pipeline.totals.into_inner();
-        if matches!(pipeline.layout, Layout::Json) && summary.rows > 0 {
-            summary.warnings = lock(&pipeline.keys_seen).warnings(&pipeline.fields);
-        }
+        summary.warnings = match pipeline.layout {
+            Layout::Json if summary.rows > 0 => {
+                lock(&pipeline.keys_seen).warnings(&pipeline.fields)
+            }
+            Layout::Csv(header) if header.is_spaced => vec![SPACED_CELLS.to_owned()],
+            _ => Vec::new(),
+        };
         Ok(summary)
     }
 }

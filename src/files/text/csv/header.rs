@@ -23,6 +23,8 @@ const RECORDS_SEARCHED: usize = 20;
 pub(in crate::files::text) struct Header {
     pub(in crate::files::text) dialect: Dialect,
     pub(in crate::files::text) columns: Vec<String>,
+    /// Whether a space follows every delimiter, here and in the first row.
+    pub(in crate::files::text) is_spaced: bool,
 }
 
 /// A record, as one delimiter splits it.
@@ -111,11 +113,17 @@ fn candidates(text: &[u8], dialect: Dialect, is_last: bool) -> Vec<Candidate> {
     let mut structure = Structure::default();
     structure.scan(text, dialect, is_last);
     let records = structure.records().map(|separators| Cells::new(separators, text));
-    let candidate = |cells: Cells| {
-        let columns = (0..cells.len()).map(|at| name(&text[cells.span(at)], dialect)).collect();
-        Candidate { header: Header { dialect, columns }, end: cells.next_record(text) }
+    let records: Vec<_> =
+        records.filter(|cells| !cells.is_blank(text)).take(RECORDS_SEARCHED).collect();
+    let is_spaced = |cells: &Cells| {
+        cells.len() > 1 && (1..cells.len()).all(|at| text[cells.span(at)].starts_with(b" "))
     };
-    records.filter(|cells| !cells.is_blank()).take(RECORDS_SEARCHED).map(candidate).collect()
+    let candidate = |(number, cells): (usize, &Cells)| {
+        let is_spaced = is_spaced(cells) && records.get(number + 1).is_some_and(is_spaced);
+        let columns = (0..cells.len()).map(|at| name(&text[cells.span(at)], dialect)).collect();
+        Candidate { header: Header { dialect, columns, is_spaced }, end: cells.next_record(text) }
+    };
+    records.iter().enumerate().map(candidate).collect()
 }
 
 /// Spaces around a name, inside its quotes or outside them, are not part of it.

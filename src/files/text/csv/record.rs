@@ -64,7 +64,7 @@ impl<'r> CsvReader<'r> {
             escapes = &escapes[own_escapes..];
             if cells.len() != self.columns || !is_valid {
                 std::hint::cold_path();
-                if cells.is_blank() && self.columns > 1 {
+                if cells.is_blank(bytes) && self.columns > 1 {
                     continue;
                 }
                 if let Err(fault) = self.check(cells, text) {
@@ -107,8 +107,8 @@ impl<'t> Cells<'t> {
         self.separators.len() - 1
     }
 
-    pub(super) fn is_blank(self) -> bool {
-        self.len() == 1 && self.span(0).is_empty()
+    pub(super) fn is_blank(self, bytes: &[u8]) -> bool {
+        self.len() == 1 && bytes[self.span(0)].iter().all(|byte| matches!(byte, b' ' | b'\t'))
     }
 
     #[inline]
