@@ -5,8 +5,8 @@ use super::cast::may_give_null;
 use super::untyped::reading_for;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
-use crate::value::Type;
 use crate::value::decimal::MAX_PRECISION;
+use crate::value::{Type, is_same_name};
 
 /// How far types may be stretched to meet.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +54,7 @@ impl Binder {
             }
             (Type::Struct(a), Type::Struct(b)) if a.len() == b.len() => {
                 let members = a.iter().zip(&**b).map(|((name, a), (other_name, b))| {
-                    let is_same = name.to_lowercase() == other_name.to_lowercase();
+                    let is_same = is_same_name(name, other_name);
                     Some((name.clone(), self.widen(a, b, how).filter(|_| is_same)?))
                 });
                 Type::Struct(members.collect::<Option<_>>()?)

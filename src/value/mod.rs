@@ -26,6 +26,7 @@ pub use limits::Limits;
 pub(crate) use limits::recurse;
 pub(crate) use order::{float_from_ordinal, float_ordinal};
 pub(crate) use print::Printer;
+pub(crate) use schema::is_same_name;
 pub use schema::{Field, Schema};
 pub(crate) use scratch::Budgeted;
 pub use scratch::Scratch;

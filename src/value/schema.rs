@@ -89,3 +89,11 @@ impl Schema {
         self.open
     }
 }
+
+/// Whether two names of fields or members are the same, as letter case does not count in them.
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}

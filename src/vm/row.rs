@@ -1,7 +1,7 @@
 //! How a host hands its rows over.
 
 use crate::ir::recurse;
-use crate::value::{Decimal, Field, Scratch, Value};
+use crate::value::{Decimal, Field, Scratch, Value, is_same_name};
 
 /// Anything that can give the value of a field. It is asked only for those that a row's conditions
 /// need, possibly more than once.
@@ -85,14 +85,10 @@ impl Row for serde_json::Value {
         let name = field.name();
         let in_another_case = || {
             let mut members = self.as_object()?.iter();
-            members.find_map(|(key, value)| same_name(key, name).then_some(value))
+            members.find_map(|(key, value)| is_same_name(key, name).then_some(value))
         };
         self.get(name).or_else(in_another_case).map_or(Value::Null, |json| from_json(json, scratch))
     }
-}
-
-fn same_name(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 fn from_json<'a>(json: &'a serde_json::Value, scratch: &'a Scratch) -> Value<'a> {

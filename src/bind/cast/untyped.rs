@@ -7,7 +7,7 @@ use crate::bind::untyped::Reader;
 use crate::ir::{Expr, Kernel};
 use crate::syntax::Diagnostic;
 use crate::value::time::MICROS_PER_DAY;
-use crate::value::{Fault, Interval, Timestamp, Type, Value, fault};
+use crate::value::{Fault, Interval, Timestamp, Type, Value, fault, is_same_name};
 
 impl Cast<'_> {
     pub(super) fn of_untyped(self, expr: Expr) -> Bound {
@@ -135,10 +135,12 @@ impl Cast<'_> {
     }
 }
 
+/// A key in the very case wins.
 fn member_of<'a>(entries: &[(Value<'a>, Value<'a>)], name: &str) -> Value<'a> {
-    let lower = |text| str::chars(text).flat_map(char::to_lowercase);
-    let is_name = |key: Value<'a>| matches!(key, Value::Text(key) if key.chars().flat_map(char::to_lowercase).eq(lower(name)));
-    entries.iter().find(|&&(key, _)| is_name(key)).map_or(Value::Null, |&(_, value)| value)
+    let find = |is_match: fn(&str, &str) -> bool| {
+        entries.iter().find(|(key, _)| matches!(key, Value::Text(key) if is_match(key, name)))
+    };
+    find(str::eq).or_else(|| find(is_same_name)).map_or(Value::Null, |&(_, value)| value)
 }
 
 /// An untyped interval as one of type `to`, unless it has parts that the type lacks.

@@ -74,11 +74,11 @@ impl Binder {
                 if exact.scale() == 0
                     && let Ok(whole) = i64::try_from(exact.units()) =>
             {
-                Expr::constant(whole, Type::BigInt).at(expr.place())
+                Expr::constant(whole, Type::BigInt).written(true).at(expr.place())
             }
             Some(exact) if exact.precision() <= 18 => {
                 let ty = Type::Decimal(exact.precision(), exact.scale());
-                Expr::constant(exact, ty).at(expr.place())
+                Expr::constant(exact, ty).written(true).at(expr.place())
             }
             _ => expr,
         }

@@ -5,7 +5,7 @@ use super::joining::as_untyped_array;
 use crate::bind::{Binder, Bound};
 use crate::ir::{Array, Expr, Kernel, Map};
 use crate::syntax::Diagnostic;
-use crate::value::{Decimal, Fault, Scratch, Type, Value, fault};
+use crate::value::{Decimal, Fault, Scratch, Type, Value, fault, is_same_name};
 
 /// `base[key]`, and `base.name` with the name as a string constant.
 pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
@@ -72,13 +72,6 @@ fn position(members: &[(String, Type)], name: &str) -> Result<usize, Diagnostic>
         (None, _) => Err(Diagnostic::new(format!("this struct has no member `{name}`"))
             .suggest(name, members.iter().map(|(known, _)| known.as_str()))),
     }
-}
-
-fn is_same_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 #[inline]
