@@ -161,8 +161,10 @@ fn operands(call: &Call<'_>, operator: Operator) -> Result<(Expr, Expr, Type), D
             _ => Err(refused.clone()),
         }
     };
-    let divides_null = operator == Operator::Divide && *a.ty() == Type::Null;
-    let a = if divides_null { call.cast(a, &Type::Double)? } else { a };
+    let a = match (a.ty(), operator, b.ty()) {
+        (Type::Null, Operator::Divide, Type::Decimal(..)) => call.cast(a, &Type::Double)?,
+        _ => a,
+    };
     let (a, b) = (as_number(&a, &b)?, as_number(&b, &a)?);
     let ty = match (call.operand_type(&a, &b).ok_or_else(|| refused.clone())?, operator) {
         (exact @ (Type::Decimal(..) | Type::Number), _) => exact,

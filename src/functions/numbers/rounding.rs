@@ -190,7 +190,8 @@ fn round_exact(number: Decimal, places: i64, rounding: Rounding) -> Option<Decim
 fn round_double(number: f64, places: i64, rounding: Rounding) -> f64 {
     match rounding.short_units(number, places) {
         Some(units) => Decimal::of_type(units.into(), places as u8).to_float(),
-        None => round_digits(number, places, rounding).unwrap_or(number),
+        // Digits have no negative zero, and adding zero removes it.
+        None => round_digits(number, places, rounding).unwrap_or(number + 0.0),
     }
 }
 
