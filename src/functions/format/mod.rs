@@ -57,8 +57,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn format_number(call: &Call<'_>) -> Bound {
     const GROUPED: &str = "#,##0";
-    /// `DecimalFormat` writes no more places of a double, and a decimal has only zeros there.
-    const MOST_PLACES: usize = 340;
 
     let number = match call.arg(0)? {
         number if number.ty().is_numeric() => number,
@@ -70,14 +68,15 @@ fn format_number(call: &Call<'_>) -> Bound {
     let pattern = match call.arg(1)?.ty() {
         Type::String => call.arg(1)?,
         Type::Int | Type::Any | Type::Number | Type::Null => {
-            let kernel = Kernel::new::<i64, Option<&str>>("places", |scratch, places| {
-                let places = usize::try_from(places).ok()?.min(MOST_PLACES);
+            let kernel = Kernel::fallible::<i64, Option<&str>>("places", |scratch, places| {
+                let Ok(places) = usize::try_from(places) else { return Ok(None) };
+                scratch.reserve::<u8>(places)?;
                 let mut pattern = scratch.string(GROUPED.len() + 1 + places);
                 pattern.extend([GROUPED, if places > 0 { "." } else { "" }]);
                 pattern.extend(std::iter::repeat_n('0', places));
-                Some(pattern.into_bump_str())
+                Ok(Some(pattern.into_bump_str()))
             });
-            kernel.call([call.arg_as(1, &Type::Int)?], Type::String)
+            kernel.failing_only_on_limits().call([call.arg_as(1, &Type::Int)?], Type::String)
         }
         _ => return Err(call.bad_argument(1, "an int or a string")),
     };

@@ -166,6 +166,7 @@ impl Specifier {
                 return Some(digits.into_bump_str());
             }
             'd' => write!(digits, "{}", number.unsigned_abs()),
+            _ if self.has('+') || self.has(' ') || self.has('(') => return None,
             'o' => write!(digits, "{unsigned:o}"),
             _ => write!(digits, "{unsigned:x}"),
         }

@@ -47,7 +47,10 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         aliases: &[],
         about: "A binary as text, with U+FFFD for whatever is not valid UTF-8.",
         example: ("make_valid_utf8(X'61FF')", "a\u{FFFD}"),
-        bind: |call| call.arg_as(0, &Type::String),
+        bind: |call| {
+            Ok(Kernel::new::<&[u8], &str>(call.name, repair)
+                .call([original_bytes(call)?], Type::String))
+        },
     },
     Function {
         signature: "validate_utf8(text)",
@@ -185,6 +188,14 @@ fn original_bytes(call: &Call<'_>) -> Bound {
         }
         _ => call.cast(argument, &Type::Binary),
     }
+}
+
+fn repair<'a>(scratch: &'a Scratch, bytes: &'a [u8]) -> &'a str {
+    let mut text = scratch.string(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.extend([chunk.valid(), if chunk.invalid().is_empty() { "" } else { "\u{FFFD}" }]);
+    }
+    text.into_bump_str()
 }
 
 fn validate(call: &Call<'_>, lenient: bool) -> Bound {

@@ -99,7 +99,7 @@ fn overlay(call: &Call<'_>) -> Bound {
         Kernel::new::<(&[u8], &[u8], i64, i64), &[u8]>(
             "overlay",
             move |scratch, (bytes, part, start, length)| {
-                let tail = bytes_at(bytes, resumed(start, length, part.len()), i32::MAX.into());
+                let tail = bytes_at(bytes, resumed(start, length, part.len()), i64::MAX);
                 scratch.collect(
                     [bytes_at(bytes, 1, start - 1), part, tail].into_iter().flatten().copied(),
                 )
@@ -109,8 +109,7 @@ fn overlay(call: &Call<'_>) -> Bound {
         Kernel::new::<(&str, &str, i64, i64), &str>(
             "overlay",
             move |scratch, (text, part, start, length)| {
-                let tail =
-                    chars_at(text, resumed(start, length, char_count(part)), i32::MAX.into());
+                let tail = chars_at(text, resumed(start, length, char_count(part)), i64::MAX);
                 let mut out = scratch.string(text.len() + part.len());
                 out.extend([chars_at(text, 1, start - 1), part, tail]);
                 out.into_bump_str()
