@@ -2,6 +2,7 @@
 
 use super::prepared::Prepared;
 use super::text::case::lowered;
+use super::text::strict_text;
 use super::{Call, Function};
 use crate::bind::Bound;
 use crate::ir::{Expr, Kernel, Test};
@@ -83,7 +84,10 @@ fn match_percents(text: &str, pattern: &str) -> Option<()> {
 }
 
 fn escape_character(call: &Call<'_>) -> Result<char, crate::syntax::Diagnostic> {
-    let escape = call.arg_or(2, &Type::String, "\\")?;
+    if call.len() < 3 {
+        return Ok('\\');
+    }
+    let escape = strict_text(call, 2)?;
     let character = escape.text().and_then(|text| text.parse().ok());
     character.ok_or_else(|| call.bad_argument(2, "one constant character"))
 }

@@ -15,7 +15,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         signature: "hash(value[, ...])",
         aliases: &[],
         about: "Spark's 32-bit Murmur3 hash of the values.",
-        example: ("hash('Spark', 2)", "-1321691492"),
+        example: ("hash('a')", "1485273170"),
         bind: |call| bind::<Murmur3>(call, Type::Int),
     },
     Function {
