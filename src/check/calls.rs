@@ -23,7 +23,7 @@ impl Checker {
         {
             return Ok(Callee { name, function });
         }
-        Err(match refused::reason(name) {
+        let error = match refused::reason(name) {
             Some(reason) => {
                 Diagnostic::new(format!("`{name}` cannot be used in a condition: {reason}"))
             }
@@ -32,7 +32,8 @@ impl Checker {
                 functions::functions().flat_map(|(_, f)| f.names()).for_each(|n| known.push(n));
                 Diagnostic::new(format!("there is no function `{name}`")).suggest(name, known)
             }
-        })
+        };
+        Err(error.for_any_schema())
     }
 
     /// Binds a call as it was written.
@@ -80,5 +81,5 @@ fn wrong_count(name: &str, allowed: RangeInclusive<usize>, given: usize) -> Diag
         (least, usize::MAX) => format!("{least} or more arguments"),
         (least, most) => format!("{least} to {most} arguments"),
     };
-    Diagnostic::new(format!("`{name}` takes {allowed}, but is given {given}"))
+    Diagnostic::new(format!("`{name}` takes {allowed}, but is given {given}")).for_any_schema()
 }

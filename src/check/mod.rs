@@ -60,7 +60,9 @@ impl Checker {
             return crate::hop::lower(text, source, how, self);
         }
         let Settings { parameters, limits, .. } = &self.binder.settings;
-        self.sql(source, &syntax::parse_sql(text, parameters, limits)?)
+        let ast =
+            syntax::parse_sql(text, parameters, limits).map_err(Diagnostic::for_any_schema)?;
+        self.sql(source, &ast)
     }
 
     /// Checks a SQL expression, or a part of one that is outside any lambda.

@@ -43,7 +43,8 @@ pub(crate) trait Context {
 
 /// The expression for the `<condition>` of stream number `source`.
 pub(crate) fn lower(xml: &str, source: u32, how: Use, context: &dyn Context) -> Bound {
-    let (tree, leaves) = parse(xml, &context.binder().settings)?;
+    let settings = &context.binder().settings;
+    let (tree, leaves) = parse(xml, settings).map_err(Diagnostic::for_any_schema)?;
     let meaning = Meaning::new(&leaves, source, context);
     Ok(meaning.of(&tree, false)?.relaxed(how).lower().at(meaning.place(tree.span)))
 }

@@ -27,11 +27,12 @@ pub(crate) struct Diagnostic {
     pub(crate) message: String,
     pub(crate) span: Option<Span>,
     pub(crate) help: Option<String>,
+    pub(crate) for_any_schema: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn new(message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), span: None, help: None }
+        Diagnostic { message: message.into(), span: None, help: None, for_any_schema: false }
     }
 
     /// Says that `what` should stand where `found` does, which is empty at the end of the text.
@@ -66,6 +67,11 @@ impl Diagnostic {
     pub(crate) fn help(mut self, help: impl Into<String>) -> Diagnostic {
         self.help = Some(help.into());
         self
+    }
+
+    /// Says that neither the fields nor their types are to blame.
+    pub(crate) fn for_any_schema(self) -> Diagnostic {
+        Diagnostic { for_any_schema: true, ..self }
     }
 
     /// Suggests the one of `known` that `name` is probably a slip for.

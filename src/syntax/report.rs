@@ -115,7 +115,13 @@ impl Warning {
 impl CompileError {
     /// An error that belongs to no text.
     pub(crate) fn unplaced(diagnostic: Diagnostic) -> CompileError {
-        CompileError::new(Diagnostic { span: None, ..diagnostic }, &Source::new("", ""))
+        let diagnostic = Diagnostic { span: None, ..diagnostic.for_any_schema() };
+        CompileError::new(diagnostic, &Source::new("", ""))
+    }
+
+    /// Whether no other schema could help, as with bad syntax or an unknown function.
+    pub fn is_for_any_schema(&self) -> bool {
+        self.0.diagnostic.for_any_schema
     }
 }
 

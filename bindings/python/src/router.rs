@@ -1,17 +1,17 @@
 //! The base of `rowshunt.Router`.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use rowshunt::{Field, Schema, Timestamp, Type};
+use rowshunt::{CompileError, Field, Schema, Timestamp, Type};
 
 use crate::c_data::{Source, to_pyarrow};
 use crate::dicts::Dicts;
 use crate::errors::{arrow_error, compile_error, warn};
 use crate::functions::settle;
 use crate::settings::{Recipe, Settings};
-use crate::tables::{Product, Tables, as_declared};
+use crate::tables::{Product, Table, Tables, as_declared};
 
 #[pyclass(frozen, subclass, module = "rowshunt._native")]
 pub(crate) struct Router {
@@ -50,9 +50,13 @@ impl Router {
         Ok(self.dicts(py)?.router().fields().map(|field| field.name().to_owned()).collect())
     }
 
-    /// Compiles for dicts, so that a mistake shows before any row does.
+    /// Compiles for dicts, so that a mistake shows before any row does. What is wrong only for
+    /// untyped fields, such as `day + 1 > current_date`, may still be right for a table.
     fn _check(&self, py: Python<'_>) -> PyResult<()> {
-        self.dicts(py).map(drop)
+        match self.compile_for_dicts(py)? {
+            Err(error) if error.is_for_any_schema() => Err(compile_error(error)),
+            _ => Ok(()),
+        }
     }
 
     /// Which of the columns with these names are read, unless that depends on their types.
@@ -60,6 +64,11 @@ impl Router {
         let field = |name| as_declared(Field::new(name, Type::Any), &self.settings.declared);
         let router = self.build(py, &Schema::new(names.into_iter().map(field)))?;
         Ok(router.ok().map(|router| router.fields().map(|field| field.index()).collect()))
+    }
+
+    /// Which of the columns of the table in `capsules` are read.
+    fn _reads_of(&self, capsules: &Bound<'_, PyAny>) -> PyResult<Vec<usize>> {
+        Ok(self.open(capsules)?.0.positions.clone())
     }
 
     /// Routes the table in `capsules`, and gives pyarrow batches of `schema`.
@@ -75,41 +84,44 @@ impl Router {
             "tags" => Product::Tags,
             _ => Product::Parts,
         };
-        let py = capsules.py();
-        let (columns, source) = Source::open(capsules)?;
-        let compile = |schema| self.compile(py, schema);
-        let table = self.tables.get(&columns, &self.settings.declared, compile)?;
+        let (py, (table, source)) = (capsules.py(), self.open(capsules)?);
         let now = self.settings.now.unwrap_or_else(Timestamp::now);
         let batches = py.detach(|| table.route(source, product, now));
         to_pyarrow(self.settle(py, batches.map_err(arrow_error))?, import, schema)
     }
 }
 
+/// A refusal, inside the `PyResult` that carries an interrupt or a warning raised as an error.
+type Compiled<T> = PyResult<Result<T, CompileError>>;
+
 impl Router {
     #[inline]
     fn dicts(&self, py: Python<'_>) -> PyResult<&Dicts> {
-        self.dicts.get().map_or_else(|| self.compile_for_dicts(py), Ok)
+        self.dicts.get().map_or_else(|| self.compile_for_dicts(py)?.map_err(compile_error), Ok)
     }
 
     #[cold]
-    fn compile_for_dicts(&self, py: Python<'_>) -> PyResult<&Dicts> {
-        let router = self.compile(py, Schema::new(self.settings.declared.clone()).open())?;
-        let dicts = Dicts::new(py, router, self.settings.limits);
-        Ok(self.dicts.get_or_init(|| dicts))
+    fn compile_for_dicts(&self, py: Python<'_>) -> Compiled<&Dicts> {
+        let router = self.compile(py, &Schema::new(self.settings.declared.clone()).open())?;
+        let dicts = router.map(|router| Dicts::new(py, router, self.settings.limits));
+        Ok(dicts.map(|dicts| self.dicts.get_or_init(|| dicts)))
     }
 
-    /// The outer error is an interrupt in a pure function, which may be called at compile time.
-    fn build(
-        &self,
-        py: Python<'_>,
-        schema: &Schema,
-    ) -> PyResult<Result<rowshunt::Router, rowshunt::CompileError>> {
+    fn open(&self, capsules: &Bound<'_, PyAny>) -> PyResult<(Arc<Table>, Source)> {
+        let (columns, source) = Source::open(capsules)?;
+        let compile = |schema| self.compile(capsules.py(), &schema)?.map_err(compile_error);
+        Ok((self.tables.get(&columns, &self.settings.declared, compile)?, source))
+    }
+
+    /// A pure function may be called at compile time.
+    fn build(&self, py: Python<'_>, schema: &Schema) -> Compiled<rowshunt::Router> {
         self.settle(py, Ok(py.detach(|| self.settings.builder.clone().schema(schema).build())))
     }
 
-    fn compile(&self, py: Python<'_>, schema: Schema) -> PyResult<rowshunt::Router> {
-        let router = self.build(py, &schema)?.map_err(compile_error)?;
-        for warning in router.warnings().iter().map(ToString::to_string) {
+    /// Builds, and gives the warnings that are new.
+    fn compile(&self, py: Python<'_>, schema: &Schema) -> Compiled<rowshunt::Router> {
+        let router = self.build(py, schema)?;
+        for warning in router.iter().flat_map(rowshunt::Router::warnings).map(ToString::to_string) {
             let mut known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
             if !known.contains(&warning) {
                 known.push(warning.clone());

@@ -28,7 +28,7 @@ pub(crate) struct Tables(Mutex<HashMap<Vec<u8>, Arc<Table>>>);
 pub(crate) struct Table {
     router: Router,
     /// The columns that conditions read, and their schema.
-    positions: Vec<usize>,
+    pub(crate) positions: Vec<usize>,
     read: SchemaRef,
     /// The schema of all columns, if all can be imported.
     whole: Option<SchemaRef>,

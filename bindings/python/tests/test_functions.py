@@ -18,7 +18,7 @@ def test_annotations_give_the_types():
     router = pickle.loads(pickle.dumps(Router({"s": "is_vip(x)"}, functions={"is_vip": is_vip})))
     assert [router.route({"x": x}) for x in ("7", 700, None)] == [["s"], [], []]
     with pytest.raises(CompileError, match="must be of type bigint"):
-        Router({"s": "is_vip(true)"}, functions={"is_vip": is_vip})
+        Router({"s": "is_vip(true)"}, functions={"is_vip": is_vip}).route({})
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import doctest
 import pickle
-from datetime import datetime, timezone
+from datetime import date, datetime, timezone
 from pathlib import Path
 
 import pyarrow
@@ -64,6 +64,8 @@ def test_a_compile_error_marks_its_place():
     ("streams", "settings", "kind", "message"),
     [
         ({"default": "x"}, {}, CompileError, "is kept for"),
+        ({"s": "upper(x, 1)"}, {}, CompileError, "takes 1 argument"),
+        ({"s": "<condition>"}, {}, CompileError, "XML"),
         ({"s": "x >"}, {}, CompileError, "expected"),
         ({"s": "x > ${N}"}, {}, CompileError, "N"),
         ({"s": "x"}, {"zone": "Mars"}, CompileError, "unknown time zone"),
@@ -78,6 +80,15 @@ def test_a_compile_error_marks_its_place():
 def test_mistakes_are_refused_at_once(streams, settings, kind, message):
     with pytest.raises(kind, match=message):
         Router(streams, **settings)
+
+
+def test_a_condition_that_needs_types_is_refused_only_for_dicts():
+    condition = {"s": "unix_date(day + 1) = 1"}
+    row = {"day": date(1970, 1, 1)}
+    assert Router(condition).masks(pyarrow.Table.from_pylist([row]))["s"].to_pylist() == [True]
+    assert Router(condition, schema="day date").route(row) == ["s"]
+    with pytest.raises(CompileError, match="must be of type date"):
+        Router(condition).route(row)
 
 
 def test_a_warning_is_given_once():

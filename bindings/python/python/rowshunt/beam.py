@@ -29,12 +29,17 @@ class Split(apache_beam.PTransform):
         is_streaming = rows.pipeline.options.view_as(StandardOptions).streaming
         shipment = Shipment.of(self._router, is_batch=rows.is_bounded and not is_streaming)
         routed = rows | "Route" >> apache_beam.ParDo(_Route(shipment)).with_outputs()
-        outputs = {name: routed[name] for name in shipment.recipe.outputs}
+        outputs = {name: routed[_tag(name)] for name in shipment.recipe.outputs}
         # A tagged output has no type of its own, and so would lose its schema and its coder.
         for output in outputs.values():
             output.element_type = rows.element_type
         outputs["failed"].element_type = Tuple[rows.element_type or Any, str]
         return outputs
+
+
+def _tag(name: str) -> str:
+    """Beam's own main output is tagged "None", which a stream may be called too."""
+    return "stream_" + name
 
 
 class _Route(apache_beam.DoFn):
@@ -46,4 +51,4 @@ class _Route(apache_beam.DoFn):
 
     def process(self, element: Any) -> Iterator[Any]:
         for name, item in deliveries(self._router, element):
-            yield TaggedOutput(name, item)
+            yield TaggedOutput(_tag(name), item)

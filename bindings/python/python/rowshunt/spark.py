@@ -76,12 +76,7 @@ def _tags(df: DataFrame, router: Router) -> Column:
         zone=conf.get("spark.sql.session.timeZone"),
         legacy=str(conf.get("spark.sql.ansi.enabled")).lower() != "true",
     )
-    fields = df.schema.fields
-    if (read := shipment.router()._columns(tuple(df.columns))) is not None:
-        fields = [fields[at] for at in read]
-    names = [field.name for field in fields]
-    # A mistake shows here, and not in a task.
-    shipment.router().masks(to_arrow_schema(StructType(fields)).empty_table())
+    names = _columns_read(df, shipment.router())
 
     # The type hints tell Spark what kind of function this is.
     def route(*columns: pyarrow.Array) -> pyarrow.Array:
@@ -95,6 +90,16 @@ def _tags(df: DataFrame, router: Router) -> Column:
     arguments = [functions.col(_quoted(name)) for name in names] or [functions.lit(True)]
     tags: Column = udf(*arguments)
     return tags
+
+
+def _columns_read(df: DataFrame, router: Router) -> list[str]:
+    """Compiles for the DataFrame's types, so that a mistake shows here and not in a task."""
+    fields = df.schema.fields
+    # A column that is not read may be of a type that Arrow lacks.
+    if (named := router._columns(tuple(df.columns))) is not None:
+        fields = [fields[at] for at in named]
+    table = to_arrow_schema(StructType(fields), timezone="UTC").empty_table()
+    return [fields[at].name for at in router._reads_of(table.__arrow_c_stream__())]
 
 
 def _quoted(name: str) -> str:

@@ -42,15 +42,15 @@ def test_split_keeps_windows_and_timestamps(pipeline, router, orders, expected):
 
 
 def test_rows_keep_their_schema(pipeline):
-    router = rowshunt.Router({"dear": "100 / price < 10"})
+    router = rowshunt.Router({"None": "100 / price < 10"})
     with pipeline:
         items = pipeline | beam.Create([("a", 0), ("b", 5), ("c", 50)])
         items = items | beam.MapTuple(
             lambda name, price: beam.Row(name=str(name), price=int(price))
         )
         outputs = items | rowshunt.beam.Split(router)
-        assert outputs["dear"].element_type == items.element_type
-        names = outputs["dear"] | beam.Reshuffle() | beam.Map(lambda row: row.name)
+        assert outputs["None"].element_type == items.element_type
+        names = outputs["None"] | beam.Reshuffle() | beam.Map(lambda row: row.name)
         assert_that(names, equal_to(["c"]), label="dear")
         failed = outputs["failed"] | "again" >> beam.Reshuffle() | beam.Map(lambda it: it[0].name)
         assert_that(failed, equal_to(["a"]), label="failed")
