@@ -1,9 +1,9 @@
 //! The casts that Spark inserts by itself, for arguments and for the operands of operators.
 
-use super::widen::Widening;
+use super::untyped::mismatch;
+use super::widen::{Widening, wider_decimal};
 use super::{Binder, Bound};
 use crate::ir::Expr;
-use crate::syntax::Diagnostic;
 use crate::value::Type;
 
 impl Binder {
@@ -12,7 +12,9 @@ impl Binder {
         match expr.ty() {
             Type::Any if to.is_numeric() => self.cast(self.cast(expr, &Type::Number)?, to),
             from if self.converts_implicitly(from, to) => self.cast(expr, to),
-            from => Err(Diagnostic::new(format!("expected {to}, found {from}")).at(expr.span())),
+            from => {
+                Err(mismatch(format!("expected {to}, found {from}"), [from, to]).at(expr.span()))
+            }
         }
     }
 
@@ -54,7 +56,7 @@ impl Binder {
             (Type::Decimal(..), _) | (_, Type::Decimal(..))
                 if let Some((a, b)) = operand_digits(a).zip(operand_digits(b)) =>
             {
-                Some(super::widen::wider_decimal(a, b))
+                Some(wider_decimal(a, b))
             }
             (a, b) if !a.is_atomic() || !b.is_atomic() => self.widen(a, b, Widening::Tightest),
             (a, b) if self.is_legacy() => self.widen(a, b, Widening::Numbers),

@@ -1,5 +1,8 @@
 //! SQL's comparisons, with the coercions that bring their two sides to one type.
 
+use hashbrown::HashMap;
+
+use super::untyped::{is_untyped, mismatch};
 use super::{Binder, Bound};
 use crate::ir::{Comparison, Expr};
 use crate::syntax::Diagnostic;
@@ -34,7 +37,7 @@ impl Binder {
 
     /// SQL's IN.
     pub(crate) fn is_in(&self, subject: Expr, mut items: Vec<Expr>) -> Bound {
-        if [&subject].into_iter().chain(&items).any(|expr| *expr.ty() == Type::Any) {
+        if [&subject].into_iter().chain(&items).any(|expr| is_untyped(expr.ty())) {
             return self.is_in_untyped(subject, items);
         }
         let subject = if items.iter().all(|item| same_shape(subject.ty(), item.ty())) {
@@ -50,7 +53,7 @@ impl Binder {
 
     /// Each item reads the subject as `=` would. Text comes first, since reading it cannot fail.
     fn is_in_untyped(&self, subject: Expr, items: Vec<Expr>) -> Bound {
-        let mut lists: hashbrown::HashMap<Type, usize> = hashbrown::HashMap::new();
+        let mut lists = HashMap::new();
         let mut readings: Vec<(Expr, Vec<Expr>)> = Vec::new();
         for item in items {
             let (reading, item) = self.align(subject.clone(), Comparison::Equal, item)?;
@@ -96,7 +99,7 @@ impl Binder {
             (a, b) => {
                 let ty = self.comparison_type(&left, how, &right);
                 let ty =
-                    ty.ok_or_else(|| Diagnostic::new(format!("cannot compare {a} with {b}")))?;
+                    ty.ok_or_else(|| mismatch(format!("cannot compare {a} with {b}"), [a, b]))?;
                 (self.cast(left, &ty)?, self.cast(right, &ty)?)
             }
         };

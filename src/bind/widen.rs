@@ -2,7 +2,7 @@
 
 use super::Binder;
 use super::cast::may_give_null;
-use super::untyped::reading_for;
+use super::untyped::{is_untyped, reading_for};
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
 use crate::value::decimal::MAX_PRECISION;
@@ -52,9 +52,11 @@ impl Binder {
                 }
                 Type::map(key, self.widen(a, b, how)?)
             }
-            (Type::Struct(a), Type::Struct(b)) if a.len() == b.len() => {
-                let members = a.iter().zip(&**b).map(|((name, a), (other_name, b))| {
-                    let is_same = is_same_name(name, other_name);
+            (Type::Struct(ours), Type::Struct(theirs)) if ours.len() == theirs.len() => {
+                // Untyped members take the type that they meet, and then names would not count.
+                let by_position = is_untyped(a) || is_untyped(b);
+                let members = ours.iter().zip(&**theirs).map(|((name, a), (other_name, b))| {
+                    let is_same = by_position || is_same_name(name, other_name);
                     Some((name.clone(), self.widen(a, b, how).filter(|_| is_same)?))
                 });
                 Type::Struct(members.collect::<Option<_>>()?)

@@ -53,7 +53,14 @@ impl Call<'_> {
     /// An argument, implicitly cast to `ty`.
     pub(crate) fn arg_as(&self, index: usize, ty: &Type) -> Bound {
         let argument = self.arg(index)?;
-        self.coerce(argument, ty).map_err(|_| self.bad_argument(index, &format!("of type {ty}")))
+        if *argument.ty() == Type::Any {
+            // It suits every type, so an error here is about a setting.
+            return self.coerce(argument, ty);
+        }
+        self.coerce(argument, ty).map_err(|error| Diagnostic {
+            help: error.help,
+            ..self.bad_argument(index, &format!("of type {ty}"))
+        })
     }
 
     /// An optional argument, implicitly cast to `ty`.

@@ -134,6 +134,8 @@ fn a_condition_reads_a_boolean_and_any_other_use_reads_text() {
             ("a = '01220'", "1220", "", "false"),
             ("a IN ('1', '2')", "1.0", "", "false"),
             ("a IN (1, 'none')", "none", "", "true"),
+            ("(a, b) IN ((1, 'x'), (2, 'y'))", "2.0", "y", "true"),
+            ("(a, b) < (10, 'a')", "9", "b", "true"),
             ("a < 'b'", "10", "", "true"),
             ("a || '|'", " 007 ", "", " 007 |"),
             ("a <=> 'x'", "", "", "false"),
@@ -264,4 +266,13 @@ fn a_declared_type_overrides_use() {
     check(&declared(Type::String), &[("a < b", "10", "9", "true")]);
     check(&declared(Type::Decimal(4, 1)), &[("a", "1.25", "", "1.3"), ("a", "1e3", "", "fails: ")]);
     check(&declared(Type::Int), &[("a", "1.5", "", "fails: --schema")]);
+}
+
+#[test]
+fn arithmetic_that_was_meant_for_dates_is_refused_with_advice() {
+    for expression in ["month(a + 1)", "a - b > INTERVAL 3 DAYS"] {
+        let error = untyped().build_expression(expression).err().unwrap().to_string();
+        assert!(error.contains("date(field)"), "{error}");
+    }
+    check(&untyped(), &[("date(a) - b > INTERVAL 3 DAYS", "2020-01-05", "2020-01-01", "true")]);
 }

@@ -3,7 +3,7 @@
 use super::Cast;
 use super::numeric::out_of_range;
 use crate::bind::Bound;
-use crate::bind::untyped::{Reader, not_a_boolean, not_a_number};
+use crate::bind::untyped::{Reader, not_a_boolean, not_a_number, not_an_integer};
 use crate::ir::{Expr, Kernel, Purity};
 use crate::value::number::{
     parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
@@ -101,6 +101,7 @@ impl Cast<'_> {
                     reader.wall_clock(text)?.as_timestamp().ok_or_else(not_a_timestamp)
                 })
             }
+            to if to.is_integer() => self.number(reader.point, not_an_integer),
             to if to.is_numeric() => self.number(reader.point, not_a_number),
             _ => return self.of_text(expr),
         };

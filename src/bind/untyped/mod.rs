@@ -8,10 +8,11 @@ mod reader;
 
 pub(crate) use compare::reading_for_literal;
 pub(crate) use reader::Reader;
-pub(super) use reader::{not_a_boolean, not_a_number};
+pub(super) use reader::{not_a_boolean, not_a_number, not_an_integer};
 
 use super::Binder;
 use crate::ir::{Expr, Node};
+use crate::syntax::Diagnostic;
 use crate::value::Type;
 
 impl Binder {
@@ -20,6 +21,24 @@ impl Binder {
         self.settings.empty_is_null
             && matches!((expr.node(), expr.ty()), (Node::Field(_), Type::Any))
     }
+}
+
+/// Whether this is untyped, or a row value such as `(a, b)` with an untyped member.
+pub(super) fn is_untyped(ty: &Type) -> bool {
+    match ty {
+        Type::Struct(members) => members.iter().any(|(_, member)| *member == Type::Any),
+        _ => *ty == Type::Any,
+    }
+}
+
+/// Says that two types do not go together, with advice where `day + 1` was probably meant as a date.
+pub(super) fn mismatch(message: String, types: [&Type; 2]) -> Diagnostic {
+    let is_time = |ty: &&Type| ty.is_datetime() || ty.is_ansi_interval();
+    let error = Diagnostic::new(message);
+    if types.contains(&&Type::Number) && types.iter().any(is_time) {
+        return error.help("arithmetic reads an untyped field as a number; write `date(field)`");
+    }
+    error
 }
 
 /// The type as which an untyped value is read when it meets one of type `other`.

@@ -161,15 +161,20 @@ pub(in crate::bind) fn not_a_number(text: &str) -> Fault {
         (None, Some(_)) => {
             fault!(INVALID, "the text is not a number; for a decimal comma, use --decimal-comma")
         }
-        (Some(_), _) => fault!(
-            INVALID,
-            "the number does not suit its type or its decimal mark; see --schema and --decimal-comma"
-        ),
+        (Some(_), _) => fault!(INVALID, "the number has a point, but --decimal-comma is set"),
         (None, None) => fault!(
             INVALID,
             "the text is not a number; if it marks a missing value, name it with --null"
         ),
     }
+}
+
+#[cold]
+pub(in crate::bind) fn not_an_integer(text: &str) -> Fault {
+    if parse_untyped(text, b'.').is_none() {
+        return not_a_number(text);
+    }
+    fault!(INVALID, "the number is not an integer of this type; use a decimal in --schema or CAST")
 }
 
 fn not_a_date() -> Fault {
