@@ -16,8 +16,8 @@ use self::memo::Memo;
 use self::sql::Scope;
 use crate::bind::{Binder, Bound, Settings};
 use crate::functions::HostFunctions;
-use crate::hop::xml::is_xml;
 use crate::hop::Use;
+use crate::hop::xml::is_xml;
 use crate::ir::Expr;
 use crate::syntax::{self, Ast, Diagnostic};
 use crate::value::{Field, Schema, Type};
@@ -96,5 +96,29 @@ impl Checker {
 
     fn text(&self, text: &str) -> Expr {
         self.memo.constant(Expr::constant(text, Type::String))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_one_node(first: &str, second: &str) -> bool {
+        let schema = Schema::parse("s string, n int, x double").unwrap();
+        let checker = Checker::new(&schema, Settings::default());
+        let [first, second] = [first, second].map(|text| checker.expression(0, text).unwrap());
+        first.id() == second.id()
+    }
+
+    #[test]
+    fn equal_expressions_are_one_node() {
+        assert!(is_one_node("upper(s) || 'a'", "concat(UPPER(`S`), \"a\")"));
+        assert!(is_one_node("n + CAST('1' AS int) <> 2", "(n + '1'::int) != 2"));
+    }
+
+    #[test]
+    fn constants_that_only_compare_equal_stay_apart() {
+        assert!(!is_one_node("x * 0D", "x * -0D"));
+        assert!(!is_one_node("n + 1", "n + 1L"));
     }
 }

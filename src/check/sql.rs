@@ -116,8 +116,7 @@ impl<'c> Scope<'c> {
     }
 
     fn call(self, name: &str, ast: &Ast<'_>) -> Bound {
-        let name_span = ast.span.start as usize..ast.span.start as usize + name.len();
-        let callee = self.checker.callee(name).map_err(|error| error.at(Some(name_span.into())))?;
+        let callee = self.checker.callee(name)?;
         let mut arguments = Vec::with_capacity(ast.children.len());
         for child in &ast.children {
             match &child.kind {

@@ -3,6 +3,7 @@
 mod errors;
 mod limits;
 mod names;
+mod soup;
 mod untyped_nesting;
 
 use rowshunt::{Builder, Row};
