@@ -17,5 +17,5 @@ pub(crate) use diagnostic::{Diagnostic, Span, nearest};
 pub(crate) use parse::{check_length, parse_hop, parse_sql};
 pub(crate) use report::Source;
 pub use report::{CompileError, Warning};
-pub(crate) use string::{Parameters, parameter_name};
+pub(crate) use string::Parameters;
 pub(crate) use token::Token;

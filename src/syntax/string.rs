@@ -63,7 +63,7 @@ pub(super) fn decode<'s>(
 }
 
 /// The NAME of a text that starts with `${NAME}`.
-pub(crate) fn parameter_name(text: &str) -> Option<&str> {
+pub(super) fn parameter_name(text: &str) -> Option<&str> {
     let inside = text.strip_prefix("${")?;
     let end = inside.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '-'))?;
     (end > 0 && inside[end..].starts_with('}')).then(|| &inside[..end])
