@@ -1,6 +1,7 @@
 //! Diagnostics as users see them: with the source line, and the place marked.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -25,7 +26,7 @@ impl Source {
     }
 
     /// The part of a file at `range`, which starts on line number `first_line`.
-    pub(crate) fn excerpt(&self, range: std::ops::Range<usize>, first_line: usize) -> Source {
+    pub(crate) fn excerpt(&self, range: Range<usize>, first_line: usize) -> Source {
         let lead = self.text[..range.start].rsplit('\n').next().unwrap_or_default().into();
         Source { origin: self.origin.clone(), text: self.text[range].into(), first_line, lead }
     }
@@ -38,12 +39,17 @@ struct Report {
 }
 
 impl Report {
+    /// The marked bytes, which can always be sliced from the text.
+    fn range(&self) -> Option<Range<usize>> {
+        let (span, text) = (self.diagnostic.span?, &self.source.text);
+        let start = text.floor_char_boundary(span.start as usize);
+        Some(start..text.ceil_char_boundary(span.end as usize).max(start))
+    }
+
     fn render(&self, level: Level<'_>, renderer: &Renderer) -> String {
         let Report { diagnostic, source } = self;
         let lead = source.lead.len();
-        let snippet = diagnostic.span.map(|span| {
-            let start = source.text.floor_char_boundary(span.start as usize);
-            let end = source.text.ceil_char_boundary(span.end as usize).max(start);
+        let snippet = self.range().map(|Range { start, end }| {
             Snippet::source(format!("{}{}", source.lead, source.text))
                 .path(&*source.origin)
                 .line_start(source.first_line)
@@ -72,8 +78,8 @@ macro_rules! reports {
             }
 
             /// The bytes of the source text that are marked.
-            pub fn span(&self) -> Option<std::ops::Range<usize>> {
-                self.0.diagnostic.span.map(|span| span.range())
+            pub fn span(&self) -> Option<Range<usize>> {
+                self.0.range()
             }
 
             /// What `Display` prints, with a terminal's colours.
