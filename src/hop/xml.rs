@@ -27,6 +27,7 @@ pub(crate) struct Xml<'s> {
 
 impl<'s> Xml<'s> {
     pub(crate) fn parse(text: &'s str) -> Result<Xml<'s>, Diagnostic> {
+        check_attributes(text)?;
         let content = content(text);
         let skipped = text.len() - content.len();
         let document = Document::parse(content).map_err(|error| {
@@ -39,6 +40,33 @@ impl<'s> Xml<'s> {
     pub(crate) fn root(&self) -> Element<'_> {
         Element { node: self.document.root_element(), skipped: self.skipped }
     }
+}
+
+/// Hop reads no attribute, and the parser's time grows with the square of their number.
+fn check_attributes(text: &str) -> Result<(), Diagnostic> {
+    const MOST: usize = 256;
+    let mut namespaces = 0;
+    for start in memchr::memchr_iter(b'<', text.as_bytes()) {
+        let is_element = !text[start + 1..].starts_with(['!', '?']);
+        let (mut rest, mut attributes) = (&text[start + 1..], 0);
+        while is_element && let Some(at) = rest.find(['<', '>', '"', '\'']) {
+            let Some(quote @ ('"' | '\'')) = rest[at..].chars().next() else { break };
+            attributes += 1;
+            namespaces += usize::from(rest[..at].contains("xmlns:"));
+            if attributes.max(namespaces) > MOST {
+                let message = format!(
+                    "XML can have at most {MOST} namespaces, and {MOST} attributes in an element"
+                );
+                return Err(Diagnostic::new(message).at(Span::from(start..start + 1)));
+            }
+            let value = &rest[at + 1..];
+            rest = value
+                .find([quote, '<'])
+                .and_then(|end| value[end..].strip_prefix(quote))
+                .unwrap_or_default();
+        }
+    }
+    Ok(())
 }
 
 /// Words an error, and finds the byte that it is about.

@@ -34,6 +34,9 @@ pub(super) fn read(file: &Source) -> Result<Content, Diagnostic> {
         };
         let sql_start = match rules.last_mut().filter(|rule| continues(rule)) {
             Some(rule) => {
+                if rule.condition.is_empty() {
+                    (rule.condition.start, rule.line) = (start, number);
+                }
                 rule.condition.end = end;
                 start
             }

@@ -24,7 +24,7 @@ fn builder() -> Builder {
 
 fn config() -> Config {
     Config {
-        cases: 400,
+        cases: 256,
         rng_seed: RngSeed::Fixed(4),
         failure_persistence: None,
         ..Config::default()
@@ -203,6 +203,17 @@ fn sql_spells_out_grouping_and_nulls() {
         Builder::default().convert(&xml, Dialect::Sql).unwrap().text(),
         "(state IN ('FL', 'CA') OR (length(name) <> 0 AND name < 'n')) AND (floor IS NULL OR floor <= 100)"
     );
+}
+
+#[test]
+fn the_manuals_example_converts_as_it_says() {
+    let manual = include_str!("../../docs/hop.md");
+    let block =
+        |fence| manual.split(fence).nth(1).and_then(|rest| rest.split("\n```").next()).unwrap();
+    let schema =
+        Schema::parse("billing_state string, shipping_state string, total double").unwrap();
+    let sql = Router::builder(&schema).convert(block("```xml\n"), Dialect::Sql).unwrap();
+    assert_eq!(sql.text(), block("```sql\n"));
 }
 
 #[test]

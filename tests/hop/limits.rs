@@ -36,6 +36,17 @@ fn entities_are_not_expanded() {
 }
 
 #[test]
+fn attributes_are_ignored_but_bounded() {
+    let with = |count, name: &str| {
+        let attributes: String = (0..count).map(|at| format!(" {name}{at}='>\"'")).collect();
+        builder().stream("s", test("i", "IS NULL", &format!("<note{attributes}/>").repeat(2)))
+    };
+    assert_eq!(streams(&with(256, "a").build().unwrap(), &[Value::Null]), ["s"]);
+    assert!(refusal(&with(40_000, "a")).contains("256 attributes"));
+    assert!(refusal(&with(200, "xmlns:a")).contains("256 namespaces"));
+}
+
+#[test]
 fn parameters_cannot_blow_up() {
     let condition = leaf("i", "=", "Integer", "${P0}");
     let circular = builder().parameter("P0", "${P0}").stream("s", &condition);

@@ -245,7 +245,7 @@ fn converted(Conversion { from, to }: Conversion, field: &str) -> (String, Optio
         (HopType::Boolean, HopType::String) => {
             format!("CASE {field} WHEN TRUE THEN 'Y' WHEN FALSE THEN 'N' END")
         }
-        (HopType::Binary, _) => format!("nullif(CAST({field} AS STRING), '')"),
+        (HopType::Binary, _) => format!("nullif(make_valid_utf8(CAST({field} AS STRING)), '')"),
         (HopType::Date | HopType::Timestamp, HopType::String) => {
             format!("date_format({field}, '{}')", mask(from))
         }
