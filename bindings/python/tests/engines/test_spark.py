@@ -1,6 +1,7 @@
 """The Spark adapter, on a local session with two threads."""
 
 import os
+import re
 import sys
 from datetime import date, datetime, timezone
 from decimal import Decimal
@@ -71,7 +72,7 @@ def test_only_the_fields_that_are_read_cross(spark, capsys):
     tagged = rowshunt.spark.tag(df, Router({"s": "n > 1"}))
     tagged.explain()
     [call] = [line for line in capsys.readouterr().out.splitlines() if "ArrowEvalPython" in line]
-    assert "n#" in call and "unread" not in call and call.count("route(") == 1
+    assert re.search(r"\[route\(id#\w+\)#\d+\]", call)
     assert [row.streams for row in tagged.collect()] == [["default"], ["default"], ["s"]]
 
 
