@@ -62,7 +62,9 @@ def time_ours(args: argparse.Namespace, workload: Workload, kind: str, scratch: 
     timings = []
     for _ in range(args.runs):
         shutil.rmtree(out, ignore_errors=True)
-        timings.append(time_process([args.command, "route", source, "--rules", rules, "--out", out]))
+        timings.append(
+            time_process([args.command, "route", source, "--rules", rules, "--out", out])
+        )
     check_counts(args.peers, workload, kind, scratch)
     shutil.rmtree(out)
     return min(timings)
@@ -75,7 +77,9 @@ def time_peers(args: argparse.Namespace, name: str, kind: str, scratch: Path) ->
     # With this much time, the peers get as many runs as we do.
     options += ["--seconds", "3600", "--json", str(results)]
     script = args.peers / "files.py"
-    subprocess.run([sys.executable, script, args.data, name, *options], check=True, stdout=sys.stderr)
+    subprocess.run(
+        [sys.executable, script, args.data, name, *options], check=True, stdout=sys.stderr
+    )
     rows = [json.loads(line) for line in results.read_text().splitlines()]
     slowest_first = sorted(rows, key=lambda row: row["wall"], reverse=True)
     return {row["engine"]: Timing(row["wall"], row["mib"]) for row in slowest_first}
