@@ -81,15 +81,21 @@ impl Rounding {
     /// The rounded quotient, for a divisor above zero.
     #[inline]
     pub(crate) fn divide(self, dividend: i128, divisor: i128) -> i128 {
-        let (quotient, rest) = divide(dividend, divisor);
-        let to_next = divisor - rest.abs();
-        let away_from_zero = match self {
-            Rounding::HalfUp => rest.abs() >= to_next,
-            Rounding::HalfEven => rest.abs() + (quotient & 1) > to_next,
-            Rounding::Floor => rest < 0,
-            Rounding::Ceiling => rest > 0,
+        let (size, step) = (dividend.unsigned_abs(), divisor.unsigned_abs());
+        let padded = size
+            + match (self, dividend < 0) {
+                (Rounding::HalfUp | Rounding::HalfEven, _) => step / 2,
+                (Rounding::Floor, true) | (Rounding::Ceiling, false) => step - 1,
+                _ => 0,
+            };
+        let mut steps = match (u64::try_from(padded), u64::try_from(step)) {
+            (Ok(padded), Ok(step)) => u128::from(padded / step),
+            _ => padded / step,
         };
-        quotient + if away_from_zero { rest.signum() } else { 0 }
+        if self == Rounding::HalfEven && step % 2 == 0 && steps * step == padded {
+            steps &= !1;
+        }
+        if dividend < 0 { steps.cast_signed().wrapping_neg() } else { steps.cast_signed() }
     }
 
     /// The digits that `number` prints as, rounded to the nearest unit of 10<sup>-places</sup>
@@ -195,6 +201,27 @@ impl Decimal {
         self.scale.max(digits as u8)
     }
 
+    /// As `Display` does, without its indirection.
+    pub(crate) fn write(self, out: &mut impl fmt::Write) -> fmt::Result {
+        let (size, scale) = (self.units().unsigned_abs(), usize::from(self.scale));
+        let mut buffer = itoa::Buffer::new();
+        let digits = match u64::try_from(size) {
+            Ok(short) => buffer.format(short),
+            Err(_) => buffer.format(size),
+        };
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+        if self.units() < 0 {
+            out.write_char('-')?;
+        }
+        out.write_str(if whole.is_empty() { "0" } else { whole })?;
+        if scale == 0 {
+            return Ok(());
+        }
+        out.write_char('.')?;
+        (fraction.len()..scale).try_for_each(|_| out.write_char('0'))?;
+        out.write_str(fraction)
+    }
+
     /// The same number without trailing zeros after the point.
     pub(crate) fn normalized(self) -> Decimal {
         let Decimal { mut units, mut scale } = self;
@@ -245,15 +272,7 @@ impl Hash for Decimal {
 
 impl fmt::Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(self.units().unsigned_abs());
-        let sign = if self.units() < 0 { "-" } else { "" };
-        let scale = usize::from(self.scale);
-        match digits.split_at(digits.len().saturating_sub(scale)) {
-            (whole, "") => write!(f, "{sign}{whole}"),
-            ("", fraction) => write!(f, "{sign}0.{fraction:0>scale$}"),
-            (whole, fraction) => write!(f, "{sign}{whole}.{fraction}"),
-        }
+        self.write(f)
     }
 }
 

@@ -43,7 +43,7 @@ impl Printer {
             (Value::Float(number), Type::Float) => write_float(out, number as f32),
             (Value::Float(number), _) => write_double(out, number),
             (Value::Decimal(n), Type::Decimal(..)) if self.scientific => write_scientific(out, n),
-            (Value::Decimal(number), _) => write!(out, "{number}"),
+            (Value::Decimal(number), _) => number.write(out),
             (Value::Text(text), _) => out.write_str(text),
             (Value::Binary(bytes), _) => write_repaired(out, bytes),
             (Value::Date(date), _) => date.write(out),

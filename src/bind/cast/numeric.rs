@@ -17,6 +17,9 @@ impl Cast<'_> {
             (Type::Boolean, to) if to.is_numeric() => return self.by_way_of(&Type::TinyInt, expr),
             (from, Type::Binary) if from.is_integer() && self.is_legacy() => big_endian(from),
             (from, _) if !from.is_numeric() => return Err(self.refused()),
+            (from, Type::Boolean) if from.is_integer() => {
+                Kernel::new::<i64, bool>("to_boolean", |_, number| number != 0)
+            }
             (_, Type::Boolean) => Kernel::new::<Value, bool>("to_boolean", |_, number| {
                 number.as_float().is_some_and(|number| number != 0.0)
             }),

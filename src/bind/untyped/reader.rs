@@ -33,7 +33,7 @@ impl Reader {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::bind) fn number(&self, value: Value<'_>) -> Result<Value<'static>, Fault> {
         self.as_number(value).ok_or_else(|| match value {
             Value::Text(text) => not_a_number(text),
@@ -41,7 +41,7 @@ impl Reader {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn as_number(&self, value: Value<'_>) -> Option<Value<'static>> {
         match value {
             Value::Text(text) => parse_untyped(text, self.point),

@@ -53,6 +53,13 @@ pub(super) fn operation(
                     .ok_or_else(out_of_range)
             })
         }
+        Operator::Divide if p1 + scale + s2 - s1 <= MAX_PRECISION => {
+            let shift = power_of_ten(scale + s2 - s1);
+            Kernel::fallible::<(i128, i128), i128>(name, move |_, (b, a)| match b {
+                0 => Err(Operator::Divide.by_zero()),
+                _ => Ok(rounded_quotient(a.wrapping_mul(shift), b)),
+            })
+        }
         _ => Kernel::fallible::<(i128, i128), i128>(name, move |_, (first, second)| {
             let (a, b) = if operator.divides() { (second, first) } else { (first, second) };
             if operator.divides() && b == 0 {
@@ -99,8 +106,7 @@ fn compute_narrow(operator: Operator, a: Decimal, b: Decimal, scale: u8) -> Opti
             let shift =
                 (scale + b.scale()).checked_sub(a.scale()).filter(|&n| n <= MAX_PRECISION)?;
             let dividend = decimal::multiply(a.units(), power_of_ten(shift))?;
-            let dividend = if b.units() < 0 { dividend.checked_neg()? } else { dividend };
-            return Some(Rounding::HalfUp.divide(dividend, b.units().checked_abs()?));
+            return Some(rounded_quotient(dividend, b.units()));
         }
         Operator::Quotient => return aligned().map(|(a, b)| decimal::divide(a, b).0),
         Operator::Remainder | Operator::PositiveRemainder => {
@@ -111,6 +117,12 @@ fn compute_narrow(operator: Operator, a: Decimal, b: Decimal, scale: u8) -> Opti
         }
     };
     (places <= MAX_PRECISION).then(|| Decimal::of_type(units, places).units_at(scale))?
+}
+
+#[inline]
+fn rounded_quotient(dividend: i128, divisor: i128) -> i128 {
+    let quotient = Rounding::HalfUp.divide(dividend, divisor.wrapping_abs());
+    if divisor < 0 { quotient.wrapping_neg() } else { quotient }
 }
 
 #[cold]

@@ -93,7 +93,40 @@ pub(super) fn on_doubles(operator: Operator, a: f64, b: f64) -> f64 {
         Operator::Multiply => a * b,
         Operator::Divide => a / b,
         Operator::Quotient => (a / b).trunc(),
-        Operator::PositiveRemainder if a % b < 0.0 => (a % b + b) % b,
-        Operator::Remainder | Operator::PositiveRemainder => a % b,
+        Operator::Remainder => remainder(a, b),
+        Operator::PositiveRemainder => match remainder(a, b) {
+            rest if rest < 0.0 => remainder(rest + b, b),
+            rest => rest,
+        },
+    }
+}
+
+/// `a % b`, which the library computes a bit at a time.
+#[inline]
+fn remainder(a: f64, b: f64) -> f64 {
+    let (size, step) = (a.abs(), b.abs());
+    match size / step {
+        _ if size < step => a,
+        // The rounded quotient is at most one too large, and the fused product loses nothing.
+        steps @ ..1e15 => {
+            let rest = (-(steps as i64) as f64).mul_add(step, size);
+            if rest < 0.0 { rest + step } else { rest }.copysign(a)
+        }
+        _ => a % b,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::remainder;
+
+    #[test]
+    fn the_quick_remainder_is_the_librarys() {
+        let sizes = [0.0, 5e-324, 1e-300, 0.1, 0.3, 0.7, 1.0, 3.0, 7.5, 1e9, 1e15, 9e15, f64::MAX];
+        let near = sizes.into_iter().flat_map(|n| [n, -n, n.next_up(), n.next_down(), n * 10.0]);
+        let numbers: Vec<f64> = near.chain([f64::NAN]).collect();
+        for (&a, &b) in numbers.iter().flat_map(|a| numbers.iter().map(move |b| (a, b))) {
+            assert_eq!(format!("{:?}", remainder(a, b)), format!("{:?}", a % b), "{a:e} % {b:e}");
+        }
     }
 }

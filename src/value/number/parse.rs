@@ -144,7 +144,7 @@ pub(crate) fn ascii_digit(character: char) -> char {
 }
 
 /// Untyped text as a number: an integer or an exact decimal, or else a double.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse_untyped(text: &str, point: u8) -> Option<Value<'static>> {
     match short_number(text, point) {
         Some((number, None)) => Some(Value::Int(number)),

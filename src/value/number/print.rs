@@ -39,7 +39,7 @@ pub(crate) fn write_scientific(out: &mut impl Write, number: Decimal) -> fmt::Re
     let (first, rest) = buffer.format(number.units().unsigned_abs()).split_at(1);
     let exponent = rest.len() as i32 - i32::from(number.scale());
     if exponent >= -6 {
-        return write!(out, "{number}");
+        return number.write(out);
     }
     let sign = if number.units() < 0 { "-" } else { "" };
     let point = if rest.is_empty() { "" } else { "." };
