@@ -18,7 +18,9 @@ const ROWS: usize = 500;
 fn column(value: Value<'_>, ty: &Type) -> Option<ArrayRef> {
     Some(match (value, ty) {
         (Value::Bool(value), _) => Arc::new(BooleanArray::from(vec![value; BATCH_ROWS])),
-        (Value::Int(value), Type::Int) => Arc::new(Int32Array::from_value(value as i32, BATCH_ROWS)),
+        (Value::Int(value), Type::Int) => {
+            Arc::new(Int32Array::from_value(value as i32, BATCH_ROWS))
+        }
         (Value::Int(value), Type::BigInt) => Arc::new(Int64Array::from_value(value, BATCH_ROWS)),
         (Value::Float(value), _) => Arc::new(Float64Array::from_value(value, BATCH_ROWS)),
         (Value::Decimal(value), &Type::Decimal(precision, scale)) => Arc::new(
@@ -70,7 +72,8 @@ fn measure(function: &Function, literal: regex::Match<'_>) -> Option<serde_json:
 }
 
 fn main() {
-    let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let chosen: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let literals = r"(?i)\b(date|timestamp\w*) '[^']*'|\bX?'[^']*'|'[^']*'|-?\b\d[\d.]*(e-?\d+)?[DL]?\b|\b(true|false)\b";
     let literals = Regex::new(literals).unwrap();
     for (_, function) in functions() {

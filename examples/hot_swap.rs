@@ -10,7 +10,9 @@ use std::time::Duration;
 use rowshunt::{CompileError, Router, Schema};
 
 fn compile(limit: &str) -> Result<Router, CompileError> {
-    Router::builder(&Schema::parse("total int")?).stream("large", format!("total > {limit}")).build()
+    Router::builder(&Schema::parse("total int")?)
+        .stream("large", format!("total > {limit}"))
+        .build()
 }
 
 /// Routes made-up rows until the sender goes away.

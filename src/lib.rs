@@ -1,5 +1,5 @@
-//! Sends each row to every stream whose condition it matches.
-
+#![doc = include_str!("../docs/embedding.md")]
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod bind;
@@ -34,3 +34,8 @@ pub use value::{
     Value, YearMonthUnit,
 };
 pub use vm::{FieldRef, Row, StreamMask};
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -65,7 +65,8 @@ impl Fields {
     pub(super) fn read(&mut self, position: usize, binder: &Binder) -> Bound {
         let field = &self.list[position];
         let node = self.nodes.entry(position);
-        let node = node.or_insert_with(|| Expr::field(position as u32, field.arriving_ty().clone()));
+        let node =
+            node.or_insert_with(|| Expr::field(position as u32, field.arriving_ty().clone()));
         binder.cast(node.clone(), field.ty())
     }
 }

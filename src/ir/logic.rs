@@ -76,19 +76,6 @@ impl Expr {
         self.test(Test::Null)
     }
 
-    /// Whether a boolean is true, with NULL counted as false.
-    pub(crate) fn or_false(self) -> Expr {
-        Expr::case([(self, Expr::boolean(true))], Expr::boolean(false))
-    }
-
-    /// The operand, if this is what [`Expr::or_false`] builds.
-    pub(crate) fn as_or_false(&self) -> Option<&Expr> {
-        let Node::Case(arms, otherwise) = self.node() else { return None };
-        let [(when, then)] = &arms[..] else { return None };
-        (then.value() == Some(true.into()) && otherwise.value() == Some(false.into()))
-            .then_some(when)
-    }
-
     /// The terms that a WHERE clause tests in turn, each of which must be true.
     pub(crate) fn conjuncts(&self) -> Vec<Expr> {
         let (mut conjuncts, mut seen) = (Vec::new(), HashSet::new());

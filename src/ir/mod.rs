@@ -3,6 +3,7 @@
 //! It has few kinds of node: control flow, tests against constants, and calls of kernels. Nothing
 //! here knows a function's name or a coercion rule.
 
+mod cased;
 mod compare;
 mod expr;
 mod kernel;
@@ -13,11 +14,12 @@ mod test;
 #[cfg(feature = "arrow")]
 pub(crate) mod vector;
 
+pub(crate) use cased::{CHANGING_INTO_ASCII, Cased};
 pub(crate) use compare::Comparison;
 pub(crate) use expr::{Expr, Lambda, Node, Place};
 pub(crate) use kernel::{HigherOrder, Hint, Kernel, Lambdas, Purity};
 pub(crate) use lane::{Array, Lane, Map};
 pub(crate) use ranges::{Domain, Ranges};
-pub(crate) use test::{Cased, Test, Truth};
+pub(crate) use test::{Test, Truth};
 
 pub(crate) use crate::value::recurse;

@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitOrAssign, Sub};
 
+use fearless_simd::{Level, dispatch};
+
 use super::lane::Lane;
 use super::{Kernel, Purity};
 use crate::value::{Date, Decimal, Fault, Scratch, Timestamp, Value};
@@ -58,9 +60,15 @@ impl Rows {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
-    #[inline]
     pub(crate) fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
+        // The baseline of x86-64 has no instruction for this.
+        dispatch!(Level::new(), _ => {
+            let mut count = 0;
+            for word in &self.0 {
+                count += word.count_ones() as usize;
+            }
+            count
+        })
     }
 
     #[inline]

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::ir::{Cased, Expr, Hint, Node, Test};
-use crate::pattern::TextSet;
+use crate::ir::{CHANGING_INTO_ASCII, Cased, Expr, Hint, Node, Test};
+use crate::pattern::{Like, TextSet};
 use crate::value::{Limits, Scratch, Value};
 
 pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
@@ -14,30 +14,57 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
     else {
         return None;
     };
-    // Mapped ASCII text can hold only what the mapping leaves as it is.
     let scratch = Scratch::new(Limits::default(), None);
-    let can_occur = |text: &str| {
-        text.is_ascii()
-            && mapping.run_unlimited(&[Value::Text(text)], &scratch) == Value::Text(text)
+    let mapped = |text: &str| match mapping.run_unlimited(&[Value::Text(text)], &scratch) {
+        Value::Text(mapped) => mapped.to_owned(),
+        _ => String::new(),
     };
-    let (on_unmapped, sees_only_ascii) = match &**test {
+    // Mapped ASCII text can hold only what the mapping leaves as it is.
+    let can_occur = |text: &str| text.is_ascii() && mapped(text) == text;
+    // Where only ASCII is sought, a character beyond it matters only if it maps to a letter of that.
+    let mapping_into = |sought: String| {
+        let matters = |char: &char| {
+            let images = mapped(&format!("{char}{char}"));
+            images.chars().any(|image| image.is_ascii() && sought.contains(image))
+        };
+        CHANGING_INTO_ASCII.chars().filter(matters).collect()
+    };
+
+    let (on_unmapped, unmapped_decides, unusual) = match &**test {
         Test::Texts(texts) => {
             let blind = TextSet::blind(texts.iter().filter(|text| can_occur(text)))?;
-            (Some(Test::Texts(blind)), texts.iter().all(str::is_ascii))
+            let unusual =
+                texts.iter().all(str::is_ascii).then(|| mapping_into(texts.iter().collect()));
+            (Test::Texts(blind), true, unusual)
         }
         Test::Like(like) if mapping.meaning() != Hint::InitCap => {
-            let possible = like.literals().all(|literal| can_occur(literal.as_str()));
-            let blind = if possible { Some(Test::Like(like.blind()?)) } else { None };
-            (blind, possible && !like.counts_characters())
+            let literals = || like.literals().map(|literal| literal.as_str());
+            if literals().all(can_occur) {
+                let unusual =
+                    (!like.counts_characters()).then(|| mapping_into(literals().collect()));
+                (Test::Like(like.blind()?), true, unusual)
+            } else {
+                let runs =
+                    literals().flat_map(|literal| literal.split(|char: char| !char.is_ascii()));
+                match runs.max_by_key(|run| run.len()).filter(|run| run.len() > 1) {
+                    Some(run) => (
+                        Test::Like(Like::containing(run).blind()?),
+                        false,
+                        Some(mapping_into(run.to_owned())),
+                    ),
+                    None => (Test::texts([]), true, None),
+                }
+            }
         }
         _ => return None,
     };
     let (mapping, on_mapped, on_unmapped) =
-        (mapping.clone(), Arc::clone(test), on_unmapped.map(Box::new));
+        (mapping.clone(), Arc::clone(test), Box::new(on_unmapped));
     Some(operand.clone().test(Test::Cased(Cased {
         mapping,
         on_mapped,
+        unusual,
         on_unmapped,
-        sees_only_ascii,
+        unmapped_decides,
     })))
 }

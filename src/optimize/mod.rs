@@ -11,7 +11,6 @@ mod merge;
 mod monotone;
 mod negation;
 mod reorder;
-mod two_valued;
 
 use hashbrown::HashMap;
 
@@ -32,10 +31,8 @@ const TUNE: &[Pass] = &[case_blind::rewrite, reorder::rewrite];
 pub(crate) type Conjuncts = Vec<Expr>;
 
 pub(crate) fn simplify(conditions: &[Conjuncts]) -> Vec<Conjuncts> {
-    let mut two_valued = two_valued::Stripper::default();
-    let stripped: Vec<_> = conditions.iter().map(|terms| two_valued.conjuncts(terms)).collect();
     let mut rewriter = Rewriter::new(SIMPLIFY);
-    stripped.iter().map(|terms| merge::conjuncts(rewriter.all(terms))).collect()
+    conditions.iter().map(|terms| merge::conjuncts(rewriter.all(terms))).collect()
 }
 
 /// The final form of simplified conditions, and an index of them if that pays.

@@ -7,5 +7,5 @@ pub(crate) mod text_set;
 
 pub(crate) use like::Like;
 pub(crate) use needle::Needle;
+pub(crate) use regex::{CharSet, Extent, Matcher, Regex, Searcher};
 pub(crate) use text_set::TextSet;
-pub(crate) use regex::{CharSet, Extent, Matcher, Matches, Regex, Searcher};

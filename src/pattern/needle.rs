@@ -1,10 +1,10 @@
 //! Search for a fixed string, optionally ignoring ASCII letter case.
 //!
 //! `memchr` cannot ignore case, and its set-up costs more than the search on a cell of a few dozen
-//! bytes. This compares two of the needle's bytes at many positions at once, and verifies the hits.
+//! bytes. This compares three of the needle's bytes at many positions at once, and verifies the hits.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, u8x16};
 use memchr::memmem;
 
 /// Longer needles go to `memchr`, whose time is linear whatever the text.
@@ -15,7 +15,9 @@ pub(crate) struct Needle {
     /// In lower case, if `blind`.
     text: Box<str>,
     blind: bool,
-    probes: [Probe; 2],
+    probes: [Probe; 3],
+    /// The first eight bytes, the bits of a word that they fill, and their [`Probe::fold`]s.
+    start: (u64, u64, u64),
     long: Option<Box<memmem::Finder<'static>>>,
 }
 
@@ -28,6 +30,9 @@ struct Probe {
     fold: u8,
 }
 
+/// The probes, spread over vectors.
+pub(crate) struct Probes<V>([(usize, V, V); 3]);
+
 impl Needle {
     pub(crate) fn new(text: &str) -> Needle {
         Needle::build(text.into(), false)
@@ -35,7 +40,7 @@ impl Needle {
 
     /// The same needle, ignoring ASCII letter case; `None` if it is too long for that.
     pub(crate) fn blind(&self) -> Option<Needle> {
-        self.long.is_none().then(|| Needle::build(self.text.to_ascii_lowercase().into(), true))
+        self.is_short().then(|| Needle::build(self.text.to_ascii_lowercase().into(), true))
     }
 
     fn build(text: Box<str>, blind: bool) -> Needle {
@@ -44,11 +49,18 @@ impl Needle {
             let byte = bytes.get(offset).copied().unwrap_or_default();
             Probe { offset, byte, fold: if blind && byte.is_ascii_lowercase() { 0x20 } else { 0 } }
         };
+        let last = bytes.len().saturating_sub(1);
         let rare = memchr::arch::all::packedpair::Pair::new(bytes);
-        let offsets = rare.map_or([0, 0], |pair| [pair.index1(), pair.index2()].map(usize::from));
+        let rare = rare.map_or([0, 0], |pair| [pair.index1(), pair.index2()].map(usize::from));
+        let inner =
+            rare.into_iter().find(|&offset| 0 < offset && offset < last).unwrap_or(last / 2);
+        let word = |byte: fn(Probe) -> u8| {
+            (0..bytes.len().min(8)).map(|at| u64::from(byte(probe(at))) << (8 * at)).sum()
+        };
+        let start = (word(|probe| probe.byte), word(|_| 0xff), word(|probe| probe.fold));
         let long = (bytes.len() > LONGEST_PROBED)
             .then(|| Box::new(memmem::Finder::new(bytes).into_owned()));
-        Needle { probes: offsets.map(probe), text, blind, long }
+        Needle { probes: [0, inner, last].map(probe), start, text, blind, long }
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -60,15 +72,33 @@ impl Needle {
         self.text.len()
     }
 
-    /// What to set in a text's head, so that it equals the needle's in either letter case.
+    /// Whether probing for it takes time in step with the text alone.
+    pub(crate) fn is_short(&self) -> bool {
+        self.long.is_none()
+    }
+
+    /// What to set in a text's first eight bytes, so that they equal the needle's in either case.
     #[cfg(feature = "arrow")]
     pub(crate) fn case_bits(&self) -> u64 {
-        if self.blind { super::text_set::case_bits(&self.text) } else { 0 }
+        self.start.2
     }
 
     /// Whether the needle stands at `start`.
     #[inline]
     pub(crate) fn is_at(&self, text: &[u8], start: usize) -> bool {
+        let Some(word) = text.get(start..).and_then(<[u8]>::first_chunk) else {
+            return self.is_at_bytewise(text, start);
+        };
+        let (bytes, filled, folds) = self.start;
+        let starts_alike = (u64::from_le_bytes(*word) | folds) & filled == bytes;
+        if self.len() <= 8 {
+            starts_alike
+        } else {
+            starts_alike && self.is_at_bytewise(text, start)
+        }
+    }
+
+    fn is_at_bytewise(&self, text: &[u8], start: usize) -> bool {
         let needle = self.text.as_bytes();
         text.get(start..start + needle.len()).is_some_and(|found| match self.blind {
             true => found.eq_ignore_ascii_case(needle),
@@ -82,71 +112,70 @@ impl Needle {
         if let Some(finder) = &self.long {
             return finder.find(text);
         }
-        dispatch!(Level::baseline(), simd => self.find_with::<_, u8x16<_>>(simd, text))
-    }
-
-    /// Calls `found` with the needle's first place in a long buffer; it answers where to go on.
-    #[cfg(feature = "arrow")]
-    pub(crate) fn scan(&self, buffer: &[u8], mut found: impl FnMut(usize) -> usize) {
-        dispatch!(Level::new(), simd => {
-            let mut from = 0;
-            while let Some(rest) = buffer.get(from..) {
-                let hit = match &self.long {
-                    Some(finder) => finder.find(rest),
-                    None => self.find_with::<_, u8x64<_>>(simd, rest),
-                };
-                let Some(hit) = hit else { break };
-                from = found(from + hit);
+        let last_start = text.len().checked_sub(self.len())?;
+        match last_start.checked_sub(15).filter(|_| self.len() > 0) {
+            Some(last_chunk) => {
+                dispatch!(Level::baseline(), simd => self.find_by_chunks(simd, text, last_chunk))
             }
-        });
+            None => self.find_in_short(text, last_start),
+        }
     }
 
     #[inline(always)]
-    fn find_with<S: Simd, V>(&self, simd: S, text: &[u8]) -> Option<usize>
-    where
-        V: SimdInt<S, Element = u8>,
-    {
-        let last_start = text.len().checked_sub(self.len())?;
-        let Some(last_chunk) = (last_start + 1).checked_sub(V::LEN).filter(|_| self.len() > 0)
-        else {
-            return self.find_in_short(text, last_start);
-        };
-        let [first, second] = self.probes;
-        let mut chunk = 0;
+    pub(crate) fn probes<S: Simd, V: SimdInt<S, Element = u8>>(&self, simd: S) -> Probes<V> {
+        let [a, b, c] = self.probes;
+        Probes([
+            (a.offset, V::splat(simd, a.fold), V::splat(simd, a.byte)),
+            (b.offset, V::splat(simd, b.fold), V::splat(simd, b.byte)),
+            (c.offset, V::splat(simd, c.fold), V::splat(simd, c.byte)),
+        ])
+    }
+
+    /// Takes 64 places at a time, in chunks that overlap where the text ends sooner. So most cells
+    /// take one turn of the loop, whatever their length.
+    #[inline(always)]
+    fn find_by_chunks<S: Simd>(&self, simd: S, text: &[u8], last_chunk: usize) -> Option<usize> {
+        let (probes, mut from) = (self.probes::<S, u8x16<S>>(simd), 0);
         loop {
-            let mut hits = (first.hits::<S, V>(simd, text, chunk)
-                & second.hits::<S, V>(simd, text, chunk))
-            .to_bitmask();
+            let mut hits = 0;
+            for step in [0, 16, 32, 48] {
+                let chunk = (from + step).min(last_chunk);
+                hits |= probes.hits(simd, text, chunk) << (chunk - from);
+            }
             while hits != 0 {
-                let start = chunk + hits.trailing_zeros() as usize;
+                let start = from + hits.trailing_zeros() as usize;
                 if self.is_at(text, start) {
                     return Some(start);
                 }
                 hits &= hits - 1;
             }
-            if chunk == last_chunk {
+            if from + 48 >= last_chunk {
                 return None;
             }
-            // The last chunk overlaps the one before it.
-            chunk = (chunk + V::LEN).min(last_chunk);
+            from = (from + 64).min(last_chunk);
         }
     }
 
     #[inline]
     fn find_in_short(&self, text: &[u8], last_start: usize) -> Option<usize> {
-        let Probe { offset, byte, fold } = self.probes[0];
+        let Probe { offset, byte, fold } = self.probes[1];
         let probed = |start: usize| self.len() == 0 || text[start + offset] | fold == byte;
         (0..=last_start).find(|&start| probed(start) && self.is_at(text, start))
     }
 }
 
-impl Probe {
+impl<V> Probes<V> {
+    /// A bit for each place from `chunk` on where all the probes match.
     #[inline(always)]
-    fn hits<S: Simd, V>(self, simd: S, text: &[u8], chunk: usize) -> V::Mask
+    pub(crate) fn hits<S: Simd>(&self, simd: S, text: &[u8], chunk: usize) -> u64
     where
         V: SimdInt<S, Element = u8>,
     {
-        let bytes = V::from_slice(simd, &text[chunk + self.offset..][..V::LEN]);
-        (bytes | V::splat(simd, self.fold)).simd_eq(V::splat(simd, self.byte))
+        let [a, b, c] = &self.0;
+        let text = &text[chunk..chunk + c.0 + V::LEN];
+        let first = (V::from_slice(simd, &text[..V::LEN]) | a.1).simd_eq(a.2);
+        let inner = (V::from_slice(simd, &text[b.0..][..V::LEN]) | b.1).simd_eq(b.2);
+        let last = (V::from_slice(simd, &text[c.0..]) | c.1).simd_eq(c.2);
+        (first & inner & last).to_bitmask()
     }
 }

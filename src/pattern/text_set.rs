@@ -67,13 +67,6 @@ fn lower_head(head: u64) -> u64 {
     head | (from_a & !past_z & (ONES * 0x80)) >> 2
 }
 
-/// The bits that make the letters in the head of `lower` lower case.
-#[cfg(feature = "arrow")]
-pub(super) fn case_bits(lower: &str) -> u64 {
-    let letters = lower.bytes().take(HEAD_BYTES).map(|byte| byte.is_ascii_lowercase());
-    letters.enumerate().map(|(at, letter)| u64::from(letter) << (8 * at + 5)).sum()
-}
-
 impl TextSet {
     pub(crate) fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> TextSet {
         let mut texts: Vec<Box<str>> = texts.into_iter().map(Into::into).collect();
@@ -112,7 +105,9 @@ impl TextSet {
     /// What to set in a text's head, so that it equals `member`'s if the set takes them for equal.
     #[cfg(feature = "arrow")]
     pub(crate) fn case_bits(&self, member: &str) -> u64 {
-        if self.blind { case_bits(member) } else { 0 }
+        let letters =
+            member.bytes().take(HEAD_BYTES).map(|byte| self.blind && byte.is_ascii_lowercase());
+        letters.enumerate().map(|(at, letter)| u64::from(letter) << (8 * at + 5)).sum()
     }
 
     /// Where `text` is among the members.

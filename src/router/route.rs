@@ -4,7 +4,7 @@ use super::compile::Compiled;
 use super::{Failure, Router};
 use crate::bytecode::KeySource;
 use crate::optimize::index::{Classes, Index};
-use crate::value::{Scratch, Timestamp, set_bits};
+use crate::value::{Scratch, Timestamp};
 use crate::vm::{Machine, Row, StreamMask};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
@@ -107,13 +107,13 @@ impl Vm {
         match &compiled.index {
             Some((index, keys)) if classify(index, keys, &mut machine, classes).is_some() => {
                 index.unindexed.iter().for_each(|&stream| candidates.insert(stream as usize));
-                index.look_up(classes, |group, satisfied| {
+                index.look_up(classes, |stream, is_match| {
                     // The first match is known only once the streams before it have run.
-                    let sure = if compiled.first_match { 0 } else { satisfied & group.exact };
-                    set_bits(sure)
-                        .for_each(|clause| matched.insert(group.streams[clause] as usize));
-                    set_bits(satisfied & !sure)
-                        .for_each(|clause| candidates.insert(group.streams[clause] as usize));
+                    if is_match && !compiled.first_match {
+                        matched.insert(stream)
+                    } else {
+                        candidates.insert(stream)
+                    }
                 });
             }
             _ => (0..compiled.starts.len()).for_each(|stream| candidates.insert(stream)),

@@ -56,6 +56,7 @@ impl Limits {
             "record_bytes" => &mut self.record_bytes,
             "value_bytes" => &mut self.value_bytes,
             "lambda_calls" => &mut self.lambda_calls,
+            "comparisons" => &mut self.comparisons,
             "regex_bytes" => &mut self.regex_bytes,
             "regex_steps" => &mut self.regex_steps,
             _ => return None,

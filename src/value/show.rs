@@ -27,9 +27,9 @@ fn show(value: Value<'_>, depth: usize, f: &mut fmt::Formatter<'_>) -> fmt::Resu
             None => write!(f, "'{}'", text.escape_debug()),
         },
         Value::Binary(bytes) => list(bytes, f, |byte, f| write!(f, "{byte:02X}")),
-        Value::Date(date) => write!(f, "{date:?}"),
-        Value::Timestamp(time) | Value::LocalTimestamp(time) => write!(f, "{time:?}"),
-        Value::Interval(interval) => write!(f, "{interval:?}"),
+        Value::Date(date) => write!(f, "{date}"),
+        Value::Timestamp(time) | Value::LocalTimestamp(time) => write!(f, "{time}"),
+        Value::Interval(interval) => write!(f, "{interval}"),
         _ if depth == 0 => f.write_str("[...]"),
         Value::Array(items) | Value::Struct(items) => {
             list(items, f, |item, f| show(item, depth - 1, f))

@@ -85,7 +85,10 @@ fn patterns_take_linear_time() {
     let long = "a".repeat(1 << 20);
     assert_eq!(run(builder(), "s RLIKE '^(a+)+b$'", 0, &long), Ok(false));
     assert_eq!(run(builder(), &format!("s LIKE '{}b%'", "%a".repeat(60)), 0, &long), Ok(false));
-    assert_stopped(run(builder(), r"s RLIKE r'^(a*)*(a*)\2b'", 0, &long[..100]), "regex_steps");
+    assert_stopped(
+        run(builder(), r"s RLIKE r'^(a|aa)+(a*)\2[^a]'", 0, &long[..100]),
+        "regex_steps",
+    );
 }
 
 #[test]

@@ -34,7 +34,11 @@ fn the_page_of_functions_is_current() {
     let mut heading = "";
     for (family, function) in functions() {
         if std::mem::replace(&mut heading, family) != family {
-            write!(page, "\n## {family}\n\n| Function | What it gives | Example |\n|---|---|---|\n").unwrap();
+            write!(
+                page,
+                "\n## {family}\n\n| Function | What it gives | Example |\n|---|---|---|\n"
+            )
+            .unwrap();
         }
         let aliases: String = function.aliases.iter().map(|alias| format!(", `{alias}`")).collect();
         let (example, value) = function.example;

@@ -19,6 +19,12 @@ pub(super) struct Constraint {
     pub(super) null: bool,
 }
 
+impl Constraint {
+    pub(super) fn as_range(&self) -> Option<(Class, Class)> {
+        self.classes.first().copied().filter(|_| self.classes.len() == 1 && !self.null)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Clause {
     /// At most one for each key.
@@ -27,19 +33,11 @@ pub(super) struct Clause {
     pub(super) exact: bool,
 }
 
-/// The truth values that are asked for: one of true and false, and perhaps NULL too.
-#[derive(Clone, Copy)]
-struct Wanted {
-    value: bool,
-    or_null: bool,
-}
-
 /// `None` if every row is a candidate.
 pub(super) fn cover(keys: &Keys, conjuncts: &[Expr]) -> Option<Vec<Clause>> {
-    let wanted = Wanted { value: true, or_null: false };
     let mut clauses = everything(true);
     for conjunct in conjuncts {
-        let Some(own) = clauses_of(keys, conjunct, wanted, DEPTH) else {
+        let Some(own) = clauses_of(keys, conjunct, true, DEPTH) else {
             // It may fail, so only the conjuncts before it can rule the stream out.
             clauses = both(keys, clauses, everything(false));
             break;
@@ -53,28 +51,22 @@ fn everything(exact: bool) -> Vec<Clause> {
     vec![Clause { constraints: Vec::new(), exact }]
 }
 
-/// `None` if `expr` has an effect that evaluating the keys would not show.
-fn clauses_of(keys: &Keys, expr: &Expr, wanted: Wanted, depth: u32) -> Option<Vec<Clause>> {
+/// The clauses of rows for which `expr` is `wanted`; `None` if it has an effect that
+/// evaluating the keys would not show.
+fn clauses_of(keys: &Keys, expr: &Expr, wanted: bool, depth: u32) -> Option<Vec<Clause>> {
     if let Some(clause) = Atom::of(expr).and_then(|atom| atom_clause(keys, &atom, wanted)) {
         return Some(vec![clause]);
     }
     let inner = |expr, wanted| clauses_of(keys, expr, wanted, depth - 1);
-    match (expr.node(), expr.as_or_false()) {
-        (Node::Test(subject, _), _) if keys.evaluate(subject) => Some(everything(false)),
-        (Node::Constant(constant), _) => {
-            let value = constant.value();
-            let is_wanted =
-                value == Value::Bool(wanted.value) || (value.is_null() && wanted.or_null);
-            Some(if is_wanted { everything(true) } else { Vec::new() })
+    match expr.node() {
+        Node::Test(subject, _) if keys.evaluate(subject) => Some(everything(false)),
+        Node::Constant(constant) if constant.value() == Value::Bool(wanted) => {
+            Some(everything(true))
         }
-        (_, Some(operand)) if depth > 0 => {
-            inner(operand, Wanted { or_null: !wanted.value, ..wanted })
-        }
-        (Node::Not(operand), _) if depth > 0 => {
-            inner(operand, Wanted { value: !wanted.value, ..wanted })
-        }
-        (Node::And(terms) | Node::Or(terms), _) if depth > 0 => {
-            let needs_all = matches!(expr.node(), Node::And(_)) == wanted.value;
+        Node::Constant(_) => Some(Vec::new()),
+        Node::Not(operand) if depth > 0 => inner(operand, !wanted),
+        Node::And(terms) | Node::Or(terms) if depth > 0 => {
+            let needs_all = matches!(expr.node(), Node::And(_)) == wanted;
             let mut clauses = if needs_all { everything(true) } else { Vec::new() };
             for term in terms {
                 let own = inner(term, wanted)?;
@@ -86,11 +78,11 @@ fn clauses_of(keys: &Keys, expr: &Expr, wanted: Wanted, depth: u32) -> Option<Ve
     }
 }
 
-fn atom_clause(keys: &Keys, atom: &Atom<'_>, wanted: Wanted) -> Option<Clause> {
+fn atom_clause(keys: &Keys, atom: &Atom<'_>, wanted: bool) -> Option<Clause> {
     let key = keys.position(atom)?;
     let classifier = &keys.classifiers[key as usize];
     let mut classes = classifier.classes_of(atom);
-    if !wanted.value {
+    if !wanted {
         if !atom.exact || classifier.has_further_classes() {
             return None;
         }
@@ -102,7 +94,7 @@ fn atom_clause(keys: &Keys, atom: &Atom<'_>, wanted: Wanted) -> Option<Clause> {
             .map(|(low, past)| (low, past - 1))
             .collect();
     }
-    let null = if matches!(atom.test, Test::Null) { wanted.value } else { wanted.or_null };
+    let null = wanted && matches!(atom.test, Test::Null);
     Some(Clause {
         constraints: vec![Rc::new(Constraint { key, classes, null })],
         exact: atom.exact,

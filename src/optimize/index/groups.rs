@@ -1,7 +1,7 @@
 //! Packing clauses into groups, and the tables that find a row's.
 //!
 //! Every table has a bounded size, so memory grows in step with the clauses. Where a table would be
-//! longer, neighbouring classes share an entry, and its clauses are no longer exact.
+//! longer, neighbouring classes share an entry, and the few clauses that get through are checked.
 
 use std::rc::Rc;
 
@@ -11,6 +11,11 @@ use crate::value::set_bits;
 
 const GROUP_CLAUSES: usize = 64;
 const TABLE_ENTRIES: u32 = 256;
+/// In a large index, tables that checks can back up are kept small, so that more stay in cache.
+const CHECKED_TABLE_ENTRIES: u32 = 64;
+const FEW_CLAUSES: usize = 256;
+const CHECKS: usize = 3;
+const NO_CHECK: (u32, Class, Class) = (0, 0, Class::MAX);
 const POSTING_ENTRIES: u32 = 1024;
 
 /// Maps classes to a short run of entries. The classes beyond either end share its first or last,
@@ -60,11 +65,37 @@ impl Window {
 }
 
 pub(crate) struct Group {
-    /// The stream of each clause.
-    pub(crate) streams: Box<[u32]>,
-    /// A bit for each clause that is a match by itself.
-    pub(crate) exact: u64,
+    pub(crate) clauses: Box<[Member]>,
     pub(crate) tables: Box<[Table]>,
+    /// A bit for each clause that is a match wherever the tables allow it.
+    pub(crate) decided_by_tables: u64,
+}
+
+/// A clause in its group.
+pub(crate) struct Member {
+    pub(crate) stream: u32,
+    /// Whether a row that passes the tables and the checks is a match.
+    pub(super) exact: bool,
+    /// Ranges of classes that the tables are too coarse for: a key, its first class, and how many more.
+    checks: [(u32, Class, Class); CHECKS],
+}
+
+impl Member {
+    #[inline]
+    pub(super) fn passes_checks(&self, classes: &Classes) -> bool {
+        let passes = |&(key, first, more): &(u32, Class, Class)| {
+            classes.by_key[key as usize].wrapping_sub(first) <= more
+        };
+        self.checks.iter().fold(true, |all, check| all & passes(check))
+    }
+
+    fn add_check(&mut self, constraint: &Constraint) {
+        let free = self.checks.iter_mut().find(|check| **check == NO_CHECK);
+        match (free, constraint.as_range()) {
+            (Some(check), Some((low, high))) => *check = (constraint.key, low, high - low),
+            _ => self.exact = false,
+        }
+    }
 }
 
 /// For each class of a key, a bit for each clause of a group that allows it.
@@ -83,10 +114,13 @@ impl Table {
 }
 
 impl Group {
-    fn new(clauses: &[Placed], classifiers: &[Classifier]) -> Group {
-        let bits = |chosen: &dyn Fn(&Clause) -> bool| -> u64 {
-            (0..).zip(clauses).map(|(bit, placed)| u64::from(chosen(&placed.clause)) << bit).sum()
+    fn new(clauses: &[Placed], classifiers: &[Classifier], many: bool) -> Group {
+        let member = |placed: &Placed| Member {
+            stream: placed.stream,
+            exact: placed.clause.exact,
+            checks: [NO_CHECK; CHECKS],
         };
+        let mut members: Box<[_]> = clauses.iter().map(member).collect();
         let mut on_keys: Vec<(u32, &Constraint)> = (0..)
             .zip(clauses)
             .flat_map(|(bit, placed)| {
@@ -95,35 +129,34 @@ impl Group {
             .collect();
         on_keys.sort_by_key(|(_, constraint)| constraint.key);
 
-        let (all, mut exact, mut tables) =
-            (bits(&|_| true), bits(&|clause| clause.exact), Vec::new());
+        let (all, mut tables) = (u64::MAX >> (GROUP_CLAUSES - clauses.len()), Vec::new());
         for on_key in on_keys.chunk_by(|a, b| a.1.key == b.1.key) {
-            let (key, constrained) =
-                (on_key[0].1.key, on_key.iter().map(|(bit, _)| 1 << bit).sum::<u64>());
-            let classifier = &classifiers[key as usize];
-            let window = Window::new(
-                on_key.iter().map(|(_, each)| *each),
-                classifier.count(),
-                TABLE_ENTRIES,
-            );
-            let mut allowed = vec![all & !constrained; window.len()];
-            for (bit, constraint) in on_key {
-                window.entries(constraint).for_each(|entry| allowed[entry] |= 1 << bit);
-            }
-            if window.shift > 0 {
-                exact &= !constrained;
-            }
+            let (key, constraints) = (on_key[0].1.key, on_key.iter().map(|(_, each)| *each));
+            let (classifier, constrained) =
+                (&classifiers[key as usize], on_key.iter().map(|(bit, _)| 1 << bit).sum::<u64>());
             let has_further_classes = classifier.has_further_classes();
+            let checkable =
+                !has_further_classes && constraints.clone().all(|each| each.as_range().is_some());
+            let entries = if many && checkable { CHECKED_TABLE_ENTRIES } else { TABLE_ENTRIES };
+            let window = Window::new(constraints, classifier.count(), entries);
+            let mut allowed = vec![all & !constrained; window.len()];
+            for &(bit, constraint) in on_key {
+                window.entries(constraint).for_each(|entry| allowed[entry] |= 1 << bit);
+                match window.shift {
+                    0 => {}
+                    _ if has_further_classes => members[bit as usize].exact = false,
+                    _ => members[bit as usize].add_check(constraint),
+                }
+            }
             tables.push(Table { key, has_further_classes, window, clauses: allowed.into() });
         }
-        Group {
-            streams: clauses.iter().map(|placed| placed.stream).collect(),
-            exact,
-            tables: tables.into(),
-        }
+        let decided = members.iter().map(|member| member.exact && member.checks[0] == NO_CHECK);
+        let decided_by_tables =
+            decided.enumerate().map(|(bit, decided)| u64::from(decided) << bit).sum();
+        Group { clauses: members, tables: tables.into(), decided_by_tables }
     }
 
-    /// A bit for each clause that a row of these classes satisfies.
+    /// A bit for each clause that the tables allow for a row of these classes.
     #[inline]
     pub(super) fn satisfied(&self, classes: &Classes) -> u64 {
         self.tables.iter().fold(u64::MAX, |satisfied, table| {
@@ -244,7 +277,10 @@ pub(super) fn pack(
             groups.len(),
             classifiers[led[0].lead().key as usize].count(),
         ));
-        groups.extend(led.chunks(GROUP_CLAUSES).map(|clauses| Group::new(clauses, classifiers)));
+        groups.extend(
+            led.chunks(GROUP_CLAUSES)
+                .map(|clauses| Group::new(clauses, classifiers, placed.len() > FEW_CLAUSES)),
+        );
     }
     (groups, postings)
 }

@@ -285,8 +285,7 @@ fn atoms_by_key(conditions: &[Conjuncts]) -> Vec<Vec<Atom<'_>>> {
                 let at = *positions.entry((atom.subject.id(), atom.kind)).or_insert(groups.len());
                 groups.resize_with(groups.len().max(at + 1), Vec::new);
                 groups[at].push(atom);
-            } else if (matches!(expr.node(), Node::And(_) | Node::Or(_) | Node::Not(_))
-                || expr.as_or_false().is_some())
+            } else if matches!(expr.node(), Node::And(_) | Node::Or(_) | Node::Not(_))
                 && seen.insert(expr.id())
             {
                 expr.node().for_each_child(|child| pending.push(child));

@@ -21,6 +21,7 @@ use self::groups::Postings;
 pub(crate) use self::keys::{Class, Classes, Classifier, NULL_CLASS};
 use super::Conjuncts;
 use crate::ir::Expr;
+use crate::value::set_bits;
 
 /// With fewer clauses, running every stream is as fast.
 const FEWEST_CLAUSES: usize = 10;
@@ -62,13 +63,19 @@ impl Index {
         Some((index, keys.subjects))
     }
 
-    /// Calls `visit` with each group that has clauses which a row of these classes satisfies.
+    /// Calls `visit` with the stream of each clause that a row of these classes satisfies, and with
+    /// whether that is a match rather than a candidate.
     #[inline]
-    pub(crate) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(&Group, u64)) {
+    pub(crate) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, bool)) {
         for postings in &self.postings {
             postings.for_each_group(classes, |group| {
                 let group = &self.groups[group];
-                visit(group, group.satisfied(classes));
+                for at in set_bits(group.satisfied(classes)) {
+                    let clause = &group.clauses[at];
+                    if (group.decided_by_tables >> at) & 1 != 0 || clause.passes_checks(classes) {
+                        visit(clause.stream as usize, clause.exact);
+                    }
+                }
             });
         }
     }
@@ -81,8 +88,8 @@ impl Index {
         out: &mut impl fmt::Write,
     ) -> fmt::Result {
         const NAMED: usize = 20;
-        let clauses: usize = self.groups.iter().map(|group| group.streams.len()).sum();
-        let exact: u32 = self.groups.iter().map(|group| group.exact.count_ones()).sum();
+        let all = || self.groups.iter().flat_map(|group| &group.clauses);
+        let (clauses, exact) = (all().count(), all().filter(|clause| clause.exact).count());
         let indexed = streams.len() - self.unindexed.len();
         writeln!(out, "index: {indexed} of {} streams, as {clauses} clauses", streams.len())?;
         writeln!(out, "  {exact} clauses decide their stream; the others run its code")?;

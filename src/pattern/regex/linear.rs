@@ -80,7 +80,8 @@ impl Regex {
         self.required.as_ref().is_none_or(|needle| needle.find(text.as_bytes()).is_some())
     }
 
-    fn search(&self, text: &str) -> bool {
+    /// Searches without looking for the required literal first.
+    pub(crate) fn search(&self, text: &str) -> bool {
         if let Some(exact) = self.exact_for(text) {
             return exact.find(text, 0, &mut []);
         }

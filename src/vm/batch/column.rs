@@ -19,6 +19,7 @@ pub(super) struct Column<'b> {
 }
 
 /// Some bits of a bitmap, as rows of a block.
+#[inline(always)]
 pub(super) fn bits(bitmap: &BooleanBuffer, rows: Range<usize>) -> Rows {
     let mut block = Rows::NONE;
     let start = bitmap.offset() + rows.start;
@@ -44,8 +45,12 @@ impl<'b> Column<'b> {
     }
 
     /// Which of `rows` are not NULL. Bits past their end mean nothing.
+    #[inline(always)]
     pub(super) fn present(&self, rows: Range<usize>) -> Rows {
-        self.nulls.as_ref().map_or(Rows::ALL, |nulls| bits(nulls.inner(), rows))
+        match &self.nulls {
+            Some(nulls) => bits(nulls.inner(), rows),
+            None => Rows::ALL,
+        }
     }
 
     #[inline]
@@ -191,6 +196,12 @@ impl<'b> Columns<'b> {
         Ok(columns)
     }
 
+    /// One past the last field that is read.
+    pub(super) fn width(&self) -> usize {
+        self.by_field.len()
+    }
+
+    #[inline]
     pub(super) fn column(&self, field: impl Into<u32>) -> &Column<'b> {
         self.by_field[field.into() as usize]
             .as_ref()

@@ -5,16 +5,15 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use hashbrown::HashMap;
 
 use super::column::Columns;
-use super::layout::Layout;
+use super::fields::{Fields, Truths};
 use super::operand::{Coded, Operand, blend};
-use super::select::{Ordered, bools_in_ranges};
-use super::text::TextBlock;
 use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT, widen_bound};
-use crate::ir::vector::{BLOCK_ROWS, Block, Lanes, Rows, Vector};
-use crate::ir::{Comparison, Domain, Kernel, Purity, Ranges, Test, recurse};
+use crate::ir::vector::{Block, Lanes, Rows, Vector};
+use crate::ir::{Kernel, Purity, Test, recurse};
 use crate::value::{Fault, Scratch, Value};
 use crate::vm::{Machine, Stop};
 
@@ -26,15 +25,13 @@ type Run<T> = Result<T, OverBudget>;
 /// Runs routines for one block of rows.
 pub(crate) struct BlockMachine<'a> {
     program: &'a Program,
-    pub(super) columns: &'a Columns<'a>,
-    pub(super) rows: Range<usize>,
+    pub(super) fields: Fields<'a>,
+    pub(super) len: usize,
     pub(super) scratch: &'a Scratch,
     stack: Vec<Operand<'a>>,
     parked: Vec<Parked<'a>>,
     /// For each shared value, the rows that it is known for.
     kept: HashMap<u32, (Rows, Operand<'a>)>,
-    fields: HashMap<u32, Operand<'a>>,
-    texts: HashMap<u32, &'a TextBlock<'a>>,
     /// The rows of the block that have failed since this was last emptied.
     pub(crate) stops: Vec<(usize, Stop<'a>)>,
 }
@@ -56,20 +53,24 @@ impl<'a> BlockMachine<'a> {
     ) -> BlockMachine<'a> {
         BlockMachine {
             program,
-            columns,
-            rows,
+            len: rows.len(),
+            fields: Fields::new(columns, rows, scratch),
             scratch,
             stack: Vec::new(),
             parked: Vec::new(),
             kept: HashMap::new(),
-            fields: HashMap::new(),
-            texts: HashMap::new(),
             stops: Vec::new(),
         }
     }
 
     /// The `active` rows for which the condition that starts at `address` holds.
-    pub(crate) fn holds(&mut self, mut address: Address, mut active: Rows) -> Run<Rows> {
+    pub(crate) fn holds(&mut self, address: Address, active: Rows) -> Run<Rows> {
+        // So that the sets of rows are combined in the widest vectors too.
+        dispatch!(Level::new(), _ => self.run(address, active))
+    }
+
+    #[inline(always)]
+    fn run(&mut self, mut address: Address, mut active: Rows) -> Run<Rows> {
         let (own_parked, mut accepted) = (self.parked.len(), Rows::NONE);
         if address >= REJECT {
             return Ok(if address == ACCEPT { active } else { accepted });
@@ -103,7 +104,7 @@ impl<'a> BlockMachine<'a> {
     }
 
     fn vector(&self, operand: Operand<'a>) -> Vector<'a> {
-        operand.into_vector(self.rows.len(), self.scratch)
+        operand.into_vector(self.len, self.scratch)
     }
 
     fn pop(&mut self) -> Operand<'a> {
@@ -111,6 +112,7 @@ impl<'a> BlockMachine<'a> {
     }
 
     /// Joins the rows that are parked at `address` to those that arrive there.
+    #[inline(never)]
     fn resume(&mut self, address: Address, own_parked: usize, active: &mut Rows) {
         let (arriving, mut depth, mut parts) = (*active, 0, Vec::new());
         while let Some(at) =
@@ -128,7 +130,7 @@ impl<'a> BlockMachine<'a> {
         match parts[..] {
             [] => {}
             [(_, only)] => self.stack.push(Operand::Plain(only)),
-            _ => self.stack.push(Operand::Plain(blend(&parts, self.rows.len(), self.scratch))),
+            _ => self.stack.push(Operand::Plain(blend(&parts, self.len, self.scratch))),
         }
     }
 
@@ -139,9 +141,10 @@ impl<'a> BlockMachine<'a> {
     }
 
     /// Runs one instruction. It leaves in `active` the rows that go on to the next.
+    #[inline(always)]
     fn step(&mut self, address: Address, active: &mut Rows, accepted: &mut Rows) -> Run<()> {
         let (program, depth) = (self.program, self.stack.len());
-        let (exits, (present, trues)) = match program.code[address as usize] {
+        let (exits, Truths { known, trues }) = match program.code[address as usize] {
             Instruction::SkipIfNull { arguments, to } => {
                 let present = self.stack[depth - 1].present(active);
                 let null = Operand::Plain(Vector::repeated(Value::Null));
@@ -150,8 +153,8 @@ impl<'a> BlockMachine<'a> {
                 return Ok(());
             }
             Instruction::SkipIfDecided { by, to } => {
-                let (present, trues) = truths(&self.stack[depth - 1], active);
-                let decided = if by { trues } else { present - trues };
+                let Truths { known, trues } = truths(&self.stack[depth - 1], active);
+                let decided = if by { trues } else { known - trues };
                 self.park(
                     to,
                     decided,
@@ -177,21 +180,25 @@ impl<'a> BlockMachine<'a> {
             }
             Instruction::FieldTest { field, test, exits }
             | Instruction::TextTest { field, test, exits } => {
-                (exits, self.test_field(field.into(), &program.tests[test as usize], active))
+                (exits, self.fields.test(field.into(), &program.tests[test as usize], active))
             }
-            Instruction::FieldIsNull { field, exits } => {
-                (exits, (*active, *active - self.present(field.into(), active)))
-            }
+            Instruction::FieldIsNull { field, exits } => (
+                exits,
+                Truths {
+                    known: *active,
+                    trues: *active - self.fields.present(field.into(), active),
+                },
+            ),
             Instruction::IntIn { field, exits, low, high }
             | Instruction::FloatIn { field, exits, low, high }
             | Instruction::DecimalIn { field, exits, low, high, .. }
             | Instruction::DateIn { field, exits, low, high }
             | Instruction::TimestampIn { field, exits, low, high } => (
                 exits,
-                self.field_within(field.into(), (widen_bound(low), widen_bound(high)), active),
+                self.fields.within(field.into(), (widen_bound(low), widen_bound(high)), active),
             ),
             Instruction::CompareFields { comparison, left, right, exits } => {
-                (exits, self.compare_fields(left.into(), comparison, right.into(), active))
+                (exits, self.fields.compare(left.into(), comparison, right.into(), active))
             }
             instruction => {
                 let value = self.compute(instruction, address, active)?;
@@ -199,10 +206,11 @@ impl<'a> BlockMachine<'a> {
                 return self.scratch.reserve::<u8>(0).map_err(|_| OverBudget);
             }
         };
-        self.branch(address, exits, [present - trues, trues, *active - present], active, accepted);
+        self.branch(address, exits, [known - trues, trues, *active - known], active, accepted);
         Ok(())
     }
 
+    #[inline(always)]
     fn branch(
         &mut self,
         address: Address,
@@ -226,6 +234,7 @@ impl<'a> BlockMachine<'a> {
     }
 
     /// Runs an instruction that gives a value.
+    #[inline(never)]
     fn compute(
         &mut self,
         instruction: Instruction,
@@ -235,7 +244,7 @@ impl<'a> BlockMachine<'a> {
         let program = self.program;
         Ok(Operand::Plain(match instruction {
             Instruction::Constant(at) => Vector::repeated(program.constants[at as usize].value()),
-            Instruction::Field(field) => return Ok(self.field(field, active)),
+            Instruction::Field(field) => return Ok(self.fields.operand(field, active)),
             Instruction::Shared(slot) => return self.shared(slot, active),
             Instruction::Call { kernel, arguments } => {
                 return self.call(&program.kernels[kernel as usize], arguments, address, active);
@@ -245,111 +254,20 @@ impl<'a> BlockMachine<'a> {
             }
             Instruction::Test(test) => {
                 let subject = self.pop();
-                let (present, trues) = self.test(&subject, &program.tests[test as usize], active);
-                Vector { present, lanes: Lanes::Bool(trues.flags(self.rows.len(), self.scratch)) }
+                let Truths { known: present, trues } =
+                    self.test(&subject, &program.tests[test as usize], active);
+                Vector { present, lanes: Lanes::Bool(trues.flags(self.len, self.scratch)) }
             }
             _ => unreachable!("lambdas run on the row VM, and `step` runs the jumps"),
         }))
     }
 
-    pub(super) fn present(&self, field: u32, active: &Rows) -> Rows {
-        self.columns.column(field).present(self.rows.clone()) & *active
-    }
-
-    pub(super) fn field(&mut self, field: u32, active: &Rows) -> Operand<'a> {
-        let (column, rows, scratch) = (self.columns.column(field), self.rows.clone(), self.scratch);
-        match &column.layout {
-            Layout::Coded(keys, values)
-                if (1..=BLOCK_ROWS.min(rows.len()) / 2).contains(&values.len) =>
-            {
-                *self.fields.entry(field).or_insert_with(|| {
-                    let keys = match Ordered::of_ints(keys, rows.clone(), scratch) {
-                        Ordered::Narrow(keys) => keys,
-                        wide => scratch
-                            .arena()
-                            .alloc_slice_fill_with(rows.len(), |row| wide.ordinal(row) as i32),
-                    };
-                    let (keyed, count) = (column.present(rows), values.len);
-                    let values = values.vector(0..count, &Rows::first(count), scratch);
-                    Operand::Coded(scratch.arena().alloc(Coded { keys, keyed, values, count }))
-                })
-            }
-            _ if column.is_read_by_row() => Operand::Plain(column.vector(rows, active, scratch)),
-            _ => *self
-                .fields
-                .entry(field)
-                .or_insert_with(|| Operand::Plain(column.vector(rows, active, scratch))),
-        }
-    }
-
-    pub(super) fn text_block(&mut self, field: u32) -> Option<&'a TextBlock<'a>> {
-        let (rows, scratch) = (self.rows.clone(), self.scratch);
-        let Layout::Text(text) = self.columns.column(field).layout else { return None };
-        Some(
-            *self
-                .texts
-                .entry(field)
-                .or_insert_with(|| scratch.arena().alloc(TextBlock::new(text, rows, scratch))),
-        )
-    }
-
-    pub(super) fn ordered(&self, field: u32) -> Option<Ordered<'a>> {
-        Ordered::of_column(self.columns.column(field), self.rows.clone(), self.scratch)
-    }
-
-    /// The rows for which a test is not NULL, and those for which it is true.
-    fn test(&self, subject: &Operand<'a>, test: &Test, active: &Rows) -> (Rows, Rows) {
-        let present = subject.present(active);
+    fn test(&self, subject: &Operand<'a>, test: &Test, active: &Rows) -> Truths {
+        let known = subject.present(active);
         match test {
-            Test::Null => (*active, *active - present),
-            _ => (present, subject.select(test, &present, self.scratch)),
+            Test::Null => Truths { known: *active, trues: *active - known },
+            _ => Truths { trues: subject.select(test, &known, self.scratch), known },
         }
-    }
-
-    fn test_field(&mut self, field: u32, test: &Test, active: &Rows) -> (Rows, Rows) {
-        let present = self.present(field, active);
-        let in_place = match test {
-            Test::Ranges(ranges) => match self.ordered(field) {
-                Some(values) => Some(values.in_ranges(ranges, &present)),
-                None => {
-                    bools_in_ranges(self.columns.column(field), self.rows.clone(), ranges, &present)
-                }
-            },
-            _ => self.text_block(field).map(|block| block.select(test, &present)),
-        };
-        (
-            present,
-            in_place
-                .unwrap_or_else(|| self.field(field, active).select(test, &present, self.scratch)),
-        )
-    }
-
-    fn field_within(&mut self, field: u32, range: (i128, i128), active: &Rows) -> (Rows, Rows) {
-        let Some(values) = self.ordered(field) else {
-            return self.test_field(
-                field,
-                &Test::Ranges(Ranges::new(Domain::Typed, vec![range])),
-                active,
-            );
-        };
-        let present = self.present(field, active);
-        (present, values.within(range, &present))
-    }
-
-    fn compare_fields(
-        &mut self,
-        left: u32,
-        comparison: Comparison,
-        right: u32,
-        active: &Rows,
-    ) -> (Rows, Rows) {
-        let present = self.present(left, &self.present(right, active));
-        if let (Some(left), Some(right)) = (self.ordered(left), self.ordered(right)) {
-            return (present, left.compare(comparison, right, &present));
-        }
-        let [left, right] = [left, right].map(|field| self.field(field, active));
-        let (left, right) = (self.vector(left), self.vector(right));
-        (present, present.filter(|row| comparison.accepts(left.get(row).compare(&right.get(row)))))
     }
 
     fn shared(&mut self, slot: u32, active: &mut Rows) -> Run<Operand<'a>> {
@@ -362,7 +280,7 @@ impl<'a> BlockMachine<'a> {
             self.operand(self.program.shared[slot as usize].start, missing)?;
         if let Some((earlier_rows, earlier_value)) = earlier {
             let parts = [(earlier_rows, self.vector(earlier_value)), (known, self.vector(value))];
-            value = Operand::Plain(blend(&parts, self.rows.len(), self.scratch));
+            value = Operand::Plain(blend(&parts, self.len, self.scratch));
             known |= earlier_rows;
         }
         self.kept.insert(slot, (known, value));
@@ -371,7 +289,7 @@ impl<'a> BlockMachine<'a> {
     }
 
     fn pop_vectors(&mut self, count: u32) -> &'a [Vector<'a>] {
-        let (len, scratch) = (self.rows.len(), self.scratch);
+        let (len, scratch) = (self.len, self.scratch);
         let operands = self.stack.drain(self.stack.len() - count as usize..);
         scratch
             .arena()
@@ -391,8 +309,7 @@ impl<'a> BlockMachine<'a> {
             return Ok(coded);
         }
         let (arguments, mut faults) = (self.pop_vectors(count), Vec::new());
-        let mut block =
-            Block { len: self.rows.len(), active, scratch: self.scratch, faults: &mut faults };
+        let mut block = Block { len: self.len, active, scratch: self.scratch, faults: &mut faults };
         let result = kernel.run_block(arguments, &mut block);
         for (row, fault) in faults {
             self.stop(
@@ -415,16 +332,22 @@ impl<'a> BlockMachine<'a> {
         active: &mut Rows,
     ) -> Run<Vector<'a>> {
         let (program, scratch, arguments) = (self.program, self.scratch, self.pop_vectors(count));
-        let results = scratch.arena().alloc_slice_fill_copy(self.rows.len(), Value::Null);
+        let results = scratch.arena().alloc_slice_fill_copy(self.len, Value::Null);
         let mut stopped = Vec::new();
         let positions = scratch.arena().alloc_slice_fill_copy(program.shared.len(), 0);
-        let mut machine =
-            Machine::new(program, &*scratch.arena().alloc(self.columns.row(0)), scratch, positions);
+        let mut machine = Machine::new(
+            program,
+            &*scratch.arena().alloc(self.fields.columns.row(0)),
+            scratch,
+            positions,
+        );
         let present = active.filter(|row| {
             if stopped.last().is_some_and(|(_, stop): &(_, Box<Stop<'_>>)| stop.fault.is_limit()) {
                 return false;
             }
-            machine.move_to(scratch.arena().alloc(self.columns.row(self.rows.start + row)));
+            machine.move_to(
+                scratch.arena().alloc(self.fields.columns.row(self.fields.rows.start + row)),
+            );
             let values = scratch.collect(arguments.iter().map(|vector| vector.get(row)));
             match machine.apply(&program.applications[application as usize], values, address) {
                 Ok(value) => results[row] = value,
@@ -454,10 +377,9 @@ impl<'a> BlockMachine<'a> {
     }
 }
 
-/// The rows in which a boolean is not NULL, and those in which it is true.
-fn truths(operand: &Operand<'_>, active: &Rows) -> (Rows, Rows) {
-    let present = operand.present(active);
-    (present, operand.trues(&present))
+fn truths(boolean: &Operand<'_>, active: &Rows) -> Truths {
+    let known = boolean.present(active);
+    Truths { trues: boolean.trues(&known), known }
 }
 
 /// Runs a kernel once for each value of a dictionary, if its other arguments are constants. Gives up

@@ -1,9 +1,11 @@
 //! Running the bytecode over blocks of Arrow rows.
 
 mod column;
+mod fields;
 mod layout;
 mod machine;
 mod operand;
+mod scan;
 mod select;
 mod shortlist;
 mod text;

@@ -9,14 +9,14 @@ use super::column::{Column, bits};
 use super::layout::{Ints, Layout, filled};
 use crate::ir::vector::{Lanes, Rows, Vector};
 use crate::ir::{Comparison, Domain, Ranges};
-use crate::value::{Scratch, float_ordinal};
+use crate::value::{Scratch, Type, float_ordinal};
 
 /// More ranges than this cost less to look up for each row than to test one by one.
-const MOST_PASSES: usize = 12;
+const MOST_PASSES: usize = 16;
 
 /// A bit for each flag that is set.
 #[inline(always)]
-fn pack<S: Simd>(simd: S, flag: impl Fn(usize) -> bool) -> u64 {
+pub(super) fn pack<S: Simd>(simd: S, flag: impl Fn(usize) -> bool) -> u64 {
     let mut flags = [0; 64];
     for (at, byte) in flags.iter_mut().enumerate() {
         *byte = u8::from(flag(at));
@@ -55,11 +55,18 @@ pub(super) fn select<T: Copy>(values: &[T], active: &Rows, test: impl Fn(T) -> b
     select_pairs(values, values, active, move |value, _| test(value))
 }
 
+#[inline(always)]
+fn low_half(units: i128) -> i64 {
+    units as i64
+}
+
 /// A block's values, in the narrowest form that has their order.
 #[derive(Clone, Copy)]
 pub(super) enum Ordered<'a> {
     Narrow(&'a [i32]),
     Full(&'a [i64]),
+    /// Decimals of so few digits that they fit in 64 bits.
+    Padded(&'a [i128]),
     Wide(&'a [i128]),
     Doubles(&'a [f64]),
 }
@@ -83,6 +90,9 @@ impl<'a> Ordered<'a> {
     ) -> Option<Ordered<'a>> {
         Some(match &column.layout {
             Layout::Ints(ints) => Ordered::of_ints(ints, rows, scratch),
+            Layout::Wide(values) if matches!(column.ty, Type::Decimal(..=18, _)) => {
+                Ordered::Padded(&values[rows])
+            }
             Layout::Wide(values) => Ordered::Wide(&values[rows]),
             Layout::Doubles(values) => Ordered::Doubles(&values[rows]),
             Layout::Floats(fill) => Ordered::Doubles(filled(fill, rows, scratch)),
@@ -106,7 +116,7 @@ impl<'a> Ordered<'a> {
         match self {
             Ordered::Narrow(values) => values[row].into(),
             Ordered::Full(values) => values[row].into(),
-            Ordered::Wide(values) => values[row],
+            Ordered::Padded(values) | Ordered::Wide(values) => values[row],
             Ordered::Doubles(values) => float_ordinal(values[row]).into(),
         }
     }
@@ -115,9 +125,11 @@ impl<'a> Ordered<'a> {
     pub(super) fn within(self, (low, high): (i128, i128), active: &Rows) -> Rows {
         macro_rules! within {
             ($values:expr, $int:ty, $ordinal:expr) => {{
-                let low = <$int>::try_from(low.max(<$int>::MIN.into()));
-                let high = <$int>::try_from(high.min(<$int>::MAX.into()));
-                let (Ok(low), Ok(high)) = (low, high) else { return Rows::NONE };
+                let (low, high) = (low.max(<$int>::MIN.into()), high.min(<$int>::MAX.into()));
+                if low > high {
+                    return Rows::NONE;
+                }
+                let (low, high) = (low as $int, high as $int);
                 let width = high.wrapping_sub(low).cast_unsigned();
                 select($values, active, move |value| {
                     $ordinal(value).wrapping_sub(low).cast_unsigned() <= width
@@ -127,6 +139,7 @@ impl<'a> Ordered<'a> {
         match self {
             Ordered::Narrow(values) => within!(values, i32, i32::from),
             Ordered::Full(values) => within!(values, i64, i64::from),
+            Ordered::Padded(values) => within!(values, i64, low_half),
             Ordered::Wide(values) => within!(values, i128, i128::from),
             Ordered::Doubles(values) => within!(values, i64, float_ordinal),
         }
@@ -168,6 +181,9 @@ impl<'a> Ordered<'a> {
                 compare((a, b), comparison, active, i32::from)
             }
             (Ordered::Full(a), Ordered::Full(b)) => compare((a, b), comparison, active, i64::from),
+            (Ordered::Padded(a), Ordered::Padded(b)) => {
+                compare((a, b), comparison, active, low_half)
+            }
             (Ordered::Doubles(a), Ordered::Doubles(b)) => {
                 compare((a, b), comparison, active, float_ordinal)
             }

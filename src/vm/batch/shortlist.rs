@@ -1,13 +1,14 @@
 //! The index, for a block of rows.
 
+use fearless_simd::{Level, dispatch};
+
 use super::machine::{BlockMachine, OverBudget};
 use super::operand::Operand;
-use super::select::Ordered;
+use super::select::{Ordered, pack};
 use crate::bytecode::KeySource;
 use crate::ir::Domain;
 use crate::ir::vector::{Rows, Vector};
 use crate::optimize::index::{Class, Classes, Classifier, Group, Index, NULL_CLASS};
-use crate::value::set_bits;
 use crate::vm::StreamMask;
 
 /// With this few groups, it is faster to run them all over whole columns than to pick some for each row.
@@ -66,8 +67,7 @@ impl Shortlist {
     ) -> Result<Rows, OverBudget> {
         self.listed.clear();
         self.candidates.clear();
-        let (mut rows, mut keys) =
-            (Rows::first(machine.rows.len()), Vec::with_capacity(sources.len()));
+        let (mut rows, mut keys) = (Rows::first(machine.len), Vec::with_capacity(sources.len()));
         for (classifier, &source) in index.keys.iter().zip(sources) {
             keys.push(key_column(machine, classifier, source, &mut rows)?);
         }
@@ -77,9 +77,10 @@ impl Shortlist {
         if let Some(classes) = classes.filter(|_| index.groups.len() <= FEW_GROUPS) {
             for group in &index.groups {
                 let by_clause = rows_by_clause(group, &classes, machine);
-                for (clause, (&stream, found)) in group.streams.iter().zip(by_clause).enumerate() {
+                for (at, (clause, found)) in group.clauses.iter().zip(by_clause).enumerate() {
+                    let stream = clause.stream;
                     match &mut matches {
-                        Some(matches) if (group.exact >> clause) & 1 != 0 => {
+                        Some(matches) if (group.decided_by_tables >> at) & 1 != 0 => {
                             matches.add_rows(stream as usize, &(*found & rows));
                         }
                         _ => *self.candidates(stream as usize) |= *found & rows,
@@ -98,16 +99,9 @@ impl Shortlist {
                     KeyColumn::Values(column) => classes.push(classifier, column.get(row)),
                 }
             }
-            index.look_up(&classes, |group, satisfied| {
-                for clause in set_bits(satisfied) {
-                    let stream = group.streams[clause] as usize;
-                    match &mut matches {
-                        Some(matches) if (group.exact >> clause) & 1 != 0 => {
-                            matches.add_row(stream, row)
-                        }
-                        _ => self.candidates(stream).insert(row),
-                    }
-                }
+            index.look_up(&classes, |stream, is_match| match &mut matches {
+                Some(matches) if is_match => matches.add_row(stream, row),
+                _ => self.candidates(stream).insert(row),
             });
         });
         Ok(rows)
@@ -130,7 +124,7 @@ fn key_column<'a>(
     source: KeySource,
     rows: &mut Rows,
 ) -> Result<KeyColumn<'a>, OverBudget> {
-    let (len, scratch) = (machine.rows.len(), machine.scratch);
+    let (len, scratch) = (machine.len, machine.scratch);
     let with_nulls = |classes: &'a mut [Class], present: Rows| {
         (Rows::first(len) - present).for_each(|row| classes[row] = NULL_CLASS);
         Ok(KeyColumn::Classes(classes))
@@ -145,13 +139,15 @@ fn key_column<'a>(
         KeySource::Field(field) => {
             let in_place = match classifier {
                 Classifier::Equal(texts) => {
-                    machine.text_block(field).map(|block| block.positions(texts))
+                    machine.fields.text(field).map(|block| block.positions(texts))
                 }
-                _ => machine.ordered(field).and_then(ordered),
+                _ => machine.fields.ordered(field).and_then(ordered),
             };
             match in_place {
-                Some(classes) => return with_nulls(classes, machine.present(field, &Rows::ALL)),
-                None => machine.field(field, rows),
+                Some(classes) => {
+                    return with_nulls(classes, machine.fields.present(field, &Rows::ALL));
+                }
+                None => machine.fields.operand(field, rows),
             }
         }
         KeySource::Routine(start) => {
@@ -179,31 +175,33 @@ fn key_column<'a>(
     }
 }
 
-/// For each clause of a group, the rows that satisfy it.
+/// For each clause of a group, the rows that its tables allow.
 fn rows_by_clause<'a>(
     group: &Group,
     classes: &[&[Class]],
     machine: &BlockMachine<'a>,
-) -> &'a [Rows; 65] {
+) -> &'a [Rows] {
     let arena = machine.scratch.arena();
-    let satisfied = arena.alloc_slice_fill_copy(machine.rows.len(), u64::MAX);
+    let by_row = arena.alloc_slice_fill_copy(machine.len.next_multiple_of(64), u64::MAX);
+    let by_clause = arena.alloc_slice_fill_copy(group.clauses.len(), Rows::NONE);
     for table in &group.tables {
-        let rows = satisfied.iter_mut().zip(classes[table.key as usize]);
+        let rows = by_row.iter_mut().zip(classes[table.key as usize]);
         rows.for_each(|(clauses, &class)| *clauses &= table.allowing(class));
     }
-    // The extra entry takes the rows that satisfy nothing, which spares them a branch.
-    let by_clause = arena.alloc_with(|| [Rows::NONE; 65]);
-    for (word, satisfied) in satisfied.chunks(64).enumerate().take(Rows::NONE.0.len()) {
-        for (bit, &clauses) in satisfied.iter().enumerate() {
-            let mut rest = clauses;
-            loop {
-                by_clause[rest.trailing_zeros() as usize].0[word] |= 1 << bit;
-                rest &= rest.wrapping_sub(1);
-                if rest == 0 {
-                    break;
+    // Turns 64 rows of bits for clauses into 64 clauses of bits for rows, eight clauses at a time.
+    dispatch!(Level::new(), simd => {
+        for (word, rows) in by_row.as_chunks::<64>().0.iter().enumerate() {
+            for (byte, eight) in by_clause.chunks_mut(8).enumerate() {
+                let mut bytes = [0u8; 64];
+                for (own, clauses) in bytes.iter_mut().zip(rows) {
+                    *own = (clauses >> (8 * byte)) as u8;
+                }
+                for (bit, clause) in eight.iter_mut().enumerate() {
+                    let wanted = 1 << bit;
+                    clause.0[word] = pack(simd, #[inline(always)] |row| bytes[row] & wanted != 0);
                 }
             }
         }
-    }
+    });
     by_clause
 }

@@ -7,10 +7,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use arrow_array::{GenericStringArray, OffsetSizeTrait, StringViewArray};
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use fearless_simd::{Level, dispatch};
 
 use super::layout::Text;
+use super::scan::{Buffer, Sought};
 use super::select::select;
 use crate::ir::Test;
 use crate::ir::vector::Rows;
@@ -20,6 +20,8 @@ use crate::value::Scratch;
 
 /// With fewer active rows than one in this many, looking at each beats a pass over the block.
 const SPARSE: usize = 8;
+/// A pass has a fixed cost too, of about this many rows.
+const LEAST_PASS: usize = 128;
 /// A set with more members than this costs less to look up than to compare with each.
 const MOST_PASSES: usize = 10;
 
@@ -28,12 +30,11 @@ pub(super) struct TextBlock<'a> {
     rows: Range<usize>,
     scratch: &'a Scratch,
     heads: OnceCell<&'a [u64]>,
-    beyond_ascii: OnceCell<Rows>,
 }
 
 impl<'a> TextBlock<'a> {
     pub(super) fn new(text: Text<'a>, rows: Range<usize>, scratch: &'a Scratch) -> TextBlock<'a> {
-        TextBlock { text, rows, scratch, heads: OnceCell::new(), beyond_ascii: OnceCell::new() }
+        TextBlock { text, rows, scratch, heads: OnceCell::new() }
     }
 
     #[inline]
@@ -45,7 +46,7 @@ impl<'a> TextBlock<'a> {
     pub(super) fn select(&self, test: &Test, active: &Rows) -> Rows {
         let one_by_one =
             |rows: Rows| rows.filter(|row| test.holds_for_text(self.get(row), self.scratch));
-        if active.count() * SPARSE < self.rows.len() {
+        if active.count() * SPARSE < self.rows.len().max(LEAST_PASS) {
             return one_by_one(*active);
         }
         match test {
@@ -54,20 +55,28 @@ impl<'a> TextBlock<'a> {
                 (rows, true) => rows,
                 (rows, false) => one_by_one(rows),
             },
-            Test::Regex(regex) => one_by_one(
-                regex
-                    .required()
-                    .and_then(|needle| self.containing(needle, active))
-                    .unwrap_or(*active),
-            ),
-            Test::Cased(cased) => {
-                let to_map = (*active & self.beyond_ascii())
-                    .filter(|row| cased.needs_mapping(self.get(row)));
-                let mut passed =
-                    to_map.filter(|row| cased.holds_once_mapped(self.get(row), self.scratch));
-                if let Some(unmapped) = &cased.on_unmapped {
-                    passed |= self.select(unmapped, &(*active - to_map));
+            Test::Regex(regex) => {
+                match regex.required().and_then(|needle| self.containing(needle, active)) {
+                    Some(rows) => rows.filter(|row| regex.search(self.get(row))),
+                    None => one_by_one(*active),
                 }
+            }
+            Test::Cased(cased) => {
+                let unusual = match cased.unusual.as_deref() {
+                    Some([]) => Rows::NONE,
+                    chars => self.scan(&Sought::Characters(chars)).map_or_else(
+                        || active.filter(|row| !self.get(row).is_ascii()),
+                        |rows| rows & *active,
+                    ),
+                };
+                let passed = self.select(&cased.on_unmapped, &(*active - unusual));
+                let (mut passed, mut to_map) = if cased.unmapped_decides {
+                    (passed, Rows::NONE)
+                } else {
+                    (Rows::NONE, passed)
+                };
+                to_map |= unusual;
+                passed |= to_map.filter(|row| cased.holds_once_mapped(self.get(row), self.scratch));
                 passed
             }
             Test::Null | Test::Ranges(_) => Rows::NONE,
@@ -127,116 +136,68 @@ impl<'a> TextBlock<'a> {
         }
     }
 
-    pub(super) fn heads(&self) -> &'a [u64] {
-        self.heads.get_or_init(|| {
-            let heads = self.scratch.arena().alloc_slice_fill_copy(self.rows.len(), 0);
-            match self.text {
-                Text::Small(array) => packed_heads(array, self.rows.clone(), heads),
-                Text::Large(array) => packed_heads(array, self.rows.clone(), heads),
-                Text::View(array) => view_heads(array, self.rows.clone(), heads),
-            }
-            heads
+    fn heads(&self) -> &'a [u64] {
+        self.heads.get_or_init(|| match self.text {
+            Text::Small(array) => packed_heads(array, self.rows.clone(), self.scratch),
+            Text::Large(array) => packed_heads(array, self.rows.clone(), self.scratch),
+            Text::View(array) => view_heads(array, self.rows.clone(), self.scratch),
         })
     }
 
-    /// The `active` rows that contain `needle`, if the block's text lies in one buffer.
+    /// The `active` rows that contain `needle`, if one pass can find them.
     fn containing(&self, needle: &Needle, active: &Rows) -> Option<Rows> {
-        let found = self.search(needle.len(), |buffer, found| needle.scan(buffer, found));
-        found.filter(|_| needle.len() > 0).map(|rows| rows & *active)
+        let suits = needle.len() > 0 && needle.is_short();
+        suits.then(|| self.scan(&Sought::Needle(needle)))?.map(|rows| rows & *active)
     }
 
-    fn beyond_ascii(&self) -> Rows {
-        *self.beyond_ascii.get_or_init(|| {
-            self.search(1, |buffer, found| scan_beyond_ascii(buffer, found)).unwrap_or_else(|| {
-                Rows::first(self.rows.len()).filter(|row| !self.get(row).is_ascii())
-            })
-        })
-    }
-
-    fn search(
-        &self,
-        width: usize,
-        scan: impl FnOnce(&[u8], &mut dyn FnMut(usize) -> usize),
-    ) -> Option<Rows> {
+    /// `None` unless the block's text lies in one buffer.
+    fn scan(&self, sought: &Sought<'_>) -> Option<Rows> {
         match self.text {
-            Text::Small(array) => Some(search(array, self.rows.clone(), width, scan)),
-            Text::Large(array) => Some(search(array, self.rows.clone(), width, scan)),
+            Text::Small(array) => {
+                Some(Buffer::new(array, self.rows.clone()).rows_with(sought, self.scratch))
+            }
+            Text::Large(array) => {
+                Some(Buffer::new(array, self.rows.clone()).rows_with(sought, self.scratch))
+            }
             Text::View(_) => None,
         }
     }
 }
 
-/// The rows in which `scan` finds something `width` bytes long.
-fn search<O: OffsetSizeTrait>(
+fn packed_heads<'a, O: OffsetSizeTrait>(
     array: &GenericStringArray<O>,
     rows: Range<usize>,
-    width: usize,
-    scan: impl FnOnce(&[u8], &mut dyn FnMut(usize) -> usize),
-) -> Rows {
-    let offsets = &array.value_offsets()[rows.start..=rows.end];
-    let (start, ends) = (offsets[0].as_usize(), &offsets[1..]);
-    let (mut found, mut row) = (Rows::NONE, 0);
-    scan(&array.value_data()[start..offsets[rows.len()].as_usize()], &mut |hit| {
-        let at = O::usize_as(start + hit);
-        while let Some(next) = ends[row..].first_chunk::<16>() {
-            let passed = next.iter().filter(|&&end| end <= at).count();
-            row += passed;
-            if passed < next.len() {
-                break;
-            }
-        }
-        row += ends[row..].iter().take_while(|&&end| end <= at).count();
-        let Some(end) = ends.get(row).map(|end| end.as_usize() - start) else { return usize::MAX };
-        if hit + width <= end {
-            found.insert(row);
-        }
-        end
-    });
-    found
-}
-
-fn scan_beyond_ascii(buffer: &[u8], found: &mut dyn FnMut(usize) -> usize) {
-    let mut from = 0;
-    dispatch!(Level::new(), simd => {
-        while let Some(chunk) = buffer.get(from..).and_then(<[u8]>::first_chunk::<64>) {
-            let high = u8x64::from_slice(simd, chunk).simd_gt(u8x64::splat(simd, 0x7f)).to_bitmask();
-            from = if high == 0 { from + 64 } else { found(from + high.trailing_zeros() as usize) };
-        }
-    });
-    while let Some(byte) = buffer.get(from) {
-        from = if byte.is_ascii() { from + 1 } else { found(from) };
-    }
-}
-
-fn packed_heads<O: OffsetSizeTrait>(
-    array: &GenericStringArray<O>,
-    rows: Range<usize>,
-    heads: &mut [u64],
-) {
+    scratch: &'a Scratch,
+) -> &'a [u64] {
     let (bytes, offsets) = (array.value_data(), &array.value_offsets()[rows.start..=rows.end]);
+    let starts = &offsets[..rows.len()];
     // Only the last few rows of a buffer have fewer than eight bytes from their start on.
-    let roomy = offsets[..rows.len()].partition_point(|start| start.as_usize() + 8 <= bytes.len());
-    if let Some(last_start) = bytes.len().checked_sub(8) {
-        for (word, start) in heads.iter_mut().zip(&offsets[..roomy]) {
-            let first = bytes[start.as_usize().min(last_start)..].first_chunk();
-            *word = first.map_or(0, |first| u64::from_le_bytes(*first));
-        }
-    }
+    let roomy = bytes.len().saturating_sub(7);
+    let heads =
+        scratch.arena().alloc_slice_fill_iter(starts.iter().map(|start| match start.as_usize() {
+            start if start < roomy => {
+                bytes[start..].first_chunk().map_or(0, |first| u64::from_le_bytes(*first))
+            }
+            start => last_word(bytes, start),
+        }));
     dispatch!(Level::new(), _ => {
-        for ((word, &start), &end) in heads.iter_mut().zip(offsets).zip(&offsets[1..]) {
+        for ((word, &start), &end) in heads.iter_mut().zip(starts).zip(&offsets[1..]) {
             *word = head_of_word(*word, (end - start).as_usize());
         }
     });
-    for (row, word) in heads.iter_mut().enumerate().skip(roomy) {
-        *word = head(array.value(rows.start + row).as_bytes());
-    }
+    heads
 }
 
-fn view_heads(array: &StringViewArray, rows: Range<usize>, heads: &mut [u64]) {
+#[cold]
+fn last_word(bytes: &[u8], start: usize) -> u64 {
+    head(&bytes[start..])
+}
+
+fn view_heads<'a>(array: &StringViewArray, rows: Range<usize>, scratch: &'a Scratch) -> &'a [u64] {
     /// A view holds a length, and then a string of up to this many bytes itself.
     const INLINE_BYTES: u32 = 12;
     let views = &array.views()[rows.clone()];
-    let mut longest = 0;
+    let (heads, mut longest) = (scratch.arena().alloc_slice_fill_copy(rows.len(), 0), 0);
     dispatch!(Level::new(), _ => {
         for (word, &view) in heads.iter_mut().zip(views) {
             *word = head_of_word((view >> 32) as u64, view as u32 as usize);
@@ -244,7 +205,8 @@ fn view_heads(array: &StringViewArray, rows: Range<usize>, heads: &mut [u64]) {
         }
     });
     if longest > INLINE_BYTES {
-        let outside = rows.zip(heads).filter(|(_, word)| **word >> 56 > INLINE_BYTES.into());
+        let outside = rows.zip(&mut *heads).filter(|(_, word)| **word >> 56 > INLINE_BYTES.into());
         outside.for_each(|(row, word)| *word = head(array.value(row).as_bytes()));
     }
+    heads
 }

@@ -1,0 +1,132 @@
+//! The fields of one block: their values, and tests that read their columns in place.
+
+use std::ops::Range;
+
+use super::column::Columns;
+use super::layout::Layout;
+use super::operand::{Coded, Operand};
+use super::select::{Ordered, bools_in_ranges};
+use super::text::TextBlock;
+use crate::ir::vector::Rows;
+use crate::ir::{Comparison, Domain, Ranges, Test};
+use crate::value::Scratch;
+
+/// A test's answers for some rows.
+pub(super) struct Truths {
+    /// The rows for which it is not NULL.
+    pub(super) known: Rows,
+    pub(super) trues: Rows,
+}
+
+pub(super) struct Fields<'a> {
+    pub(super) columns: &'a Columns<'a>,
+    pub(super) rows: Range<usize>,
+    scratch: &'a Scratch,
+    /// What has been decoded so far, by field.
+    operands: &'a mut [Option<&'a Operand<'a>>],
+    texts: &'a mut [Option<&'a TextBlock<'a>>],
+}
+
+impl<'a> Fields<'a> {
+    pub(super) fn new(
+        columns: &'a Columns<'a>,
+        rows: Range<usize>,
+        scratch: &'a Scratch,
+    ) -> Fields<'a> {
+        let operands = scratch.arena().alloc_slice_fill_copy(columns.width(), None);
+        let texts = scratch.arena().alloc_slice_fill_copy(columns.width(), None);
+        Fields { columns, rows, scratch, operands, texts }
+    }
+
+    #[inline(always)]
+    pub(super) fn present(&self, field: u32, active: &Rows) -> Rows {
+        self.columns.column(field).present(self.rows.clone()) & *active
+    }
+
+    pub(super) fn operand(&mut self, field: u32, active: &Rows) -> Operand<'a> {
+        if let Some(decoded) = self.operands[field as usize] {
+            return *decoded;
+        }
+        let (column, rows, scratch) = (self.columns.column(field), self.rows.clone(), self.scratch);
+        let operand = match &column.layout {
+            Layout::Coded(keys, values) if (1..=rows.len() / 2).contains(&values.len) => {
+                let keys = match Ordered::of_ints(keys, rows.clone(), scratch) {
+                    Ordered::Narrow(keys) => keys,
+                    wide => scratch
+                        .arena()
+                        .alloc_slice_fill_with(rows.len(), |row| wide.ordinal(row) as i32),
+                };
+                let (keyed, count) = (column.present(rows), values.len);
+                let values = values.vector(0..count, &Rows::first(count), scratch);
+                Operand::Coded(scratch.arena().alloc(Coded { keys, keyed, values, count }))
+            }
+            _ if column.is_read_by_row() => {
+                return Operand::Plain(column.vector(rows, active, scratch));
+            }
+            _ => Operand::Plain(column.vector(rows, active, scratch)),
+        };
+        self.operands[field as usize] = Some(scratch.arena().alloc(operand));
+        operand
+    }
+
+    pub(super) fn text(&mut self, field: u32) -> Option<&'a TextBlock<'a>> {
+        let (rows, scratch) = (self.rows.clone(), self.scratch);
+        let Layout::Text(text) = self.columns.column(field).layout else { return None };
+        Some(
+            *self.texts[field as usize]
+                .get_or_insert_with(|| scratch.arena().alloc(TextBlock::new(text, rows, scratch))),
+        )
+    }
+
+    pub(super) fn ordered(&self, field: u32) -> Option<Ordered<'a>> {
+        Ordered::of_column(self.columns.column(field), self.rows.clone(), self.scratch)
+    }
+
+    pub(super) fn test(&mut self, field: u32, test: &Test, active: &Rows) -> Truths {
+        let known = self.present(field, active);
+        let in_place = match test {
+            Test::Ranges(ranges) => match self.ordered(field) {
+                Some(values) => Some(values.in_ranges(ranges, &known)),
+                None => {
+                    bools_in_ranges(self.columns.column(field), self.rows.clone(), ranges, &known)
+                }
+            },
+            _ => self.text(field).map(|block| block.select(test, &known)),
+        };
+        let trues = in_place
+            .unwrap_or_else(|| self.operand(field, active).select(test, &known, self.scratch));
+        Truths { known, trues }
+    }
+
+    #[inline(always)]
+    pub(super) fn within(&mut self, field: u32, range: (i128, i128), active: &Rows) -> Truths {
+        let Some(values) = self.ordered(field) else {
+            return self.test(
+                field,
+                &Test::Ranges(Ranges::new(Domain::Typed, vec![range])),
+                active,
+            );
+        };
+        let known = self.present(field, active);
+        Truths { trues: values.within(range, &known), known }
+    }
+
+    pub(super) fn compare(
+        &mut self,
+        left: u32,
+        comparison: Comparison,
+        right: u32,
+        active: &Rows,
+    ) -> Truths {
+        let known = self.present(left, &self.present(right, active));
+        if let (Some(left), Some(right)) = (self.ordered(left), self.ordered(right)) {
+            return Truths { trues: left.compare(comparison, right, &known), known };
+        }
+        let [left, right] = [left, right]
+            .map(|field| self.operand(field, active).into_vector(self.rows.len(), self.scratch));
+        Truths {
+            trues: known.filter(|row| comparison.accepts(left.get(row).compare(&right.get(row)))),
+            known,
+        }
+    }
+}

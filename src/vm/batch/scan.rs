@@ -1,0 +1,118 @@
+//! Passes over the whole buffer of a block of text.
+//!
+//! Hits are too frequent for the processor to predict, so each step runs over all of them in turn
+//! without branching on any: find likely places, verify them, then find their rows.
+
+use arrow_array::{GenericStringArray, OffsetSizeTrait};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use crate::ir::vector::Rows;
+use crate::pattern::Needle;
+use crate::value::{Scratch, set_bits};
+
+/// Places are found for this many chunks of 64 bytes at a time, which bounds their memory.
+const CHUNKS: usize = 256;
+
+/// The text of some rows, end to end.
+pub(super) struct Buffer<'a, O> {
+    bytes: &'a [u8],
+    /// Where `bytes` starts, and then where each row ends, in the array's whole buffer.
+    offsets: &'a [O],
+}
+
+/// What a pass looks for.
+pub(super) enum Sought<'s> {
+    Needle(&'s Needle),
+    /// One of these characters beyond ASCII, or with `None` any.
+    Characters(Option<&'s [char]>),
+}
+
+impl<'a, O: OffsetSizeTrait> Buffer<'a, O> {
+    pub(super) fn new(
+        array: &'a GenericStringArray<O>,
+        rows: std::ops::Range<usize>,
+    ) -> Buffer<'a, O> {
+        let offsets = &array.value_offsets()[rows.start..=rows.end];
+        Buffer {
+            bytes: &array.value_data()[offsets[0].as_usize()..offsets[rows.len()].as_usize()],
+            offsets,
+        }
+    }
+
+    pub(super) fn rows_with(&self, sought: &Sought<'_>, scratch: &Scratch) -> Rows {
+        let (mut rows, mut places) = (Rows::NONE, scratch.vec(CHUNKS.min(self.bytes.len())));
+        let width = match sought {
+            Sought::Needle(needle) => needle.len(),
+            Sought::Characters(_) => 1,
+        };
+        let (start, ends) = (self.offsets[0].as_usize(), &self.offsets[1..]);
+        for from in (0..self.bytes.len()).step_by(64 * CHUNKS) {
+            places.clear();
+            self.likely_places(sought, from, |place| places.push(place));
+            let mut verified = 0;
+            for at in 0..places.len() {
+                let place = places[at];
+                places[verified] = place;
+                verified += usize::from(self.is_at(sought, place));
+            }
+            for &place in &places[..verified] {
+                let at = O::usize_as(start + place);
+                let row = ends.partition_point(|&end| end <= at);
+                let inside = start + place + width <= ends[row].as_usize();
+                rows.0[row / 64] |= u64::from(inside) << (row % 64);
+            }
+        }
+        rows
+    }
+
+    #[inline]
+    fn is_at(&self, sought: &Sought<'_>, place: usize) -> bool {
+        match sought {
+            Sought::Needle(needle) => needle.is_at(self.bytes, place),
+            Sought::Characters(None) => self.bytes[place] >= 0xc0,
+            Sought::Characters(Some(chars)) => chars.iter().any(|char| {
+                let mut encoded = [0; 4];
+                let encoded = char.encode_utf8(&mut encoded).as_bytes();
+                self.bytes[place] == encoded[0] && self.bytes[place..].starts_with(encoded)
+            }),
+        }
+    }
+
+    /// Gives the places in one stretch where what is sought may be.
+    #[inline]
+    fn likely_places(&self, sought: &Sought<'_>, from: usize, mut found: impl FnMut(usize)) {
+        let reach = match sought {
+            Sought::Needle(needle) => needle.len() - 1,
+            Sought::Characters(_) => 0,
+        };
+        let bytes = &self.bytes[from..self.bytes.len().min(from + 64 * CHUNKS + reach)];
+        let whole_chunks = bytes.len().saturating_sub(reach) / 64;
+        let (mut hit_chunks, mut count) = ([(0, 0); CHUNKS], 0);
+        dispatch!(Level::new(), simd => {
+            let mut record = |chunk: usize, hits: u64| {
+                hit_chunks[count % CHUNKS] = (chunk, hits);
+                count += usize::from(hits != 0);
+            };
+            match sought {
+                Sought::Needle(needle) => {
+                    let probes = needle.probes::<_, u8x64<_>>(simd);
+                    for chunk in 0..whole_chunks {
+                        record(chunk, probes.hits(simd, bytes, 64 * chunk));
+                    }
+                }
+                Sought::Characters(_) => {
+                    for (chunk, bytes) in bytes.as_chunks::<64>().0.iter().enumerate() {
+                        let leading = u8x64::from_slice(simd, bytes).simd_ge(u8x64::splat(simd, 0xc0));
+                        record(chunk, leading.to_bitmask());
+                    }
+                }
+            }
+        });
+        for &(chunk, hits) in &hit_chunks[..count] {
+            set_bits(hits).for_each(|bit| found(from + 64 * chunk + bit));
+        }
+        (64 * whole_chunks..bytes.len().saturating_sub(reach))
+            .for_each(|place| found(from + place));
+    }
+}
