@@ -9,7 +9,10 @@ pub fn builder() -> Builder {
     let mut limits = Limits::default();
     (limits.value_bytes, limits.regex_bytes) = (1 << 18, 1 << 18);
     (limits.lambda_calls, limits.regex_steps, limits.comparisons) = (2000, 20_000, 100_000);
-    Router::builder(&Schema::parse(schema).unwrap()).limits(limits).parameter("P", "7").now(Timestamp(0))
+    Router::builder(&Schema::parse(schema).unwrap())
+        .limits(limits)
+        .parameter("P", "7")
+        .now(Timestamp(0))
 }
 
 /// Compiles with and without the optimizer, and routes some awkward rows, with `text` in some cells.
@@ -25,7 +28,18 @@ pub fn compile_and_route(builder: Builder, text: &str) {
     let items = [Value::Int(2), Value::Null, Value::Int(i32::MIN.into())];
     let row = |i: i32, l: i64, x: f64, units: i128, s, u| {
         let (m, d, t) = (Decimal::new(units, 10), Date(i), Timestamp(l));
-        [i.into(), l.into(), x.into(), m.into(), Value::Text(s), (i > 0).into(), d.into(), t.into(), Value::Array(&items), u]
+        [
+            i.into(),
+            l.into(),
+            x.into(),
+            m.into(),
+            Value::Text(s),
+            (i > 0).into(),
+            d.into(),
+            t.into(),
+            Value::Array(&items),
+            u,
+        ]
     };
     let largest = 10i128.pow(38) - 1;
     let rows = [
@@ -38,7 +52,8 @@ pub fn compile_and_route(builder: Builder, text: &str) {
     for row in &rows {
         let [plain, optimized] = vms.each_mut().map(|vm| {
             let outcome = vm.route(row);
-            let codes: Vec<_> = outcome.failures().iter().map(|failure| failure.fault().code()).collect();
+            let codes: Vec<_> =
+                outcome.failures().iter().map(|failure| failure.fault().code()).collect();
             (outcome.mask().clone(), codes)
         });
         // Sharing work changes how soon a limit is met.

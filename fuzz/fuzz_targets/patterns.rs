@@ -20,7 +20,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some(choice) = chars.next().map(|first| first as usize % (USES.len() + 2)) else { return };
     let (pattern, text) = chars.as_str().split_once('\n').unwrap_or((chars.as_str(), ""));
     let hop_mask = |field, ty| {
-        let [text, mask] = [text, pattern].map(|text| text.replace('&', "&amp;").replace('<', "&lt;"));
+        let [text, mask] =
+            [text, pattern].map(|text| text.replace('&', "&amp;").replace('<', "&lt;"));
         format!(
             "<condition><leftvalue>{field}</leftvalue><value><type>{ty}</type><text>{text}</text>\
              <mask>{mask}</mask></value></condition>"

@@ -6,5 +6,6 @@ mod nothing_lost;
 mod parquet_files;
 mod readers;
 mod real_files;
+mod references;
 mod reports;
 mod scratch;
