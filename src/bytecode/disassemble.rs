@@ -67,7 +67,9 @@ impl Program {
             BranchOnTest { test, exits } => {
                 format!("test {}{}", self.tests[test as usize], show_exits(exits))
             }
-            FieldTest { field, test, exits } | TextTest { field, test, exits } => {
+            FieldTest { field, test, exits }
+            | TextTest { field, test, exits }
+            | TextIn { field, test, exits, .. } => {
                 format!("{} {}{}", name(field), self.tests[test as usize], show_exits(exits))
             }
             FieldIsNull { field, exits } => format!("{} is null{}", name(field), show_exits(exits)),

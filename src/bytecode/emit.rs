@@ -20,6 +20,8 @@ pub(crate) struct Emitter {
     sharing: Sharing,
     /// The slot of each shared node that has been emitted.
     slots: HashMap<usize, u32>,
+    /// The depth of each routine's stack, by its start.
+    depths: HashMap<Address, usize>,
     fusing: bool,
     routine: Routine,
 }
@@ -30,6 +32,8 @@ struct Routine {
     code: Vec<(Instruction, Place)>,
     labels: Vec<Address>,
     place: Place,
+    height: usize,
+    depth: usize,
 }
 
 /// Adds to a pool, and gives the position.
@@ -49,7 +53,14 @@ impl Emitter {
         roots.into_iter().for_each(|root| sharing.count(root));
         let program =
             Program { converters: vec![None; fields.len()], fields, ..Program::default() };
-        Emitter { program, sharing, slots: HashMap::new(), fusing, routine: Routine::default() }
+        Emitter {
+            program,
+            sharing,
+            slots: HashMap::new(),
+            depths: HashMap::new(),
+            fusing,
+            routine: Routine::default(),
+        }
     }
 
     pub(crate) fn finish(self) -> Program {
@@ -93,8 +104,10 @@ impl Emitter {
         let inner = Routine { place: self.routine.place, ..Routine::default() };
         let outer = std::mem::replace(&mut self.routine, inner);
         write(self);
-        let Routine { code, labels, .. } = std::mem::replace(&mut self.routine, outer);
+        let Routine { code, labels, depth, .. } = std::mem::replace(&mut self.routine, outer);
         let start = self.program.code.len() as Address;
+        self.depths.insert(start, depth);
+        self.program.depth = self.program.depth.max(depth);
         for (mut instruction, place) in code {
             for target in instruction.targets_mut().iter_mut().filter(|target| **target < REJECT) {
                 *target = start + labels[*target as usize];
@@ -106,7 +119,20 @@ impl Emitter {
     }
 
     fn push(&mut self, instruction: Instruction) {
-        self.routine.code.push((instruction, self.routine.place));
+        let depth_of = |start: &Address| self.depths[start];
+        let called = match instruction {
+            Instruction::Shared(slot) => depth_of(&self.program.shared[slot as usize].start),
+            Instruction::Apply { application, .. } => {
+                let lambdas = self.program.applications[application as usize].lambdas.iter();
+                lambdas.map(|(_, start)| depth_of(start)).max().unwrap_or(0)
+            }
+            _ => 0,
+        };
+        let routine = &mut self.routine;
+        let before = routine.height;
+        routine.height = before.strict_add_signed(instruction.stack_effect());
+        routine.depth = routine.depth.max(before + called).max(routine.height);
+        routine.code.push((instruction, routine.place));
     }
 
     fn label(&mut self) -> Address {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Exits, Instruction, Program};
 use crate::ir::{Domain, Expr, Hint, Node, Ranges, Test};
+use crate::pattern::text_set::sketch;
 use crate::value::Type;
 
 /// The instruction that branches on `condition` by itself, if there is one.
@@ -17,9 +18,11 @@ pub(super) fn fuse(condition: &Expr, exits: Exits, program: &mut Program) -> Opt
                 _ => None,
             };
             special.or_else(|| {
+                let sketches = sketches(test);
                 let test = super::emit::pool(&mut program.tests, Arc::clone(test));
-                Some(match subject.ty() {
-                    Type::String => Instruction::TextTest { field, test, exits },
+                Some(match (subject.ty(), sketches) {
+                    (_, Some(sketches)) => Instruction::TextIn { field, test, exits, sketches },
+                    (Type::String, _) => Instruction::TextTest { field, test, exits },
                     _ => Instruction::FieldTest { field, test, exits },
                 })
             })
@@ -34,6 +37,16 @@ pub(super) fn fuse(condition: &Expr, exits: Exits, program: &mut Program) -> Opt
         }
         _ => None,
     }
+}
+
+fn sketches(test: &Test) -> Option<[u32; 3]> {
+    let Test::Texts(texts) = test else { return None };
+    // A sketch holds only the low byte of the length.
+    let mut sketches = texts.iter().map(|text| (text.len() < 256).then(|| sketch(text.as_bytes())));
+    let first = sketches.next()??;
+    let all =
+        [first, sketches.next().unwrap_or(Some(first))?, sketches.next().unwrap_or(Some(first))?];
+    sketches.next().is_none().then_some(all)
 }
 
 fn field_of(expr: &Expr) -> Option<u16> {

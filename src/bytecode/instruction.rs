@@ -84,6 +84,13 @@ pub(crate) enum Instruction {
         test: u32,
         exits: Exits,
     },
+    /// A test for being one of up to three texts, whose sketches decide it for most values.
+    TextIn {
+        field: u16,
+        test: u32,
+        exits: Exits,
+        sketches: [u32; 3],
+    },
     /// Whether the field is NULL.
     FieldIsNull {
         field: u16,
@@ -142,6 +149,17 @@ pub(crate) fn widen_bound(bound: i64) -> i128 {
 }
 
 impl Instruction {
+    /// How it changes the height of the stack, for the instruction that is written next.
+    pub(super) fn stack_effect(&self) -> isize {
+        use Instruction::*;
+        match *self {
+            Constant(_) | Field(_) | Variable(_) | Shared(_) => 1,
+            Call { arguments, .. } | Apply { arguments, .. } => 1 - arguments as isize,
+            Yield(_) | Branch(_) | BranchOnTest { .. } => -1,
+            _ => 0,
+        }
+    }
+
     /// The addresses that it can jump to.
     pub(super) fn targets_mut(&mut self) -> &mut [Address] {
         use Instruction::*;
@@ -160,6 +178,7 @@ impl Instruction {
             | BranchOnTest { exits, .. }
             | FieldTest { exits, .. }
             | TextTest { exits, .. }
+            | TextIn { exits, .. }
             | FieldIsNull { exits, .. }
             | IntIn { exits, .. }
             | FloatIn { exits, .. }

@@ -30,6 +30,8 @@ pub(crate) struct Program {
     pub(crate) tests: Vec<Arc<Test>>,
     pub(crate) applications: Vec<Application>,
     pub(crate) shared: Vec<SharedValue>,
+    /// The most values that any routine has on the stack, with those that it calls.
+    pub(crate) depth: usize,
 }
 
 /// A call that takes lambdas.

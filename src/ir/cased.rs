@@ -25,7 +25,11 @@ impl Cased {
         if self.is_unusual(text) {
             return self.holds_once_mapped(text, scratch);
         }
-        let passes = self.on_unmapped.holds_for_text(text, scratch);
+        let passes = match &*self.on_unmapped {
+            Test::Like(like) => like.matches(text),
+            Test::Texts(texts) => texts.position(text).is_some(),
+            _ => false,
+        };
         if self.unmapped_decides { passes } else { passes && self.holds_once_mapped(text, scratch) }
     }
 
@@ -43,7 +47,7 @@ impl Cased {
 
     #[inline(never)]
     pub(crate) fn holds_once_mapped(&self, text: &str, scratch: &Scratch) -> bool {
-        let mapped = self.mapping.run_unlimited(&[Value::Text(text)], scratch);
+        let mapped = self.mapping.run_unlimited(Value::Text(text), scratch);
         self.on_mapped.apply(mapped, scratch) == Truth::True
     }
 }

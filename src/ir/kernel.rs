@@ -7,10 +7,13 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
+use super::body::{Body, Typed, Variadic};
 use super::lane::{Arguments, Lane};
 #[cfg(feature = "arrow")]
 use super::vector::{Block, Vector};
-use super::{Comparison, Expr, Lambda, Node};
+use super::{Comparison, Expr, Node};
 use crate::value::{Fault, Limits, Scratch, Type, Value};
 
 /// What the optimizer may assume about a kernel.
@@ -167,6 +170,18 @@ impl Kernel {
         self.null_on_fault && !fault.is_limit()
     }
 
+    /// Computes one value from the first `count` of `slots`, and leaves it in the first slot. That
+    /// spares the VM a copy of each result. A fault leaves the arguments as they are.
+    #[inline]
+    pub(crate) fn run_in_place<'a>(
+        &self,
+        slots: &mut [Value<'a>],
+        count: usize,
+        scratch: &'a Scratch,
+    ) -> Result<(), Box<Fault>> {
+        self.body.run(self, slots, count, scratch)
+    }
+
     /// Computes one value.
     #[inline]
     pub(crate) fn run<'a>(
@@ -174,22 +189,41 @@ impl Kernel {
         arguments: &[Value<'a>],
         scratch: &'a Scratch,
     ) -> Result<Value<'a>, Fault> {
-        let mut result = Value::Null;
-        match self.body.run(self, arguments, scratch, &mut result) {
-            Some(fault) if !self.forgives(&fault) => Err(fault),
-            _ => scratch.reserve::<u8>(0).map(|()| result),
-        }
+        let mut slots = SmallVec::<[_; 4]>::from_slice(arguments);
+        slots.push(Value::Null);
+        self.run_in_place(&mut slots, arguments.len(), scratch)
+            .map(|()| slots[0])
+            .map_err(|fault| *fault)
     }
 
-    /// Computes one value with a kernel that cannot fail, whatever the row's budget.
-    pub(crate) fn run_unlimited<'a>(
+    /// Computes one value with a kernel of one argument that cannot fail, whatever the row's budget.
+    pub(crate) fn run_unlimited<'a>(&self, argument: Value<'a>, scratch: &'a Scratch) -> Value<'a> {
+        let mut slot = [argument];
+        _ = self.run_in_place(&mut slot, 1, scratch);
+        slot[0]
+    }
+
+    #[inline(always)]
+    pub(super) fn store<'a, R: Lane>(
         &self,
-        arguments: &[Value<'a>],
-        scratch: &'a Scratch,
-    ) -> Value<'a> {
-        let mut result = Value::Null;
-        self.body.run(self, arguments, scratch, &mut result);
-        result
+        result: Result<R::Of<'a>, Fault>,
+        slot: &mut Value<'a>,
+        scratch: &Scratch,
+    ) -> Result<(), Box<Fault>> {
+        match result {
+            Ok(lane) => *slot = R::into_value(lane, self.scale),
+            Err(fault) => return self.store_fault(fault, slot),
+        }
+        if R::FIXED_WIDTH { Ok(()) } else { scratch.reserve::<u8>(0).map_err(Box::new) }
+    }
+
+    #[cold]
+    fn store_fault(&self, fault: Fault, slot: &mut Value<'_>) -> Result<(), Box<Fault>> {
+        if !self.forgives(&fault) {
+            return Err(Box::new(fault));
+        }
+        *slot = Value::Null;
+        Ok(())
     }
 
     /// Computes the value for each active row of a block.
@@ -226,162 +260,5 @@ impl Expr {
             expr = &operand[0];
         }
         expr
-    }
-
-    /// NULL wherever this fails, even in an operand.
-    pub(crate) fn null_on_any_fault(self) -> Expr {
-        if !self.has_effect() {
-            return self;
-        }
-        let ty = self.ty().clone();
-        let attempt = HigherOrder::new("try", |_, _, lambdas| match lambdas.call(0, &[]) {
-            Err(fault) if !fault.is_limit() => Ok(Value::Null),
-            result => result,
-        });
-        attempt.call([], [Lambda { parameters: 0..0, body: self }], ty)
-    }
-}
-
-trait Body: Send + Sync {
-    /// Leaves `result` alone if that is NULL. Writing it in place spares each call a copy.
-    fn run<'a>(
-        &self,
-        kernel: &Kernel,
-        arguments: &[Value<'a>],
-        scratch: &'a Scratch,
-        result: &mut Value<'a>,
-    ) -> Option<Fault>;
-
-    #[cfg(feature = "arrow")]
-    fn run_block<'a>(
-        &self,
-        kernel: &Kernel,
-        arguments: &[Vector<'a>],
-        block: &mut Block<'a, '_>,
-    ) -> Vector<'a>;
-}
-
-struct Typed<F, A, R> {
-    body: F,
-    signature: PhantomData<fn(A) -> R>,
-}
-
-impl<F, A: Arguments, R: Lane> Body for Typed<F, A, R>
-where
-    F: for<'a> Fn(&'a Scratch, A::Of<'a>) -> Result<R::Of<'a>, Fault> + Send + Sync,
-{
-    fn run<'a>(
-        &self,
-        kernel: &Kernel,
-        arguments: &[Value<'a>],
-        scratch: &'a Scratch,
-        result: &mut Value<'a>,
-    ) -> Option<Fault> {
-        let computed = (self.body)(scratch, A::from_values(arguments)?);
-        computed.map(|lane| *result = R::into_value(lane, kernel.scale)).err()
-    }
-
-    #[cfg(feature = "arrow")]
-    fn run_block<'a>(
-        &self,
-        kernel: &Kernel,
-        arguments: &[Vector<'a>],
-        block: &mut Block<'a, '_>,
-    ) -> Vector<'a> {
-        let (len, scratch) = (block.len, block.scratch);
-        let columns = A::columns(arguments, len, scratch);
-        let compute = move |row| (self.body)(scratch, A::at(columns, row));
-        if A::FIXED_WIDTH
-            && R::FIXED_WIDTH
-            && let Some(vector) = block.map_every_row::<R>(kernel, arguments, compute)
-        {
-            return vector;
-        }
-        block.map_active_rows::<R>(kernel, arguments, compute)
-    }
-}
-
-struct Variadic<F, R> {
-    body: F,
-    result: PhantomData<fn() -> R>,
-}
-
-impl<F, R: Lane> Body for Variadic<F, R>
-where
-    F: for<'a> Fn(&'a Scratch, &[Value<'a>]) -> Result<R::Of<'a>, Fault> + Send + Sync,
-{
-    fn run<'a>(
-        &self,
-        kernel: &Kernel,
-        arguments: &[Value<'a>],
-        scratch: &'a Scratch,
-        result: &mut Value<'a>,
-    ) -> Option<Fault> {
-        if arguments
-            .iter()
-            .enumerate()
-            .any(|(at, value)| value.is_null() && !kernel.accepts_null(at))
-        {
-            return None;
-        }
-        let computed = (self.body)(scratch, arguments);
-        computed.map(|lane| *result = R::into_value(lane, kernel.scale)).err()
-    }
-
-    #[cfg(feature = "arrow")]
-    fn run_block<'a>(
-        &self,
-        kernel: &Kernel,
-        arguments: &[Vector<'a>],
-        block: &mut Block<'a, '_>,
-    ) -> Vector<'a> {
-        let scratch = block.scratch;
-        let values = scratch.arena().alloc_slice_fill_copy(arguments.len(), Value::Null);
-        block.map_active_rows::<R>(kernel, arguments, |row| {
-            values.iter_mut().zip(arguments).for_each(|(value, vector)| *value = vector.get(row));
-            (self.body)(scratch, values)
-        })
-    }
-}
-
-/// The lambdas that were passed to one call of a higher-order function.
-pub(crate) trait Lambdas<'a> {
-    /// Evaluates the lambda at position `lambda`. It ignores arguments that it has no name for.
-    fn call(&mut self, lambda: usize, arguments: &[Value<'a>]) -> Result<Value<'a>, Fault>;
-}
-
-type HigherOrderBody = dyn for<'a> Fn(&'a Scratch, &[Value<'a>], &mut dyn Lambdas<'a>) -> Result<Value<'a>, Fault>
-    + Send
-    + Sync;
-
-/// The body of a function that takes lambdas. Its arguments may be NULL.
-#[derive(Clone)]
-pub(crate) struct HigherOrder {
-    pub(crate) name: &'static str,
-    pub(crate) body: Arc<HigherOrderBody>,
-}
-
-impl HigherOrder {
-    pub(crate) fn new(
-        name: &'static str,
-        body: impl for<'a> Fn(
-            &'a Scratch,
-            &[Value<'a>],
-            &mut dyn Lambdas<'a>,
-        ) -> Result<Value<'a>, Fault>
-        + Send
-        + Sync
-        + 'static,
-    ) -> HigherOrder {
-        HigherOrder { name, body: Arc::new(body) }
-    }
-
-    pub(crate) fn call(
-        self,
-        arguments: impl Into<Vec<Expr>>,
-        lambdas: impl Into<Vec<Lambda>>,
-        ty: Type,
-    ) -> Expr {
-        Expr::new(Node::Apply(self, arguments.into(), lambdas.into()), ty)
     }
 }

@@ -31,8 +31,7 @@ pub(crate) trait Lane: 'static {
     /// Whether a result of this type can stand for NULL.
     #[cfg(feature = "arrow")]
     const HOLDS_NULL: bool = false;
-    /// Whether it is a plain number, so that computing it for every row beats picking rows.
-    #[cfg(feature = "arrow")]
+    /// Whether it is a plain number, which takes no scratch space and is cheap to compute for every row.
     const FIXED_WIDTH: bool = false;
 
     fn from_value(value: Value<'_>) -> Option<Self::Of<'_>>;
@@ -82,7 +81,6 @@ macro_rules! lanes {
             }
 
             $(
-                #[cfg(feature = "arrow")]
                 const FIXED_WIDTH: bool = $fixed;
 
                 #[cfg(feature = "arrow")]
@@ -118,7 +116,6 @@ lanes! {
 impl Lane for i128 {
     type Of<'a> = i128;
 
-    #[cfg(feature = "arrow")]
     const FIXED_WIDTH: bool = true;
 
     #[inline]
@@ -184,7 +181,6 @@ impl<L: Lane> Lane for Option<L> {
     const ACCEPTS_NULL: bool = true;
     #[cfg(feature = "arrow")]
     const HOLDS_NULL: bool = true;
-    #[cfg(feature = "arrow")]
     const FIXED_WIDTH: bool = L::FIXED_WIDTH;
 
     #[inline]

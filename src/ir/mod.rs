@@ -3,9 +3,11 @@
 //! It has few kinds of node: control flow, tests against constants, and calls of kernels. Nothing
 //! here knows a function's name or a coercion rule.
 
+mod body;
 mod cased;
 mod compare;
 mod expr;
+mod higher_order;
 mod kernel;
 mod lane;
 mod logic;
@@ -17,7 +19,8 @@ pub(crate) mod vector;
 pub(crate) use cased::{CHANGING_INTO_ASCII, Cased};
 pub(crate) use compare::Comparison;
 pub(crate) use expr::{Expr, Lambda, Node, Place};
-pub(crate) use kernel::{HigherOrder, Hint, Kernel, Lambdas, Purity};
+pub(crate) use higher_order::{HigherOrder, Lambdas};
+pub(crate) use kernel::{Hint, Kernel, Purity};
 pub(crate) use lane::{Array, Lane, Map};
 pub(crate) use ranges::{Domain, Ranges};
 pub(crate) use test::{Test, Truth};

@@ -76,6 +76,7 @@ impl Test {
         }
     }
 
+    #[inline]
     fn holds_for_pattern(&self, text: &str, scratch: &Scratch) -> bool {
         match self {
             Test::Like(like) => like.matches(text),

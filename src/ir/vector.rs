@@ -9,7 +9,7 @@ use super::{Kernel, Purity};
 use crate::value::{Date, Decimal, Fault, Scratch, Timestamp, Value};
 
 /// Enough rows to hide the cost of dispatch, and few enough for their vectors to stay in cache.
-pub(crate) const BLOCK_ROWS: usize = 2048;
+pub(crate) const BLOCK_ROWS: usize = 4096;
 pub(crate) const BLOCK_WORDS: usize = BLOCK_ROWS / 64;
 
 /// A set of the rows of a block.
@@ -21,7 +21,11 @@ impl Rows {
     pub(crate) const ALL: Rows = Rows([u64::MAX; BLOCK_WORDS]);
 
     /// The first `len` rows.
+    #[inline]
     pub(crate) fn first(len: usize) -> Rows {
+        if len == BLOCK_ROWS {
+            return Rows::ALL;
+        }
         let mut rows = Rows::NONE;
         rows.0[..len / 64].fill(u64::MAX);
         if let Some(last) = rows.0.get_mut(len / 64) {
@@ -134,7 +138,7 @@ impl Sub for Rows {
 impl BitOrAssign for Rows {
     #[inline]
     fn bitor_assign(&mut self, other: Rows) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
     }
 }
 

@@ -6,6 +6,13 @@ use crate::ir::{CHANGING_INTO_ASCII, Cased, Expr, Hint, Node, Test};
 use crate::pattern::{Like, TextSet};
 use crate::value::{Limits, Scratch, Value};
 
+/// Searches for a substring alone. The index finds those in the text as it is, while for an
+/// equality or a prefix it is better off mapping the text once.
+pub(super) fn searches(expr: &Expr) -> Option<Expr> {
+    let Node::Test(_, test) = expr.node() else { return None };
+    matches!(&**test, Test::Like(like) if like.prefix().is_none()).then(|| rewrite(expr))?
+}
+
 pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
     let Node::Test(subject, test) = expr.node() else { return None };
     let Node::Call(mapping, arguments) = subject.node() else { return None };
@@ -15,7 +22,7 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
         return None;
     };
     let scratch = Scratch::new(Limits::default(), None);
-    let mapped = |text: &str| match mapping.run_unlimited(&[Value::Text(text)], &scratch) {
+    let mapped = |text: &str| match mapping.run_unlimited(Value::Text(text), &scratch) {
         Value::Text(mapped) => mapped.to_owned(),
         _ => String::new(),
     };

@@ -21,8 +21,13 @@ use crate::ir::{Expr, recurse};
 type Pass = fn(&Expr) -> Option<Expr>;
 
 /// These bring conditions to the few shapes that the index and the emitter know.
-const SIMPLIFY: &[Pass] =
-    &[constant_tests::rewrite, monotone::rewrite, negation::rewrite, merge::rewrite];
+const SIMPLIFY: &[Pass] = &[
+    constant_tests::rewrite,
+    monotone::rewrite,
+    negation::rewrite,
+    merge::rewrite,
+    case_blind::searches,
+];
 
 /// These choose how to run a condition, and would hide its shape from the index.
 const TUNE: &[Pass] = &[case_blind::rewrite, reorder::rewrite];

@@ -66,9 +66,6 @@ impl Like {
 
     #[inline]
     pub(crate) fn matches(&self, text: &str) -> bool {
-        if let Some(needle) = self.as_substring() {
-            return needle.find(text.as_bytes()).is_some();
-        }
         self.match_segments(text).is_some()
     }
 

@@ -7,6 +7,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16};
 use memchr::memmem;
 
+use crate::value::set_bits;
+
 /// Longer needles go to `memchr`, whose time is linear whatever the text.
 const LONGEST_PROBED: usize = 64;
 
@@ -70,6 +72,10 @@ impl Needle {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.text.len()
+    }
+
+    pub(crate) fn is_blind(&self) -> bool {
+        self.blind
     }
 
     /// Whether probing for it takes time in step with the text alone.
@@ -156,11 +162,15 @@ impl Needle {
         }
     }
 
-    #[inline]
+    /// For a text with at most 15 places for the needle, which is copied to give the probes room.
     fn find_in_short(&self, text: &[u8], last_start: usize) -> Option<usize> {
-        let Probe { offset, byte, fold } = self.probes[1];
-        let probed = |start: usize| self.len() == 0 || text[start + offset] | fold == byte;
-        (0..=last_start).find(|&start| probed(start) && self.is_at(text, start))
+        if self.len() == 0 {
+            return Some(0);
+        }
+        let mut padded = [0; LONGEST_PROBED + 16];
+        padded[..text.len()].copy_from_slice(text);
+        let hits = dispatch!(Level::baseline(), simd => self.probes::<_, u8x16<_>>(simd).hits(simd, &padded, 0));
+        set_bits(hits & ((2 << last_start) - 1)).find(|&start| self.is_at(&padded, start))
     }
 }
 

@@ -44,18 +44,32 @@ pub(crate) fn head_of_word(word: u64, len: usize) -> u64 {
 #[inline(always)]
 pub(crate) fn head(text: &[u8]) -> u64 {
     let len = text.len();
-    let word = if let Some(first) = text.first_chunk() {
-        u64::from_le_bytes(*first)
+    let bytes = if (1..4).contains(&len) {
+        let byte = |at: usize| u64::from(text[at]) << (8 * at);
+        byte(0) | byte(len / 2) | byte(len - 1)
+    } else if let Some(first) = text.first_chunk() {
+        return head_of_word(u64::from_le_bytes(*first), len);
     } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
         u64::from(u32::from_le_bytes(*first))
             | u64::from(u32::from_le_bytes(*last)) << (8 * (len - 4))
-    } else if len > 0 {
-        let byte = |at: usize| u64::from(text[at]) << (8 * at);
-        byte(0) | byte(len / 2) | byte(len - 1)
     } else {
         0
     };
-    head_of_word(word, len)
+    bytes | (len as u64) << 56
+}
+
+/// Strings up to this long are equal if their sketches are.
+pub(crate) const SKETCH_BYTES: usize = 3;
+
+/// A text's length with its first, middle and last byte. Unlike a head, it needs no branch on the length.
+#[inline(always)]
+pub(crate) fn sketch(text: &[u8]) -> u32 {
+    match (text.first(), text.last()) {
+        (Some(&first), Some(&last)) => {
+            u32::from_le_bytes([first, text[text.len() / 2], last, text.len() as u8])
+        }
+        _ => 0,
+    }
 }
 
 /// Puts the letters of a head of ASCII text in lower case.
@@ -111,7 +125,7 @@ impl TextSet {
     }
 
     /// Where `text` is among the members.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self, text: &str) -> Option<usize> {
         self.position_by_head(head(text.as_bytes()), || text.as_bytes())
     }

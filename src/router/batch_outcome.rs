@@ -6,6 +6,7 @@ use arrow_array::{BooleanArray, RecordBatch};
 use arrow_buffer::{BooleanBuffer, Buffer};
 use arrow_schema::ArrowError;
 use arrow_select::filter::filter_record_batch;
+use fearless_simd::{Level, dispatch};
 
 use super::{Failure, Outcome};
 use crate::ir::vector::Rows;
@@ -109,7 +110,7 @@ impl Tally {
     }
 
     fn write(&mut self, bitmap: usize, rows: &Rows) {
-        self.words(bitmap).iter_mut().zip(rows.0).for_each(|(word, rows)| *word = rows.to_le());
+        self.words(bitmap).iter_mut().zip(&rows.0).for_each(|(word, rows)| *word = rows.to_le());
     }
 
     pub(super) fn start_block(&mut self, block: Range<usize>) {
@@ -160,8 +161,12 @@ impl Tally {
 
 impl Matches for Tally {
     fn add_rows(&mut self, stream: usize, rows: &Rows) {
-        self.words(stream).iter_mut().zip(rows.0).for_each(|(word, rows)| *word |= rows.to_le());
-        self.matched |= *rows;
+        dispatch!(Level::new(), _ => {
+            for (word, rows) in self.words(stream).iter_mut().zip(&rows.0) {
+                *word |= rows.to_le();
+            }
+            self.matched |= *rows;
+        });
     }
 
     #[inline]

@@ -4,8 +4,8 @@ use super::compile::Compiled;
 use super::{Failure, Router};
 use crate::bytecode::KeySource;
 use crate::optimize::index::{Classes, Index};
-use crate::value::{Scratch, Timestamp};
-use crate::vm::{Machine, Row, StreamMask};
+use crate::value::{Scratch, Timestamp, set_bits};
+use crate::vm::{Machine, Row, Stop, StreamMask};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
 pub struct Vm {
@@ -59,7 +59,7 @@ impl Vm {
             scratch: Scratch::new(compiled.limits, compiled.now),
             positions: vec![0; compiled.program.shared.len()],
             matched: StreamMask::new(compiled.starts.len()),
-            classes: Classes::default(),
+            classes: Classes::new(compiled.index.as_ref().map_or(0, |(index, _)| index.keys.len())),
             candidates: StreamMask::new(compiled.starts.len()),
             failures: Vec::new(),
             router,
@@ -77,98 +77,163 @@ impl Vm {
     }
 
     /// Evaluates every stream's condition for `row`.
-    #[inline]
+    #[inline(always)]
     pub fn route<R: Row + ?Sized>(&mut self, row: &R) -> Outcome<'_> {
         self.scratch.reset();
-        self.failures.clear();
+        if !self.failures.is_empty() {
+            self.forget_failures();
+        }
         let compiled = &*self.router.0;
-        if compiled.index.is_some() || compiled.starts.len() > 64 {
-            self.route_many(row);
+        if compiled.index.is_some() || compiled.starts.len() > 64 || compiled.first_match {
+            self.route_selectively(row);
         } else {
             let mut machine =
                 Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
-            let mut matched = 0;
-            let streams = 0..compiled.starts.len();
-            run(compiled, &mut machine, streams, &mut self.failures, |stream, holds| {
-                matched |= u64::from(holds) << stream;
-            });
+            let (mut matched, mut bit) = (0, 1u64);
+            for &start in &compiled.starts {
+                match machine.holds(start) {
+                    Ok(holds) => matched |= bit & u64::from(holds).wrapping_neg(),
+                    Err(stop) => {
+                        add_failure(&mut self.failures, compiled, bit.ilog2() as usize, stop)
+                    }
+                }
+                bit <<= 1;
+            }
             self.matched.set_only_word(matched);
         }
         Outcome { matched: &self.matched, failures: &self.failures }
     }
 
+    #[cold]
+    fn forget_failures(&mut self) {
+        self.failures.clear();
+    }
+
     #[inline(never)]
-    fn route_many<R: Row + ?Sized>(&mut self, row: &R) {
+    fn route_selectively<R: Row + ?Sized>(&mut self, row: &R) {
         let Vm { router, scratch, positions, matched, classes, candidates, failures } = self;
         let compiled = &*router.0;
         let mut machine = Machine::new(&compiled.program, row, scratch, positions);
-        matched.clear();
-        candidates.clear();
-        match &compiled.index {
-            Some((index, keys)) if classify(index, keys, &mut machine, classes).is_some() => {
-                index.unindexed.iter().for_each(|&stream| candidates.insert(stream as usize));
-                index.look_up(classes, |stream, is_match| {
-                    // The first match is known only once the streams before it have run.
-                    if is_match && !compiled.first_match {
-                        matched.insert(stream)
-                    } else {
-                        candidates.insert(stream)
-                    }
-                });
-            }
-            _ => (0..compiled.starts.len()).for_each(|stream| candidates.insert(stream)),
+        if compiled.starts.len() <= 64 {
+            let mut word = 0;
+            select_and_run(compiled, &mut machine, classes, (&mut word, &mut 0), failures);
+            matched.set_only_word(word);
+        } else {
+            matched.clear();
+            candidates.clear();
+            select_and_run(compiled, &mut machine, classes, (matched, candidates), failures);
         }
-        run(compiled, &mut machine, candidates.iter(), failures, |stream, holds| {
-            matched.insert_word(stream / 64, u64::from(holds) << (stream % 64));
-        });
+    }
+}
+
+/// A set of streams: one word where that is enough, or else a mask.
+trait Streams {
+    fn insert_if(&mut self, stream: usize, member: bool);
+    fn members(&self) -> impl Iterator<Item = usize>;
+}
+
+impl Streams for u64 {
+    #[inline(always)]
+    fn insert_if(&mut self, stream: usize, member: bool) {
+        *self |= u64::from(member) << stream;
+    }
+
+    #[inline(always)]
+    fn members(&self) -> impl Iterator<Item = usize> {
+        set_bits(*self)
+    }
+}
+
+impl Streams for StreamMask {
+    #[inline(always)]
+    fn insert_if(&mut self, stream: usize, member: bool) {
+        self.insert_word(stream / 64, u64::from(member) << (stream % 64));
+    }
+
+    #[inline(always)]
+    fn members(&self) -> impl Iterator<Item = usize> {
+        self.iter()
+    }
+}
+
+/// Runs the streams that the index leaves open, or without it all of them.
+#[inline(always)]
+fn select_and_run<R: Row + ?Sized, S: Streams>(
+    compiled: &Compiled,
+    machine: &mut Machine<'_, R>,
+    classes: &mut Classes,
+    (matched, candidates): (&mut S, &mut S),
+    failures: &mut Vec<Failure>,
+) {
+    match &compiled.index {
+        Some((index, keys)) if classify(index, keys, machine, classes).is_some() => {
+            index.unindexed.iter().for_each(|&stream| candidates.insert_if(stream as usize, true));
+            index.look_up(classes, |stream, is_match| {
+                // The first match is known only once the streams before it have run.
+                let is_match = is_match & !compiled.first_match;
+                matched.insert_if(stream, is_match);
+                candidates.insert_if(stream, !is_match);
+            });
+            run(compiled, machine, candidates.members(), matched, failures);
+        }
+        _ => run(compiled, machine, 0..compiled.starts.len(), matched, failures),
     }
 }
 
 /// Evaluates the index's keys; `None` if one fails.
-#[inline]
+#[inline(always)]
 fn classify<R: Row + ?Sized>(
     index: &Index,
     keys: &[KeySource],
     machine: &mut Machine<'_, R>,
     classes: &mut Classes,
 ) -> Option<()> {
-    classes.clear();
-    for (classifier, key) in index.keys.iter().zip(keys) {
-        let value = match *key {
-            KeySource::Field(field) => machine.field(field, 0),
-            KeySource::Routine(start) => machine.evaluate(start),
-        };
-        classes.push(classifier, value.ok()?);
+    classes.start_row();
+    for (key, (classifier, source)) in index.keys.iter().zip(keys).enumerate() {
+        match *source {
+            KeySource::Field(field) => classes.set(key, classifier, machine.field(field, 0).ok()?),
+            KeySource::Routine(start) => {
+                classes.set(key, classifier, machine.evaluate(start).ok()?)
+            }
+        }
     }
     Some(())
 }
 
-/// Runs some streams' conditions in order, and tells `record` whether each holds.
 #[inline(always)]
 fn run<R: Row + ?Sized>(
     compiled: &Compiled,
     machine: &mut Machine<'_, R>,
     streams: impl Iterator<Item = usize>,
+    matched: &mut impl Streams,
     failures: &mut Vec<Failure>,
-    mut record: impl FnMut(usize, bool),
 ) {
-    // A mask, so that only a router that needs to branches on each answer.
-    let ends_search = u8::from(compiled.first_match);
     for stream in streams {
         let decided = match machine.holds(compiled.starts[stream]) {
             Ok(holds) => {
-                record(stream, holds);
+                matched.insert_if(stream, holds);
                 holds
             }
             Err(stop) => {
-                failures.push(Failure::new(compiled, stream, *stop));
+                add_failure(failures, compiled, stream, stop);
                 true
             }
         };
-        if ends_search & u8::from(decided) != 0 {
+        if compiled.first_match && decided {
             break;
         }
     }
+}
+
+#[cold]
+#[expect(clippy::boxed_local, reason = "unboxing it here keeps the callers' loops small")]
+fn add_failure(
+    failures: &mut Vec<Failure>,
+    compiled: &Compiled,
+    stream: usize,
+    stop: Box<Stop<'_>>,
+) {
+    failures.push(Failure::new(compiled, stream, *stop));
 }
 
 /// A fresh VM for the same router.

@@ -124,23 +124,26 @@ impl Rounding {
 /// assert_eq!(price, rust_decimal::Decimal::new(105, 1).into());
 /// ```
 #[derive(Clone, Copy)]
-#[repr(C, packed)] // Keeps `Value` at three words.
+// Keeps `Value` at three words, with the units filling the last two.
+#[repr(C, packed)]
 pub struct Decimal {
-    units: i128,
+    padding: [u8; 6],
     scale: u8,
+    units: i128,
 }
 
 impl Decimal {
     /// `None` if there are more than 38 digits or the scale is above 38.
     #[inline]
     pub fn new(units: i128, scale: u8) -> Option<Decimal> {
-        (fits(units, MAX_PRECISION) && scale <= MAX_PRECISION).then_some(Decimal { units, scale })
+        (fits(units, MAX_PRECISION) && scale <= MAX_PRECISION)
+            .then_some(Decimal::of_type(units, scale))
     }
 
     /// For units and a scale that come from a decimal type, and so are known to fit.
     #[inline]
     pub(crate) fn of_type(units: i128, scale: u8) -> Decimal {
-        Decimal { units, scale }
+        Decimal { padding: [0; 6], scale, units }
     }
 
     /// The digits, without the point.
@@ -187,7 +190,7 @@ impl Decimal {
     /// The nearest double.
     #[inline]
     pub(crate) fn to_float(self) -> f64 {
-        let Decimal { units, scale } = self;
+        let Decimal { units, scale, .. } = self;
         // Both operands are exact doubles, so the division rounds correctly.
         if units.unsigned_abs() < 1 << f64::MANTISSA_DIGITS && scale <= 18 {
             return units as i64 as f64 / power_of_ten(scale) as i64 as f64;
@@ -224,12 +227,12 @@ impl Decimal {
 
     /// The same number without trailing zeros after the point.
     pub(crate) fn normalized(self) -> Decimal {
-        let Decimal { mut units, mut scale } = self;
+        let Decimal { mut units, mut scale, .. } = self;
         while scale > 0 && units % 10 == 0 {
             units /= 10;
             scale -= 1;
         }
-        Decimal { units, scale }
+        Decimal::of_type(units, scale)
     }
 }
 
@@ -285,14 +288,14 @@ impl fmt::Debug for Decimal {
 impl From<i64> for Decimal {
     #[inline]
     fn from(number: i64) -> Decimal {
-        Decimal { units: number.into(), scale: 0 }
+        Decimal::of_type(number.into(), 0)
     }
 }
 
 impl From<rust_decimal::Decimal> for Decimal {
     #[inline]
     fn from(number: rust_decimal::Decimal) -> Decimal {
-        Decimal { units: number.mantissa(), scale: number.scale() as u8 }
+        Decimal::of_type(number.mantissa(), number.scale() as u8)
     }
 }
 

@@ -7,7 +7,10 @@ use bumpalo::collections::Vec as BumpVec;
 use super::{FieldRef, Row};
 use crate::bytecode::{ACCEPT, Address, Application, Exits, Instruction, Program, widen_bound};
 use crate::ir::{Domain, Lambdas, Truth, recurse};
+use crate::pattern::text_set::{SKETCH_BYTES, sketch};
 use crate::value::{Fault, Scratch, Value, fault, float_ordinal};
+
+const SMALL_STACK: usize = 8;
 
 /// Why and where a run failed.
 pub(crate) struct Stop<'a> {
@@ -32,7 +35,8 @@ pub(crate) struct Machine<'a, R: ?Sized> {
 }
 
 struct Frame<'a> {
-    stack: BumpVec<'a, Value<'a>>,
+    /// For a program that needs a deeper stack than [`SMALL_STACK`].
+    spare_stack: Option<&'a mut [Value<'a>]>,
     kept: BumpVec<'a, Kept<'a>>,
     variables: BumpVec<'a, Value<'a>>,
     /// Changes whenever the variables do.
@@ -63,7 +67,6 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     pub(crate) fn move_to(&mut self, row: &'a R) {
         self.row = row;
         if let Some(frame) = &mut self.frame {
-            frame.stack.clear();
             frame.kept.clear();
         }
     }
@@ -73,19 +76,35 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     pub(crate) fn holds(&mut self, mut address: Address) -> Run<'a, bool> {
         let code = self.program.code.as_slice();
         while let Some(instruction) = code.get(address as usize) {
-            address = match self.step_fused(instruction) {
-                Some(next) => next,
-                None => self.run_with_stack(address)?,
-            };
+            match self.step_fused(instruction) {
+                Some(next) => address = next,
+                None => return self.holds_with_stack(address),
+            }
         }
         Ok(address == ACCEPT)
     }
 
+    #[inline(never)]
+    fn holds_with_stack(&mut self, address: Address) -> Run<'a, bool> {
+        self.with_stack(|machine, stack| Ok(machine.run(address, stack)? == ACCEPT))
+    }
+
     /// The value of the routine that starts at `address`.
     pub(crate) fn evaluate(&mut self, address: Address) -> Run<'a, Value<'a>> {
-        let depth = self.frame().stack.len();
-        let result = recurse(|| self.holds(address)).map(|_| self.pop());
-        self.frame().stack.truncate(depth);
+        self.with_stack(|machine, stack| machine.run(address, stack).map(|_| stack[0]))
+    }
+
+    #[inline(always)]
+    fn with_stack<T>(&mut self, work: impl FnOnce(&mut Self, &mut [Value<'a>]) -> T) -> T {
+        let (depth, scratch) = (self.program.depth, self.scratch);
+        if depth <= SMALL_STACK {
+            return work(self, &mut [Value::Null; SMALL_STACK]);
+        }
+        let spare = self.frame().spare_stack.take();
+        let stack =
+            spare.unwrap_or_else(|| scratch.arena().alloc_slice_fill_copy(depth, Value::Null));
+        let result = work(self, stack);
+        self.frame().spare_stack = Some(stack);
         result
     }
 
@@ -142,94 +161,143 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
             },
             Instruction::TextTest { field, test, ref exits } => match self.read(field) {
                 Value::Text(text) => {
-                    let test = &self.program.tests[test as usize];
-                    Some(exits.on_bool(test.holds_for_text(text, self.scratch)))
+                    Some(exits.on_bool(test_text(self.program, test, text, self.scratch)))
                 }
                 other => if_null(other, exits),
             },
+            Instruction::TextIn { field, test, ref exits, sketches: [a, b, c] } => {
+                match self.read(field) {
+                    Value::Text(text) => {
+                        let own = sketch(text.as_bytes());
+                        let alike = (own == a) | (own == b) | (own == c);
+                        if alike & (text.len() > SKETCH_BYTES) {
+                            return Some(exits.on_bool(test_text(
+                                self.program,
+                                test,
+                                text,
+                                self.scratch,
+                            )));
+                        }
+                        Some(exits.on_bool(alike))
+                    }
+                    other => if_null(other, exits),
+                }
+            }
             _ => None,
         }
     }
 
-    /// Runs instructions from `address` to the next branch, and gives where that leads.
-    #[inline(never)]
-    fn run_with_stack(&mut self, mut address: Address) -> Run<'a, Address> {
-        let (program, scratch) = (self.program, self.scratch);
-        loop {
-            let value = match program.code[address as usize] {
-                Instruction::Constant(at) => program.constants[at as usize].value(),
-                Instruction::Field(field) => self.field(field, address)?,
-                Instruction::Variable(at) => {
-                    self.frame().variables.get(at as usize).copied().unwrap_or_default()
+    /// Runs a routine from `address` on, and gives the end that it comes to. A value is left at the
+    /// bottom of `stack`.
+    fn run(&mut self, mut address: Address, stack: &mut [Value<'a>]) -> Run<'a, Address> {
+        let (program, scratch, mut top) = (self.program, self.scratch, 0);
+        while let Some(instruction) = program.code.get(address as usize) {
+            let mut next = address + 1;
+            match *instruction {
+                Instruction::Constant(at) => stack[top] = program.constants[at as usize].value(),
+                Instruction::Field(field) => {
+                    stack[top] = self.read(field);
+                    if !stack[top].fits(program.fields[field as usize].arriving_ty()) {
+                        stack[top] = self.convert(field as usize, stack[top], address)?;
+                    }
                 }
-                Instruction::Shared(slot) => self.shared(slot)?,
+                Instruction::Variable(at) => {
+                    stack[top] =
+                        self.frame().variables.get(at as usize).copied().unwrap_or_default();
+                }
+                Instruction::Shared(slot) => self.shared(slot, &mut stack[top..])?,
                 Instruction::Call { kernel, arguments } => {
-                    let stack = &mut self.frame().stack;
-                    let base = stack.len() - arguments as usize;
-                    let value = program.kernels[kernel as usize]
-                        .run(&stack[base..], scratch)
-                        .map_err(|fault| stop(fault, address, scratch.slice(&stack[base..])))?;
-                    stack.truncate(base);
-                    value
+                    let count = arguments as usize;
+                    top -= count;
+                    if let Err(fault) = program.kernels[kernel as usize].run_in_place(
+                        &mut stack[top..],
+                        count,
+                        scratch,
+                    ) {
+                        return Err(stop(*fault, address, scratch.slice(&stack[top..][..count])));
+                    }
                 }
                 Instruction::Apply { application, arguments } => {
-                    let stack = &mut self.frame().stack;
-                    let base = stack.len() - arguments as usize;
-                    let arguments = smallvec::SmallVec::<[_; 4]>::from_slice(&stack[base..]);
-                    stack.truncate(base);
-                    self.apply(&program.applications[application as usize], &arguments, address)?
+                    let (below, above) = stack.split_at_mut(top);
+                    top -= arguments as usize;
+                    stack[top] = self.apply_on(
+                        &program.applications[application as usize],
+                        &below[top..],
+                        address,
+                        above,
+                    )?;
                 }
                 Instruction::Test(test) => {
-                    program.tests[test as usize].apply(self.pop(), scratch).into()
+                    top -= 1;
+                    stack[top] = program.tests[test as usize].apply(stack[top], scratch).into();
                 }
                 Instruction::SkipIfNull { arguments, to } => {
-                    let stack = &mut self.frame().stack;
-                    if !stack.last().is_some_and(Value::is_null) {
-                        address += 1;
-                        continue;
+                    top -= 1;
+                    if stack[top].is_null() {
+                        (top, next) = (top + 1 - arguments as usize, to);
+                        stack[top] = Value::Null;
                     }
-                    stack.truncate(stack.len() - arguments as usize);
-                    stack.push(Value::Null);
-                    return Ok(to);
                 }
                 Instruction::SkipIfDecided { by, to } => {
-                    let decided =
-                        matches!(self.frame().stack.last(), Some(&Value::Bool(top)) if top == by);
-                    return Ok(if decided { to } else { address + 1 });
+                    top -= 1;
+                    if matches!(stack[top], Value::Bool(truth) if truth == by) {
+                        next = to;
+                    }
                 }
-                Instruction::Yield(to) => return Ok(to),
-                Instruction::Branch(exits) => return Ok(exits.on(self.pop().into())),
-                Instruction::BranchOnTest { test, exits } => {
-                    return Ok(exits.on(program.tests[test as usize].apply(self.pop(), scratch)));
+                Instruction::Yield(to) => (top, next) = (top - 1, to),
+                Instruction::Branch(ref exits) => {
+                    top -= 1;
+                    address = exits.on(stack[top].into());
+                    continue;
                 }
-                Instruction::FieldTest { field, test, exits }
-                | Instruction::TextTest { field, test, exits } => {
-                    let value = self.field(field.into(), address)?;
-                    return Ok(exits.on(program.tests[test as usize].apply(value, scratch)));
+                Instruction::BranchOnTest { test, ref exits } => {
+                    top -= 1;
+                    address = exits.on(program.tests[test as usize].apply(stack[top], scratch));
+                    continue;
                 }
-                Instruction::FieldIsNull { field, exits } => {
-                    return Ok(exits.on_bool(self.read(field).is_null()));
+                _ => {
+                    address = self.step_on_fields(instruction, address)?;
+                    continue;
                 }
-                Instruction::IntIn { field, exits, low, high }
-                | Instruction::FloatIn { field, exits, low, high }
-                | Instruction::DecimalIn { field, exits, low, high, .. }
-                | Instruction::DateIn { field, exits, low, high }
-                | Instruction::TimestampIn { field, exits, low, high } => {
-                    let ordinal = Domain::Typed.ordinal(self.field(field.into(), address)?);
-                    let range = widen_bound(low)..=widen_bound(high);
-                    return Ok(exits.on(ordinal.map(|at| range.contains(&at)).into()));
-                }
-                Instruction::CompareFields { comparison, left, right, exits } => {
-                    let left = Domain::Typed.ordinal(self.field(left.into(), address)?);
-                    let right = Domain::Typed.ordinal(self.field(right.into(), address)?);
-                    let holds =
-                        left.zip(right).map(|(left, right)| comparison.accepts(left.cmp(&right)));
-                    return Ok(exits.on(holds.into()));
-                }
-            };
-            self.frame().stack.push(value);
-            address += 1;
+            }
+            // Each of the others has left a value at `top`.
+            (top, address) = (top + 1, next);
         }
+        Ok(address)
+    }
+
+    /// Runs any fused instruction, whatever its fields hold.
+    #[inline(never)]
+    fn step_on_fields(&mut self, instruction: &Instruction, address: Address) -> Run<'a, Address> {
+        if let Some(next) = self.step_fused(instruction) {
+            return Ok(next);
+        }
+        Ok(match *instruction {
+            Instruction::FieldTest { field, test, exits }
+            | Instruction::TextTest { field, test, exits }
+            | Instruction::TextIn { field, test, exits, .. } => {
+                let value = self.field(field.into(), address)?;
+                exits.on(self.program.tests[test as usize].apply(value, self.scratch))
+            }
+            Instruction::IntIn { field, exits, low, high }
+            | Instruction::FloatIn { field, exits, low, high }
+            | Instruction::DecimalIn { field, exits, low, high, .. }
+            | Instruction::DateIn { field, exits, low, high }
+            | Instruction::TimestampIn { field, exits, low, high } => {
+                let ordinal = Domain::Typed.ordinal(self.field(field.into(), address)?);
+                let range = widen_bound(low)..=widen_bound(high);
+                exits.on(ordinal.map(|at| range.contains(&at)).into())
+            }
+            Instruction::CompareFields { comparison, left, right, exits } => {
+                let left = Domain::Typed.ordinal(self.field(left.into(), address)?);
+                let right = Domain::Typed.ordinal(self.field(right.into(), address)?);
+                exits.on(left
+                    .zip(right)
+                    .map(|(left, right)| comparison.accepts(left.cmp(&right)))
+                    .into())
+            }
+            _ => unreachable!("`run` and `step_fused` have all the other instructions"),
+        })
     }
 
     #[inline(always)]
@@ -238,13 +306,9 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         self.frame.get_or_insert_with(|| Frame::new(scratch))
     }
 
-    #[inline(always)]
-    fn pop(&mut self) -> Value<'a> {
-        self.frame().stack.pop().unwrap_or_default()
-    }
-
+    /// Puts a shared value at the bottom of `stack`.
     #[inline]
-    fn shared(&mut self, slot: u32) -> Run<'a, Value<'a>> {
+    fn shared(&mut self, slot: u32, stack: &mut [Value<'a>]) -> Run<'a, ()> {
         let shared = self.program.shared[slot as usize];
         let position = self.positions[slot as usize] as usize;
         let frame = self.frame();
@@ -252,29 +316,42 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         if let Some(kept) = earlier
             && (!shared.reads_variable || kept.binding == frame.binding)
         {
-            return Ok(kept.value);
+            stack[0] = kept.value;
+            return Ok(());
         }
-        let value = self.evaluate(shared.start)?;
+        recurse(|| self.run(shared.start, stack))?;
         let frame = self.frame();
-        let kept = Kept { slot, binding: frame.binding, value };
+        let kept = Kept { slot, binding: frame.binding, value: stack[0] };
         if earlier.is_some() {
             frame.kept[position] = kept;
         } else {
             frame.kept.push(kept);
             self.positions[slot as usize] = (frame.kept.len() - 1) as u32;
         }
-        Ok(value)
+        Ok(())
     }
 
     /// Calls a function that takes lambdas.
+    #[cfg(feature = "arrow")]
     pub(crate) fn apply(
         &mut self,
         application: &'a Application,
         arguments: &[Value<'a>],
         address: Address,
     ) -> Run<'a, Value<'a>> {
+        self.with_stack(|machine, stack| machine.apply_on(application, arguments, address, stack))
+    }
+
+    #[inline(never)]
+    fn apply_on(
+        &mut self,
+        application: &'a Application,
+        arguments: &[Value<'a>],
+        address: Address,
+        stack: &mut [Value<'a>],
+    ) -> Run<'a, Value<'a>> {
         let scratch = self.scratch;
-        let mut caller = Caller { machine: self, application, stopped: None };
+        let mut caller = Caller { machine: self, stack, application, stopped: None };
         (application.function.body)(scratch, arguments, &mut caller)
             .and_then(|value| scratch.reserve::<u8>(0).map(|()| value))
             .map_err(|fault| match caller.stopped {
@@ -305,9 +382,15 @@ impl<'a> Frame<'a> {
     /// It lives in the arena, and so needs no dropping.
     #[inline(never)]
     fn new(scratch: &'a Scratch) -> &'a mut Frame<'a> {
-        let (stack, kept, variables) = (scratch.vec(8), scratch.vec(8), scratch.vec(0));
-        scratch.arena().alloc(Frame { stack, kept, variables, binding: 0 })
+        let (kept, variables) = (scratch.vec(8), scratch.vec(0));
+        scratch.arena().alloc(Frame { spare_stack: None, kept, variables, binding: 0 })
     }
+}
+
+/// Out of line, to keep the loop of fused instructions small.
+#[inline(never)]
+fn test_text(program: &Program, test: u32, text: &str, scratch: &Scratch) -> bool {
+    program.tests[test as usize].holds_for_text(text, scratch)
 }
 
 fn stop<'a>(fault: Fault, address: Address, values: &'a [Value<'a>]) -> Box<Stop<'a>> {
@@ -318,6 +401,7 @@ fn stop<'a>(fault: Fault, address: Address, values: &'a [Value<'a>]) -> Box<Stop
 /// Lets a higher-order function run its lambdas.
 struct Caller<'m, 'a, R: ?Sized> {
     machine: &'m mut Machine<'a, R>,
+    stack: &'m mut [Value<'a>],
     application: &'a Application,
     /// The last failure inside a lambda, which names a narrower place than the whole call.
     stopped: Option<Box<Stop<'a>>>,
@@ -335,7 +419,7 @@ impl<'a, R: Row + ?Sized> Lambdas<'a> for Caller<'_, 'a, R> {
             frame.variables[parameters.start as usize..parameters.end as usize].iter_mut();
         variables.zip(arguments).for_each(|(variable, argument)| *variable = *argument);
         frame.binding += 1;
-        let result = self.machine.evaluate(*start);
+        let result = recurse(|| self.machine.run(*start, self.stack)).map(|_| self.stack[0]);
         self.machine.frame().binding += 1;
         result.map_err(|stopped| self.stopped.insert(stopped).fault.clone())
     }

@@ -54,6 +54,7 @@ impl StreamMask {
         &self.words
     }
 
+    #[cfg(feature = "arrow")]
     #[inline]
     pub(crate) fn insert(&mut self, stream: usize) {
         self.insert_word(stream / 64, 1 << (stream % 64));
@@ -66,10 +67,11 @@ impl StreamMask {
     }
 
     /// Replaces all members of a mask of at most 64 streams.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_only_word(&mut self, bits: u64) {
-        self.words[0] = bits;
-        self.occupied[0] = u64::from(bits != 0);
+        if let (Some(word), Some(occupied)) = (self.words.first_mut(), self.occupied.first_mut()) {
+            (*word, *occupied) = (bits, u64::from(bits != 0));
+        }
     }
 
     #[inline]

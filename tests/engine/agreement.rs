@@ -25,7 +25,7 @@ fn on_a_few_rules() {
 
 #[test]
 fn on_several_blocks_of_rows() {
-    check(3, 6, 4500);
+    check(3, 6, 8300);
 }
 
 #[test]

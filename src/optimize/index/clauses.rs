@@ -3,7 +3,9 @@
 
 use std::rc::Rc;
 
-use super::keys::{Atom, Class, Keys};
+use super::atom::Atom;
+use super::classes::{Class, Classifier};
+use super::keys::Keys;
 use crate::ir::{Expr, Node, Test};
 use crate::value::Value;
 
@@ -54,8 +56,8 @@ fn everything(exact: bool) -> Vec<Clause> {
 /// The clauses of rows for which `expr` is `wanted`; `None` if it has an effect that
 /// evaluating the keys would not show.
 fn clauses_of(keys: &Keys, expr: &Expr, wanted: bool, depth: u32) -> Option<Vec<Clause>> {
-    if let Some(clause) = Atom::of(expr).and_then(|atom| atom_clause(keys, &atom, wanted)) {
-        return Some(vec![clause]);
+    if let Some(clauses) = Atom::of(expr).and_then(|atom| atom_clauses(keys, &atom, wanted)) {
+        return Some(clauses);
     }
     let inner = |expr, wanted| clauses_of(keys, expr, wanted, depth - 1);
     match expr.node() {
@@ -78,12 +80,24 @@ fn clauses_of(keys: &Keys, expr: &Expr, wanted: bool, depth: u32) -> Option<Vec<
     }
 }
 
-fn atom_clause(keys: &Keys, atom: &Atom<'_>, wanted: bool) -> Option<Clause> {
+fn atom_clauses(keys: &Keys, atom: &Atom<'_>, wanted: bool) -> Option<Vec<Clause>> {
     let key = keys.position(atom)?;
     let classifier = &keys.classifiers[key as usize];
+    let clause = |classes, null, exact| Clause {
+        constraints: vec![Rc::new(Constraint { key, classes, null })],
+        exact,
+    };
+    if let Classifier::Substring(needles) = classifier {
+        let positions = atom.substrings().filter_map(|sought| needles.position(sought));
+        let clauses = positions.enumerate().map(|(nth, at)| {
+            let class = at as Class + 1;
+            clause(vec![(class, class)], false, nth == 0 && atom.exact && needles.finds_exactly(at))
+        });
+        return wanted.then(|| clauses.collect());
+    }
     let mut classes = classifier.classes_of(atom);
     if !wanted {
-        if !atom.exact || classifier.has_further_classes() {
+        if !atom.exact {
             return None;
         }
         let starts = [0].into_iter().chain(classes.iter().map(|&(_, high)| high + 1));
@@ -95,10 +109,7 @@ fn atom_clause(keys: &Keys, atom: &Atom<'_>, wanted: bool) -> Option<Clause> {
             .collect();
     }
     let null = wanted && matches!(atom.test, Test::Null);
-    Some(Clause {
-        constraints: vec![Rc::new(Constraint { key, classes, null })],
-        exact: atom.exact,
-    })
+    Some(vec![clause(classes, null, atom.exact)])
 }
 
 /// The clauses of rows that satisfy both lists. Where that would be much more than the two lists

@@ -5,8 +5,8 @@
 
 use std::rc::Rc;
 
+use super::classes::{Class, Classes, Classifier, NULL_CLASS};
 use super::clauses::{Clause, Constraint};
-use super::keys::{Class, Classes, Classifier, NULL_CLASS};
 use crate::value::set_bits;
 
 const GROUP_CLAUSES: usize = 64;
@@ -67,8 +67,6 @@ impl Window {
 pub(crate) struct Group {
     pub(crate) clauses: Box<[Member]>,
     pub(crate) tables: Box<[Table]>,
-    /// A bit for each clause that is a match wherever the tables allow it.
-    pub(crate) decided_by_tables: u64,
 }
 
 /// A clause in its group.
@@ -81,8 +79,14 @@ pub(crate) struct Member {
 }
 
 impl Member {
+    /// Whether every row that the tables allow is a match.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn is_decided_by_tables(&self) -> bool {
+        self.exact && self.checks[0] == NO_CHECK
+    }
+
     #[inline]
-    pub(super) fn passes_checks(&self, classes: &Classes) -> bool {
+    fn passes_checks(&self, classes: &Classes) -> bool {
         let passes = |&(key, first, more): &(u32, Class, Class)| {
             classes.by_key[key as usize].wrapping_sub(first) <= more
         };
@@ -103,13 +107,19 @@ pub(crate) struct Table {
     pub(crate) key: u32,
     has_further_classes: bool,
     window: Window,
-    clauses: Box<[u64]>,
+    pub(crate) clauses: Box<[u64]>,
 }
 
 impl Table {
     #[inline(always)]
-    pub(crate) fn allowing(&self, class: Class) -> u64 {
-        self.clauses[self.window.entry(class)]
+    fn allowing(&self, class: Class) -> u64 {
+        self.clauses[self.entry(class)]
+    }
+
+    /// The position of a class among [`Table::clauses`].
+    #[inline(always)]
+    pub(crate) fn entry(&self, class: Class) -> usize {
+        self.window.entry(class)
     }
 }
 
@@ -150,15 +160,22 @@ impl Group {
             }
             tables.push(Table { key, has_further_classes, window, clauses: allowed.into() });
         }
-        let decided = members.iter().map(|member| member.exact && member.checks[0] == NO_CHECK);
-        let decided_by_tables =
-            decided.enumerate().map(|(bit, decided)| u64::from(decided) << bit).sum();
-        Group { clauses: members, tables: tables.into(), decided_by_tables }
+        Group { clauses: members, tables: tables.into() }
+    }
+
+    #[inline(always)]
+    pub(super) fn look_up(&self, classes: &Classes, visit: &mut impl FnMut(usize, bool)) {
+        for at in set_bits(self.satisfied(classes)) {
+            let clause = &self.clauses[at];
+            if clause.checks[0] == NO_CHECK || clause.passes_checks(classes) {
+                visit(clause.stream as usize, clause.exact);
+            }
+        }
     }
 
     /// A bit for each clause that the tables allow for a row of these classes.
-    #[inline]
-    pub(super) fn satisfied(&self, classes: &Classes) -> u64 {
+    #[inline(always)]
+    fn satisfied(&self, classes: &Classes) -> u64 {
         self.tables.iter().fold(u64::MAX, |satisfied, table| {
             let mut allowed = table.allowing(classes.by_key[table.key as usize]);
             if table.has_further_classes {
@@ -263,6 +280,9 @@ pub(super) fn pack(
         } else {
             placed.push(Placed { stream, clause });
         }
+    }
+    if !many {
+        return (vec![Group::new(&placed, classifiers, false)], Vec::new());
     }
     // A group is looked at if any of its leads allows the row, so they should be alike.
     placed.sort_by_cached_key(|placed| {

@@ -10,25 +10,29 @@
 //! The index only ever rules out a stream that could neither match nor fail. If a key itself fails
 //! for a row, the index is not used for that row.
 
+mod atom;
+mod classes;
 mod clauses;
 mod groups;
 mod keys;
 
 use std::fmt;
 
+pub(crate) use self::classes::{Class, Classes, Classifier, NULL_CLASS};
 pub(crate) use self::groups::Group;
+#[cfg(feature = "arrow")]
+pub(crate) use self::groups::Member;
 use self::groups::Postings;
-pub(crate) use self::keys::{Class, Classes, Classifier, NULL_CLASS};
 use super::Conjuncts;
 use crate::ir::Expr;
-use crate::value::set_bits;
 
 /// With fewer clauses, running every stream is as fast.
-const FEWEST_CLAUSES: usize = 10;
+const FEWEST_CLAUSES: usize = 4;
 
 pub(crate) struct Index {
     pub(crate) keys: Vec<Classifier>,
     pub(crate) groups: Vec<Group>,
+    /// Empty if there is only one group.
     postings: Vec<Postings>,
     /// The streams that are candidates for every row.
     pub(crate) unindexed: Vec<u32>,
@@ -65,18 +69,14 @@ impl Index {
 
     /// Calls `visit` with the stream of each clause that a row of these classes satisfies, and with
     /// whether that is a match rather than a candidate.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, bool)) {
+        if let [only] = &self.groups[..] {
+            return only.look_up(classes, &mut visit);
+        }
         for postings in &self.postings {
-            postings.for_each_group(classes, |group| {
-                let group = &self.groups[group];
-                for at in set_bits(group.satisfied(classes)) {
-                    let clause = &group.clauses[at];
-                    if (group.decided_by_tables >> at) & 1 != 0 || clause.passes_checks(classes) {
-                        visit(clause.stream as usize, clause.exact);
-                    }
-                }
-            });
+            postings
+                .for_each_group(classes, |group| self.groups[group].look_up(classes, &mut visit));
         }
     }
 

@@ -21,7 +21,7 @@ use self::anchor::{Anchor, LINE_ENDS};
 use self::backtracking::Backtracking;
 pub(crate) use self::linear::Regex;
 use self::parse::Groups;
-pub(crate) use self::search::{Matches, Searcher};
+pub(crate) use self::search::Searcher;
 pub(crate) use self::sets::CharSet;
 use self::tree::Node;
 use super::Like;

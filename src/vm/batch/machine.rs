@@ -179,7 +179,8 @@ impl<'a> BlockMachine<'a> {
                 (exits, self.test(&subject, &program.tests[test as usize], active))
             }
             Instruction::FieldTest { field, test, exits }
-            | Instruction::TextTest { field, test, exits } => {
+            | Instruction::TextTest { field, test, exits }
+            | Instruction::TextIn { field, test, exits, .. } => {
                 (exits, self.fields.test(field.into(), &program.tests[test as usize], active))
             }
             Instruction::FieldIsNull { field, exits } => (

@@ -16,7 +16,7 @@ const MOST_PASSES: usize = 16;
 
 /// A bit for each flag that is set.
 #[inline(always)]
-pub(super) fn pack<S: Simd>(simd: S, flag: impl Fn(usize) -> bool) -> u64 {
+fn pack<S: Simd>(simd: S, flag: impl Fn(usize) -> bool) -> u64 {
     let mut flags = [0; 64];
     for (at, byte) in flags.iter_mut().enumerate() {
         *byte = u8::from(flag(at));

@@ -4,15 +4,16 @@ use fearless_simd::{Level, dispatch};
 
 use super::machine::{BlockMachine, OverBudget};
 use super::operand::Operand;
-use super::select::{Ordered, pack};
+use super::select::{Ordered, select};
 use crate::bytecode::KeySource;
 use crate::ir::Domain;
 use crate::ir::vector::{Rows, Vector};
-use crate::optimize::index::{Class, Classes, Classifier, Group, Index, NULL_CLASS};
+use crate::optimize::index::{Class, Classes, Classifier, Group, Index, Member, NULL_CLASS};
+use crate::value::{Scratch, set_bits};
 use crate::vm::StreamMask;
 
-/// With this few groups, it is faster to run them all over whole columns than to pick some for each row.
-const FEW_GROUPS: usize = 4;
+/// With more entries in its table, a pass for each costs more than a look-up for each row.
+const MOST_PASSES: usize = 200;
 
 /// For each stream, the rows of a block that match it for sure and those that may.
 pub(crate) struct Shortlist {
@@ -73,30 +74,31 @@ impl Shortlist {
         }
         index.unindexed.iter().for_each(|&stream| *self.candidates(stream as usize) = rows);
 
-        let classes: Option<Vec<_>> = keys.iter().map(KeyColumn::classes).collect();
-        if let Some(classes) = classes.filter(|_| index.groups.len() <= FEW_GROUPS) {
-            for group in &index.groups {
-                let by_clause = rows_by_clause(group, &classes, machine);
-                for (at, (clause, found)) in group.clauses.iter().zip(by_clause).enumerate() {
-                    let stream = clause.stream;
-                    match &mut matches {
-                        Some(matches) if (group.decided_by_tables >> at) & 1 != 0 => {
-                            matches.add_rows(stream as usize, &(*found & rows));
-                        }
-                        _ => *self.candidates(stream as usize) |= *found & rows,
+        if let ([group], [KeyColumn::Classes(classes)]) = (&index.groups[..], &keys[..])
+            && group.tables[0].clauses.len() <= MOST_PASSES
+        {
+            for_each_entry(
+                group,
+                classes,
+                machine.scratch,
+                &rows,
+                |clause, rows| match &mut matches {
+                    Some(matches) if clause.is_decided_by_tables() => {
+                        matches.add_rows(clause.stream as usize, rows)
                     }
-                }
-            }
+                    _ => *self.candidates(clause.stream as usize) |= *rows,
+                },
+            );
             return Ok(rows);
         }
 
-        let mut classes = Classes::default();
+        let mut classes = Classes::new(keys.len());
         rows.for_each(|row| {
-            classes.clear();
-            for (classifier, key) in index.keys.iter().zip(&keys) {
+            classes.start_row();
+            for (at, (classifier, key)) in index.keys.iter().zip(&keys).enumerate() {
                 match key {
-                    KeyColumn::Classes(column) => classes.by_key.push(column[row]),
-                    KeyColumn::Values(column) => classes.push(classifier, column.get(row)),
+                    KeyColumn::Classes(column) => classes.by_key[at] = column[row],
+                    KeyColumn::Values(column) => classes.set(at, classifier, column.get(row)),
                 }
             }
             index.look_up(&classes, |stream, is_match| match &mut matches {
@@ -105,15 +107,6 @@ impl Shortlist {
             });
         });
         Ok(rows)
-    }
-}
-
-impl<'a> KeyColumn<'a> {
-    fn classes(&self) -> Option<&'a [Class]> {
-        match self {
-            KeyColumn::Classes(classes) => Some(classes),
-            KeyColumn::Values(_) => None,
-        }
     }
 }
 
@@ -175,33 +168,26 @@ fn key_column<'a>(
     }
 }
 
-/// For each clause of a group, the rows that its tables allow.
-fn rows_by_clause<'a>(
+/// For an index of one key and one group: gives each clause the `active` rows of each entry that
+/// allows it.
+fn for_each_entry(
     group: &Group,
-    classes: &[&[Class]],
-    machine: &BlockMachine<'a>,
-) -> &'a [Rows] {
-    let arena = machine.scratch.arena();
-    let by_row = arena.alloc_slice_fill_copy(machine.len.next_multiple_of(64), u64::MAX);
-    let by_clause = arena.alloc_slice_fill_copy(group.clauses.len(), Rows::NONE);
-    for table in &group.tables {
-        let rows = by_row.iter_mut().zip(classes[table.key as usize]);
-        rows.for_each(|(clauses, &class)| *clauses &= table.allowing(class));
-    }
-    // Turns 64 rows of bits for clauses into 64 clauses of bits for rows, eight clauses at a time.
-    dispatch!(Level::new(), simd => {
-        for (word, rows) in by_row.as_chunks::<64>().0.iter().enumerate() {
-            for (byte, eight) in by_clause.chunks_mut(8).enumerate() {
-                let mut bytes = [0u8; 64];
-                for (own, clauses) in bytes.iter_mut().zip(rows) {
-                    *own = (clauses >> (8 * byte)) as u8;
-                }
-                for (bit, clause) in eight.iter_mut().enumerate() {
-                    let wanted = 1 << bit;
-                    clause.0[word] = pack(simd, #[inline(always)] |row| bytes[row] & wanted != 0);
-                }
-            }
+    classes: &[Class],
+    scratch: &Scratch,
+    active: &Rows,
+    mut visit: impl FnMut(&Member, &Rows),
+) {
+    let (table, entries) = (
+        &group.tables[0],
+        scratch.arena().alloc_slice_fill_copy(classes.len().next_multiple_of(64), 0),
+    );
+    dispatch!(Level::new(), _ => {
+        for (entry, &class) in entries.iter_mut().zip(classes) {
+            *entry = table.entry(class) as u8;
         }
     });
-    by_clause
+    for (wanted, &clauses) in (0u8..).zip(&table.clauses).filter(|(_, clauses)| **clauses != 0) {
+        let rows = select(entries, active, move |entry| entry == wanted);
+        set_bits(clauses).for_each(|clause| visit(&group.clauses[clause], &rows));
+    }
 }

@@ -171,26 +171,26 @@ fn packed_heads<'a, O: OffsetSizeTrait>(
 ) -> &'a [u64] {
     let (bytes, offsets) = (array.value_data(), &array.value_offsets()[rows.start..=rows.end]);
     let starts = &offsets[..rows.len()];
+    let heads = scratch.arena().alloc_slice_fill_copy(starts.len(), 0);
     // Only the last few rows of a buffer have fewer than eight bytes from their start on.
-    let roomy = bytes.len().saturating_sub(7);
-    let heads =
-        scratch.arena().alloc_slice_fill_iter(starts.iter().map(|start| match start.as_usize() {
-            start if start < roomy => {
-                bytes[start..].first_chunk().map_or(0, |first| u64::from_le_bytes(*first))
-            }
-            start => last_word(bytes, start),
-        }));
+    let roomy = starts.partition_point(|start| start.as_usize() + 8 <= bytes.len()) / 8 * 8;
+    for (words, starts) in
+        heads[..roomy].as_chunks_mut::<8>().0.iter_mut().zip(starts.as_chunks::<8>().0)
+    {
+        for (word, start) in words.iter_mut().zip(starts) {
+            let window = bytes.array_windows::<8>().nth(start.as_usize());
+            *word = u64::from_le_bytes(*window.expect("the row is roomy"));
+        }
+    }
+    for (word, start) in heads.iter_mut().zip(starts).skip(roomy) {
+        *word = head(&bytes[start.as_usize()..]);
+    }
     dispatch!(Level::new(), _ => {
         for ((word, &start), &end) in heads.iter_mut().zip(starts).zip(&offsets[1..]) {
             *word = head_of_word(*word, (end - start).as_usize());
         }
     });
     heads
-}
-
-#[cold]
-fn last_word(bytes: &[u8], start: usize) -> u64 {
-    head(&bytes[start..])
 }
 
 fn view_heads<'a>(array: &StringViewArray, rows: Range<usize>, scratch: &'a Scratch) -> &'a [u64] {

@@ -1,0 +1,109 @@
+//! The row form and the batch loop that are derived from a kernel's closure.
+
+use std::marker::PhantomData;
+
+use super::Kernel;
+use super::lane::{Arguments, Lane};
+#[cfg(feature = "arrow")]
+use super::vector::{Block, Vector};
+use crate::value::{Fault, Scratch, Value};
+
+pub(super) trait Body: Send + Sync {
+    fn run<'a>(
+        &self,
+        kernel: &Kernel,
+        slots: &mut [Value<'a>],
+        count: usize,
+        scratch: &'a Scratch,
+    ) -> Result<(), Box<Fault>>;
+
+    #[cfg(feature = "arrow")]
+    fn run_block<'a>(
+        &self,
+        kernel: &Kernel,
+        arguments: &[Vector<'a>],
+        block: &mut Block<'a, '_>,
+    ) -> Vector<'a>;
+}
+
+pub(super) struct Typed<F, A, R> {
+    pub(super) body: F,
+    pub(super) signature: PhantomData<fn(A) -> R>,
+}
+
+impl<F, A: Arguments, R: Lane> Body for Typed<F, A, R>
+where
+    F: for<'a> Fn(&'a Scratch, A::Of<'a>) -> Result<R::Of<'a>, Fault> + Send + Sync,
+{
+    fn run<'a>(
+        &self,
+        kernel: &Kernel,
+        slots: &mut [Value<'a>],
+        count: usize,
+        scratch: &'a Scratch,
+    ) -> Result<(), Box<Fault>> {
+        let Some(arguments) = A::from_values(&slots[..count]) else {
+            slots[0] = Value::Null;
+            return Ok(());
+        };
+        kernel.store::<R>((self.body)(scratch, arguments), &mut slots[0], scratch)
+    }
+
+    #[cfg(feature = "arrow")]
+    fn run_block<'a>(
+        &self,
+        kernel: &Kernel,
+        arguments: &[Vector<'a>],
+        block: &mut Block<'a, '_>,
+    ) -> Vector<'a> {
+        let (len, scratch) = (block.len, block.scratch);
+        let columns = A::columns(arguments, len, scratch);
+        let compute = move |row| (self.body)(scratch, A::at(columns, row));
+        if A::FIXED_WIDTH
+            && R::FIXED_WIDTH
+            && let Some(vector) = block.map_every_row::<R>(kernel, arguments, compute)
+        {
+            return vector;
+        }
+        block.map_active_rows::<R>(kernel, arguments, compute)
+    }
+}
+
+pub(super) struct Variadic<F, R> {
+    pub(super) body: F,
+    pub(super) result: PhantomData<fn() -> R>,
+}
+
+impl<F, R: Lane> Body for Variadic<F, R>
+where
+    F: for<'a> Fn(&'a Scratch, &[Value<'a>]) -> Result<R::Of<'a>, Fault> + Send + Sync,
+{
+    fn run<'a>(
+        &self,
+        kernel: &Kernel,
+        slots: &mut [Value<'a>],
+        count: usize,
+        scratch: &'a Scratch,
+    ) -> Result<(), Box<Fault>> {
+        if (0..count).any(|at| slots[at].is_null() && !kernel.accepts_null(at)) {
+            slots[0] = Value::Null;
+            return Ok(());
+        }
+        kernel.store::<R>((self.body)(scratch, &slots[..count]), &mut slots[0], scratch)
+    }
+
+    #[cfg(feature = "arrow")]
+    fn run_block<'a>(
+        &self,
+        kernel: &Kernel,
+        arguments: &[Vector<'a>],
+        block: &mut Block<'a, '_>,
+    ) -> Vector<'a> {
+        let scratch = block.scratch;
+        let values = scratch.arena().alloc_slice_fill_copy(arguments.len(), Value::Null);
+        block.map_active_rows::<R>(kernel, arguments, |row| {
+            values.iter_mut().zip(arguments).for_each(|(value, vector)| *value = vector.get(row));
+            (self.body)(scratch, values)
+        })
+    }
+}

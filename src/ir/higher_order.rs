@@ -1,0 +1,63 @@
+//! Functions that take lambdas.
+
+use std::sync::Arc;
+
+use super::{Expr, Lambda, Node};
+use crate::value::{Fault, Scratch, Type, Value};
+
+/// The lambdas that were passed to one call of a higher-order function.
+pub(crate) trait Lambdas<'a> {
+    /// Evaluates the lambda at position `lambda`. It ignores arguments that it has no name for.
+    fn call(&mut self, lambda: usize, arguments: &[Value<'a>]) -> Result<Value<'a>, Fault>;
+}
+
+type HigherOrderBody = dyn for<'a> Fn(&'a Scratch, &[Value<'a>], &mut dyn Lambdas<'a>) -> Result<Value<'a>, Fault>
+    + Send
+    + Sync;
+
+/// The body of a function that takes lambdas. Its arguments may be NULL.
+#[derive(Clone)]
+pub(crate) struct HigherOrder {
+    pub(crate) name: &'static str,
+    pub(crate) body: Arc<HigherOrderBody>,
+}
+
+impl HigherOrder {
+    pub(crate) fn new(
+        name: &'static str,
+        body: impl for<'a> Fn(
+            &'a Scratch,
+            &[Value<'a>],
+            &mut dyn Lambdas<'a>,
+        ) -> Result<Value<'a>, Fault>
+        + Send
+        + Sync
+        + 'static,
+    ) -> HigherOrder {
+        HigherOrder { name, body: Arc::new(body) }
+    }
+
+    pub(crate) fn call(
+        self,
+        arguments: impl Into<Vec<Expr>>,
+        lambdas: impl Into<Vec<Lambda>>,
+        ty: Type,
+    ) -> Expr {
+        Expr::new(Node::Apply(self, arguments.into(), lambdas.into()), ty)
+    }
+}
+
+impl Expr {
+    /// NULL wherever this fails, even in an operand.
+    pub(crate) fn null_on_any_fault(self) -> Expr {
+        if !self.has_effect() {
+            return self;
+        }
+        let ty = self.ty().clone();
+        let attempt = HigherOrder::new("try", |_, _, lambdas| match lambdas.call(0, &[]) {
+            Err(fault) if !fault.is_limit() => Ok(Value::Null),
+            result => result,
+        });
+        attempt.call([], [Lambda { parameters: 0..0, body: self }], ty)
+    }
+}
