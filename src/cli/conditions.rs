@@ -11,11 +11,10 @@ use crate::syntax::Source;
 use crate::{Builder, Rules, Schema};
 
 #[derive(Args)]
-#[group(skip)]
+#[group(id = "streams", args = ["stream", "rules"], required = true, multiple = false)]
 pub(super) struct Streams {
     /// A stream and its condition: SQL, Hop XML, or @FILE. Give it once for each stream
     #[arg(long, value_name = "NAME=CONDITION", value_parser = stream)]
-    #[arg(required_unless_present = "rules", conflicts_with = "rules")]
     stream: Vec<(String, String)>,
 
     /// A file of `name: condition` lines, a Hop or Kettle pipeline, or a StreamSets export

@@ -85,11 +85,13 @@ pub(super) struct Console {
 }
 
 impl Console {
-    /// A bar would get in the way of rows that go to the same terminal.
+    /// A bar would get in the way of rows that reach the same terminal, through a pipe or not.
     pub(super) fn new(prints_rows: bool) -> Arc<Console> {
+        let output = same_file::Handle::stdout().and_then(|output| output.as_file().metadata());
+        let prints_to_file = output.is_ok_and(|output| output.is_file());
         Arc::new(Console {
             started: Instant::now(),
-            shows_bar: io::stderr().is_terminal() && !(prints_rows && io::stdout().is_terminal()),
+            shows_bar: io::stderr().is_terminal() && (!prints_rows || prints_to_file),
             bar: OnceLock::new(),
             bytes_read: AtomicU64::new(0),
         })

@@ -57,7 +57,13 @@ impl Template {
     }
 
     pub(super) fn start<'w>(&self, sink: Sink<'w>) -> Result<Writer<'w>> {
-        Writer::new(sink, self.schema.root_schema_ptr(), Arc::clone(&self.properties))
+        let is_live = sink.is_live;
+        let mut writer = Writer::new(sink, self.schema.root_schema_ptr(), self.properties.clone())?;
+        // An output that cannot take Parquet then says so before any work is done.
+        if is_live {
+            writer.flush()?;
+        }
+        Ok(writer)
     }
 
     pub(super) fn encode(
