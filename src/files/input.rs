@@ -8,7 +8,9 @@ use super::task::{Task, listed};
 use super::text::TextInput;
 use super::{Error, Format, Place, Summary};
 use crate::value::{Constant, Fault};
-use crate::{Builder, CompileError, Expression, Field, Router, Schema, Timestamp};
+use crate::{
+    Builder, CompileError, Expression, Field, Limits, Router, Row, Schema, Scratch, Timestamp,
+};
 
 pub(super) struct Input<'r> {
     run: &'r Run<'r>,
@@ -28,6 +30,11 @@ pub(super) struct Sample {
     pub(super) text: Option<String>,
     /// The values of a router's fields, in their order.
     pub(super) values: Result<Vec<Constant>, Fault>,
+}
+
+pub(super) fn values_of(row: &impl Row, router: &Router) -> Vec<Constant> {
+    let scratch = Scratch::new(Limits::default(), None);
+    router.fields().map(|field| Constant::new(row.value(field, &scratch))).collect()
 }
 
 impl<'r> Input<'r> {

@@ -19,8 +19,8 @@ const CHUNK_BYTES: usize = 512 << 10;
 const ALL_CHUNKS_BYTES: usize = 6 << 20;
 const LEAST_CHUNK_BYTES: usize = 64 << 10;
 
-/// Positions in a piece are 32 bits wide.
-const LONGEST_RECORD: usize = 1 << 30;
+/// Positions in a piece are 32 bits wide, and a piece may hold a few long records.
+const LONGEST_RECORD: usize = 1 << 29;
 
 pub(super) struct Run<'j> {
     pub(super) job: &'j Job,

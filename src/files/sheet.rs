@@ -100,22 +100,49 @@ impl Sheet {
     #[cold]
     fn add_failed(&mut self, row: usize, failures: &[Failure]) {
         self.selection.add(row, [self.failed_output()].into_iter());
-        failures.iter().for_each(|failure| self.note_failure(row, failure));
+        failures
+            .iter()
+            .for_each(|failure| self.note(row, failure.fault(), failure.part(), failure));
     }
 
-    /// Adds the next rows. Those before them must be a multiple of 64.
-    pub(super) fn add_batch(&mut self, outcome: &BatchOutcome) {
-        let before = self.rows as usize;
-        self.rows += outcome.default().len() as u64;
+    /// Adds the rows from `first` on, which must be a multiple of 64. The outcomes of `skipped`
+    /// ones do not count: those fail if they have a fault, and otherwise are no rows.
+    pub(super) fn add_batch(
+        &mut self,
+        first: usize,
+        outcome: &BatchOutcome,
+        skipped: &[(usize, Option<Fault>)],
+    ) {
+        let len = outcome.default().len();
+        let (mut ignored, mut malformed) = (vec![0; len.div_ceil(64)], vec![0; len.div_ceil(64)]);
+        for (row, fault) in skipped {
+            ignored[row / 64] |= 1 << (row % 64);
+            malformed[row / 64] |= u64::from(fault.is_some()) << (row % 64);
+        }
+        self.rows += (len - skipped.iter().filter(|(_, fault)| fault.is_none()).count()) as u64;
         for (output, words) in outcome.bitmap_words().enumerate() {
-            for (block, &bits) in (before / 64..).zip(words) {
-                self.selection.add_block(output, block, u64::from_le(bits));
+            let is_failed = output == self.failed_output();
+            for (at, &bits) in words.iter().enumerate() {
+                let bits =
+                    u64::from_le(bits) & !ignored[at] | if is_failed { malformed[at] } else { 0 };
+                self.selection.add_block(output, first / 64 + at, bits);
             }
         }
-        outcome
-            .failures()
-            .iter()
-            .for_each(|(row, failure)| self.note_failure(before + row, failure));
+
+        let counts = |(row, _): &&(usize, Failure)| ignored[row / 64] >> (row % 64) & 1 == 0;
+        let failures = outcome.failures().iter().filter(counts);
+        let mut faults: Vec<_> = failures
+            .map(|(row, failure)| {
+                (row, failure.fault(), failure.part(), failure as &dyn fmt::Display)
+            })
+            .chain(skipped.iter().flat_map(|(row, fault)| {
+                fault.iter().map(move |fault| (row, fault, "", fault as _))
+            }))
+            .collect();
+        faults.sort_by_key(|&(row, ..)| row);
+        for (row, fault, part, example) in faults {
+            self.note(first + row, fault, part, example);
+        }
     }
 
     pub(super) fn add_all_default(&mut self, rows: usize) {
@@ -145,10 +172,6 @@ impl Sheet {
         self.rows += 1;
         self.selection.add(row, [self.failed_output()].into_iter());
         self.note(row, fault, "", fault);
-    }
-
-    fn note_failure(&mut self, row: usize, failure: &Failure) {
-        self.note(row, failure.fault(), failure.part(), failure);
     }
 
     fn note(&mut self, row: usize, fault: &Fault, part: &str, example: &dyn fmt::Display) {

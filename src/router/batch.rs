@@ -40,14 +40,17 @@ impl Vm {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn route_batch(&mut self, batch: &RecordBatch) -> Result<BatchOutcome, ArrowError> {
-        let columns = Columns::new(batch, self.router.fields())?;
-        let mut tally = Tally::new(self.router.streams().len(), batch.num_rows());
+        Ok(self.route_columns(&Columns::new(batch, self.router.fields())?, batch.num_rows()))
+    }
+
+    pub(crate) fn route_columns(&mut self, columns: &Columns<'_>, len: usize) -> BatchOutcome {
+        let mut tally = Tally::new(self.router.streams().len(), len);
         let indexed = self.router.0.index.as_ref().is_some_and(|(index, _)| index.suits_blocks);
         let mut shortlist = indexed.then(|| Shortlist::new(self.router.streams().len()));
         self.with_clock_stopped(|vm| {
-            for rows in blocks(batch.num_rows()) {
+            for rows in blocks(len) {
                 tally.start_block(rows.clone());
-                let routed = vm.route_block(&columns, rows.clone(), shortlist.as_mut(), &mut tally);
+                let routed = vm.route_block(columns, rows.clone(), shortlist.as_mut(), &mut tally);
                 let routed = routed.unwrap_or_else(|OverBudget| {
                     tally.restart_block();
                     Rows::NONE
@@ -57,7 +60,7 @@ impl Vm {
                 tally.finish_block();
             }
         });
-        Ok(tally.finish())
+        tally.finish()
     }
 
     /// Routes one row of `batch`. For many rows, [`Vm::route_batch`] is much faster.

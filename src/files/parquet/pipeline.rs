@@ -118,7 +118,9 @@ impl<'w> Pipeline<'_, '_, 'w> {
         }
         for batch in slice.batches(&self.fields)? {
             match engine {
-                Engine::Route(vm) => sheet.add_batch(&vm.route_batch(&batch?)?),
+                Engine::Route(vm) => {
+                    sheet.add_batch(sheet.rows as usize, &vm.route_batch(&batch?)?, &[])
+                }
                 Engine::Print(expression, notation) => {
                     for value in expression.text_batch(&batch?)? {
                         let value = value.as_ref().map(Option::as_deref);

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::file::{ParquetFile, Slice};
-use crate::files::input::Sample;
+use crate::files::input::{Sample, values_of};
 use crate::files::run::Run;
 use crate::files::source::{Source, can_reopen};
 use crate::files::task::listed;
 use crate::files::{Error, Place};
-use crate::value::Constant;
 use crate::vm::batch::Columns;
-use crate::{Field, Router, Row, Schema, Scratch};
+use crate::{Field, Router, Schema};
 
 /// A larger row group is cut, so that it neither fills the memory nor keeps to one thread.
 const SLICE_ROWS: usize = 1 << 18;
@@ -101,10 +100,9 @@ impl<'r> ParquetInput<'r> {
             let batch = batches.next().ok_or_else(|| file.unreadable("rows are missing"))?;
             let batch = batch.map_err(|error| file.unreadable(error))?;
             let columns = Columns::new(&batch, router.fields()).map_err(|e| file.unreadable(e))?;
-            let (row, scratch) = (columns.row(0), Scratch::new(self.run.limits, None));
-            let values = router.fields().map(|field| Constant::new(row.value(field, &scratch)));
+            let values = Ok(values_of(&columns.row(0), router));
             let place = Place::row(&file.name, slice.before + within + 1);
-            return Ok(Ok(Sample { place, text: None, values: Ok(values.collect()) }));
+            return Ok(Ok(Sample { place, text: None, values }));
         }
         Ok(Err(seen))
     }

@@ -1,5 +1,6 @@
 //! CSV and JSON Lines: rows that are lines of text, and are copied as bytes.
 
+mod block;
 mod chunks;
 mod csv;
 mod head;

@@ -3,22 +3,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::block::Block;
 use super::chunks::Chunk;
 use super::csv::CsvReader;
 use super::head::Layout;
 use super::json::JsonReader;
 use super::lines::count_lines;
-use crate::Row;
 use crate::files::run::Run;
 use crate::files::{Error, Place};
 use crate::value::{Fault, fault};
 
-/// Is shown each row. `record` counts within the piece, and blank lines count too.
-pub(super) trait Visitor {
-    fn row(&mut self, record: usize, text: &[u8], row: &impl Row);
-
-    fn malformed(&mut self, record: usize, text: &[u8], fault: Fault);
-}
+pub(super) type Visitor<'v> = dyn FnMut(&Block) + 'v;
 
 pub(super) struct Reader<'r> {
     pub(super) syntax: Syntax<'r>,
@@ -47,7 +42,7 @@ impl<'r> Reader<'r> {
     }
 
     /// Visits the complete records of `bytes`, which must start at a record's start.
-    pub(super) fn read(&mut self, bytes: &[u8], is_last: bool, visitor: &mut impl Visitor) {
+    pub(super) fn read(&mut self, bytes: &[u8], is_last: bool, visitor: &mut Visitor) {
         self.bounds.clear();
         self.bounds.push(0);
         let (text, bounds) = (&Text::new(bytes), &mut self.bounds);

@@ -1,10 +1,14 @@
 //! Does a task for each row of a piece of text.
 
-use super::reader::{Reader, Visitor};
+use super::block::Block;
+use super::reader::Reader;
 use super::tag::Tagger;
+use crate::Fault;
 use crate::files::sheet::Sheet;
 use crate::files::task::{Engine, Task};
-use crate::{Fault, Row};
+
+/// A block's outcome has a bitmap for each stream, so with more than this, rows go one by one.
+const MOST_STREAMS_FOR_BLOCKS: usize = 2000;
 
 pub(super) struct Worker<'t> {
     engine: Engine,
@@ -19,37 +23,50 @@ impl<'t> Worker<'t> {
 
     pub(super) fn fill_sheet(&mut self, reader: &mut Reader, bytes: &[u8], is_last: bool) {
         self.sheet.clear();
-        reader.read(bytes, is_last, self);
+        reader.read(bytes, is_last, &mut |block| self.add_block(block));
         self.sheet.selection.close_block();
     }
-}
 
-impl Visitor for Worker<'_> {
-    #[inline(always)]
-    fn row(&mut self, record: usize, text: &[u8], row: &impl Row) {
-        let sheet = &mut self.sheet;
-        match &mut self.engine {
-            Engine::Route(vm) => {
-                let outcome = vm.route(row);
-                sheet.add(record, outcome);
-                if let Some(tagger) = self.tagger {
-                    tagger.write_routed(text, outcome, &mut sheet.printed);
-                }
-            }
-            Engine::Print(expression, notation) => {
-                let value = expression.text(row);
-                sheet.add_value(record, value.as_ref().copied(), *notation);
+    fn add_block(&mut self, block: &Block) {
+        if let Engine::Route(vm) = &mut self.engine
+            && self.tagger.is_none()
+            && vm.router().streams().len() <= MOST_STREAMS_FOR_BLOCKS
+        {
+            let outcome = vm.route_columns(&block.columns, block.len());
+            return self.sheet.add_batch(block.first, &outcome, block.skipped);
+        }
+        for (record, fault) in block.rows() {
+            match fault {
+                None => self.add_row(block, record),
+                Some(fault) => self.add_malformed(block, record, fault),
             }
         }
     }
 
-    fn malformed(&mut self, record: usize, text: &[u8], fault: Fault) {
-        self.sheet.add_malformed(record, &fault);
+    fn add_row(&mut self, block: &Block, record: usize) {
+        let (sheet, row) = (&mut self.sheet, block.columns.row(record));
+        match &mut self.engine {
+            Engine::Route(vm) => {
+                let outcome = vm.route(&row);
+                sheet.add(block.first + record, outcome);
+                if let Some(tagger) = self.tagger {
+                    tagger.write_routed(block.text(record), outcome, &mut sheet.printed);
+                }
+            }
+            Engine::Print(expression, notation) => {
+                let value = expression.text(&row);
+                sheet.add_value(block.first + record, value.as_ref().copied(), *notation);
+            }
+        }
+    }
+
+    fn add_malformed(&mut self, block: &Block, record: usize, fault: &Fault) {
+        self.sheet.add_malformed(block.first + record, fault);
         let out = &mut self.sheet.printed;
         match (&self.engine, self.tagger) {
             (Engine::Route(_), None) => {}
-            (Engine::Route(_), Some(tagger)) => tagger.write_malformed(text, out),
-            (Engine::Print(_, notation), _) => notation.write_line(Err(&fault), out),
+            (Engine::Route(_), Some(tagger)) => tagger.write_malformed(block.text(record), out),
+            (Engine::Print(_, notation), _) => notation.write_line(Err(fault), out),
         }
     }
 }

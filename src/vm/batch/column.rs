@@ -14,7 +14,7 @@ use crate::vm::{FieldRef, Row};
 pub(super) struct Column<'b> {
     pub(super) ty: Type,
     pub(super) len: usize,
-    nulls: Option<NullBuffer>,
+    pub(super) nulls: Option<NullBuffer>,
     pub(super) layout: Layout<'b>,
 }
 
@@ -66,6 +66,8 @@ impl<'b> Column<'b> {
             Layout::Wide(units) => Decimal::of_type(units[row], self.ty.scale()).into(),
             Layout::Doubles(numbers) => numbers[row].into(),
             Layout::Text(text) => text.get(row).into(),
+            #[cfg(feature = "files")]
+            Layout::Values(values) => values[row],
             _ => self.get_indirect(row, scratch),
         }
     }
@@ -133,6 +135,8 @@ impl<'b> Column<'b> {
             }
             (Layout::Wide(units), ty) => Lanes::Decimal(&units[rows], ty.scale()),
             (Layout::Doubles(numbers), _) => Lanes::Float(&numbers[rows]),
+            #[cfg(feature = "files")]
+            (Layout::Values(values), _) => Lanes::Values(&values[rows]),
             (Layout::Floats(fill), _) => Lanes::Float(filled(fill, rows, scratch)),
             (Layout::Bools(flags), _) => {
                 Lanes::Bool(bits(flags, rows.clone()).flags(rows.len(), scratch))
@@ -175,7 +179,7 @@ impl<'b> Columns<'b> {
         batch: &'b RecordBatch,
         read: impl Iterator<Item = FieldRef<'r>>,
     ) -> Result<Columns<'b>, ArrowError> {
-        let mut columns = Columns { by_field: Vec::new(), suit_their_fields: true };
+        let mut columns = Columns::empty();
         for field in read {
             let array = batch.column(position(batch, field)?);
             let column = Column::new(array).ok_or_else(|| {
@@ -185,10 +189,18 @@ impl<'b> Columns<'b> {
                 ))
             })?;
             columns.suit_their_fields &= column.suits(&field);
-            columns.by_field.resize_with(field.index(), || None);
-            columns.by_field.push(Some(column));
+            columns.add(field.index(), column);
         }
         Ok(columns)
+    }
+
+    pub(crate) fn empty() -> Columns<'b> {
+        Columns { by_field: Vec::new(), suit_their_fields: true }
+    }
+
+    pub(super) fn add(&mut self, field: usize, column: Column<'b>) {
+        self.by_field.resize_with(field, || None);
+        self.by_field.push(Some(column));
     }
 
     pub(super) fn column(&self, field: impl Into<u32>) -> &Column<'b> {

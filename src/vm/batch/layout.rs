@@ -34,6 +34,9 @@ pub(super) enum Layout<'b> {
     List(Span<'b>, Box<Column<'b>>),
     Map(Span<'b>, Box<[Column<'b>; 2]>),
     Struct(Vec<Column<'b>>),
+    /// Untyped values, each of its own kind.
+    #[cfg(feature = "files")]
+    Values(&'b [Value<'b>]),
     /// What has no block form of its own.
     Other(Box<dyn Fn(usize) -> Value<'static> + 'b>),
 }
@@ -50,6 +53,8 @@ pub(super) enum Text<'b> {
     Small(&'b StringArray),
     Large(&'b LargeStringArray),
     View(&'b StringViewArray),
+    #[cfg(feature = "files")]
+    Cells(&'b super::TextColumn),
 }
 
 impl<'b> Ints<'b> {
@@ -99,6 +104,8 @@ impl<'b> Text<'b> {
             Text::Small(array) => array.value(row),
             Text::Large(array) => array.value(row),
             Text::View(array) => array.value(row),
+            #[cfg(feature = "files")]
+            Text::Cells(cells) => cells.get(row),
         }
     }
 }

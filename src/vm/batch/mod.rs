@@ -7,7 +7,11 @@ mod operand;
 mod select;
 mod shortlist;
 mod text;
+#[cfg(feature = "files")]
+mod untyped;
 
 pub(crate) use column::Columns;
 pub(crate) use machine::{BlockMachine, OverBudget};
 pub(crate) use shortlist::{Matches, Shortlist};
+#[cfg(feature = "files")]
+pub(crate) use untyped::TextColumn;

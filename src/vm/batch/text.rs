@@ -131,9 +131,13 @@ impl<'a> TextBlock<'a> {
         self.heads.get_or_init(|| {
             let heads = self.scratch.arena().alloc_slice_fill_copy(self.rows.len(), 0);
             match self.text {
-                Text::Small(array) => packed_heads(array, self.rows.clone(), heads),
-                Text::Large(array) => packed_heads(array, self.rows.clone(), heads),
+                Text::Small(array) => packed_heads(packed(array), self.rows.clone(), heads),
+                Text::Large(array) => packed_heads(packed(array), self.rows.clone(), heads),
                 Text::View(array) => view_heads(array, self.rows.clone(), heads),
+                #[cfg(feature = "files")]
+                Text::Cells(cells) => {
+                    packed_heads((&cells.offsets, cells.text.as_bytes()), self.rows.clone(), heads)
+                }
             }
             heads
         })
@@ -159,24 +163,35 @@ impl<'a> TextBlock<'a> {
         scan: impl FnOnce(&[u8], &mut dyn FnMut(usize) -> usize),
     ) -> Option<Rows> {
         match self.text {
-            Text::Small(array) => Some(search(array, self.rows.clone(), width, scan)),
-            Text::Large(array) => Some(search(array, self.rows.clone(), width, scan)),
+            Text::Small(array) => Some(search(packed(array), self.rows.clone(), width, scan)),
+            Text::Large(array) => Some(search(packed(array), self.rows.clone(), width, scan)),
             Text::View(_) => None,
+            #[cfg(feature = "files")]
+            Text::Cells(cells) => Some(search(
+                (&cells.offsets, cells.text.as_bytes()),
+                self.rows.clone(),
+                width,
+                scan,
+            )),
         }
     }
 }
 
+fn packed<O: OffsetSizeTrait>(array: &GenericStringArray<O>) -> (&[O], &[u8]) {
+    (array.value_offsets(), array.value_data())
+}
+
 /// The rows in which `scan` finds something `width` bytes long.
 fn search<O: OffsetSizeTrait>(
-    array: &GenericStringArray<O>,
+    (offsets, bytes): (&[O], &[u8]),
     rows: Range<usize>,
     width: usize,
     scan: impl FnOnce(&[u8], &mut dyn FnMut(usize) -> usize),
 ) -> Rows {
-    let offsets = &array.value_offsets()[rows.start..=rows.end];
+    let offsets = &offsets[rows.start..=rows.end];
     let (start, ends) = (offsets[0].as_usize(), &offsets[1..]);
     let (mut found, mut row) = (Rows::NONE, 0);
-    scan(&array.value_data()[start..offsets[rows.len()].as_usize()], &mut |hit| {
+    scan(&bytes[start..offsets[rows.len()].as_usize()], &mut |hit| {
         let at = O::usize_as(start + hit);
         while let Some(next) = ends[row..].first_chunk::<16>() {
             let passed = next.iter().filter(|&&end| end <= at).count();
@@ -209,11 +224,11 @@ fn scan_beyond_ascii(buffer: &[u8], found: &mut dyn FnMut(usize) -> usize) {
 }
 
 fn packed_heads<O: OffsetSizeTrait>(
-    array: &GenericStringArray<O>,
+    (offsets, bytes): (&[O], &[u8]),
     rows: Range<usize>,
     heads: &mut [u64],
 ) {
-    let (bytes, offsets) = (array.value_data(), &array.value_offsets()[rows.start..=rows.end]);
+    let offsets = &offsets[rows.start..=rows.end];
     // Only the last few rows of a buffer have fewer than eight bytes from their start on.
     let roomy = offsets[..rows.len()].partition_point(|start| start.as_usize() + 8 <= bytes.len());
     if let Some(last_start) = bytes.len().checked_sub(8) {
@@ -228,7 +243,7 @@ fn packed_heads<O: OffsetSizeTrait>(
         }
     });
     for (row, word) in heads.iter_mut().enumerate().skip(roomy) {
-        *word = head(array.value(rows.start + row).as_bytes());
+        *word = head(&bytes[offsets[row].as_usize()..offsets[row + 1].as_usize()]);
     }
 }
 

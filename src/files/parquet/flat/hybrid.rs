@@ -42,16 +42,18 @@ pub(super) fn encode(values: &[u32], width: u8, out: &mut Vec<u8>) {
     }
     let groups = values.len().div_ceil(8);
     write_varint(groups << 1 | 1, out);
-    let (mut at, end) = (out.len(), out.len() + groups * width);
-    out.resize(end + 8, 0);
+    let end = out.len() + groups * width;
     let (mut word, mut bits) = (0u64, 0);
     for &value in values {
         word |= u64::from(value) << bits;
         bits += width;
-        out[at..at + 8].copy_from_slice(&word.to_le_bytes());
-        (at, word, bits) = (at + bits / 8, word >> (bits & !7), bits % 8);
+        if bits >= 32 {
+            out.extend_from_slice(&(word as u32).to_le_bytes());
+            (word, bits) = (word >> 32, bits - 32);
+        }
     }
-    out.truncate(end);
+    out.extend_from_slice(&word.to_le_bytes());
+    out.resize(end, 0);
 }
 
 fn read_varint(bytes: &mut &[u8]) -> Option<usize> {

@@ -1,21 +1,27 @@
-//! A record as a row. A cell is cut out, and unquoted, only when a condition reads it.
+//! Records as columns. Only the cells that conditions read are cut out and unquoted.
 
 use std::ops::Range;
 
 use super::dialect::{Dialect, QUOTE};
 use super::header::Header;
-use super::scan::Structure;
+use super::scan::{BEFORE_START, Structure};
+use crate::files::text::block::{BLOCK_RECORDS, Block};
 use crate::files::text::lines::count_lines;
 use crate::files::text::reader::{Text, Visitor};
 use crate::value::{Fault, fault};
-use crate::{FieldRef, Row, Scratch, Value};
+use crate::vm::batch::{Columns, TextColumn};
 
 pub(in crate::files::text) struct CsvReader<'r> {
     dialect: Dialect,
-    columns: usize,
+    /// The cells of a record.
+    width: usize,
     fields: &'r [(usize, String)],
     nulls: &'r [String],
     structure: Structure,
+    /// One for each of `fields`.
+    columns: Vec<TextColumn>,
+    /// Makes every cell of a skipped record empty.
+    no_separators: Vec<u32>,
 }
 
 /// Where one record's cells are.
@@ -27,22 +33,21 @@ pub(super) struct Cells<'t> {
     end: usize,
 }
 
-struct Record<'t> {
-    text: &'t str,
-    cells: Cells<'t>,
-    nulls: &'t [String],
-    /// The dialect, if a quoted cell may need more than its quotes taken off.
-    escaped: Option<Dialect>,
-}
-
 impl<'r> CsvReader<'r> {
     pub(in crate::files::text) fn new(
         header: &Header,
         fields: &'r [(usize, String)],
         nulls: &'r [String],
     ) -> CsvReader<'r> {
-        let (dialect, columns) = (header.dialect, header.columns.len());
-        CsvReader { dialect, columns, fields, nulls, structure: Structure::default() }
+        CsvReader {
+            dialect: header.dialect,
+            width: header.columns.len(),
+            fields,
+            nulls,
+            structure: Structure::default(),
+            columns: fields.iter().map(|_| TextColumn::new()).collect(),
+            no_separators: vec![BEFORE_START; header.columns.len() + 1],
+        }
     }
 
     /// Adds each record's end to `bounds`, and gives the number of lines in those records.
@@ -51,36 +56,48 @@ impl<'r> CsvReader<'r> {
         text: &Text,
         is_last: bool,
         bounds: &mut Vec<u32>,
-        visitor: &mut impl Visitor,
+        visit: &mut Visitor,
     ) -> u64 {
-        let (bytes, string, is_valid) = (text.bytes, &*text.string, text.is_valid());
+        let (bytes, is_valid) = (text.bytes, text.is_valid());
         self.structure.scan(bytes, self.dialect, is_last);
-        let (mut escapes, mut next) = (self.structure.escapes.as_slice(), 0);
-        for (number, separators) in self.structure.records().enumerate() {
-            let cells = Cells::new(separators, bytes);
-            let start = std::mem::replace(&mut next, cells.next_record(bytes));
-            bounds.push(next as u32);
-            let own_escapes = escapes.iter().take_while(|&&at| (at as usize) < next).count();
-            escapes = &escapes[own_escapes..];
-            if cells.len() != self.columns || !is_valid {
-                std::hint::cold_path();
-                if cells.is_blank(bytes) && self.columns > 1 {
-                    continue;
-                }
-                if let Err(fault) = self.check(cells, text) {
-                    visitor.malformed(number, &bytes[start..next], fault);
-                    continue;
+        let (mut records, mut rows, mut skipped) =
+            (self.structure.records(), Vec::new(), Vec::new());
+        while records.len() > 0 {
+            let first = bounds.len() - 1;
+            rows.clear();
+            rows.extend(
+                records
+                    .by_ref()
+                    .take(BLOCK_RECORDS)
+                    .map(|separators| Cells::new(separators, bytes)),
+            );
+            bounds.extend(rows.iter().map(|cells| cells.next_record(bytes) as u32));
+            skipped.clear();
+            for (record, cells) in rows.iter_mut().enumerate() {
+                if cells.len() != self.width || !is_valid {
+                    match self.check(*cells, text) {
+                        Ok(()) => continue,
+                        Err(_) if cells.is_blank(bytes) => skipped.push((record, None)),
+                        Err(fault) => skipped.push((record, Some(fault))),
+                    }
+                    *cells = Cells { separators: &self.no_separators, end: 0 };
                 }
             }
-            let escaped = (own_escapes > 0).then_some(self.dialect);
-            let record = Record { text: string, cells, nulls: self.nulls, escaped };
-            visitor.row(number, &bytes[start..next], &record);
+            let cutter = Cutter { text: &text.string, dialect: self.dialect, nulls: self.nulls };
+            let escapes = &self.structure.escapes;
+            let escapes = &escapes[escapes.partition_point(|&at| at < bounds[first])..];
+            let mut columns = Columns::empty();
+            for (&(field, _), column) in self.fields.iter().zip(&mut self.columns) {
+                cutter.fill(column, rows.iter().map(|cells| cells.span(field)), escapes);
+                columns.add_texts(field, column);
+            }
+            visit(&Block { first, bounds: &bounds[first..], bytes, columns, skipped: &skipped });
         }
-        self.structure.lines - count_lines(&bytes[next..])
+        self.structure.lines - count_lines(&bytes[bounds[bounds.len() - 1] as usize..])
     }
 
     fn check(&self, cells: Cells, text: &Text) -> Result<(), Fault> {
-        let (found, expected) = (cells.len(), self.columns);
+        let (found, expected) = (cells.len(), self.width);
         if found != expected {
             let cells = if found == 1 { "cell" } else { "cells" };
             return Err(fault!(
@@ -123,26 +140,35 @@ impl<'t> Cells<'t> {
     }
 }
 
-impl Row for Record<'_> {
-    #[inline]
-    fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a> {
-        let mut cell = &self.text[self.cells.span(field.index())];
-        if cell.as_bytes().first() == Some(&QUOTE) {
-            cell = match self.escaped {
-                None => &cell[1..cell.len() - 1],
-                Some(dialect) => unquoted(cell, dialect, scratch),
-            };
-        }
-        if cell.is_empty() || self.nulls.iter().any(|null| null == cell) {
-            return Value::Null;
-        }
-        Value::Text(cell)
-    }
+struct Cutter<'c> {
+    text: &'c str,
+    dialect: Dialect,
+    nulls: &'c [String],
 }
 
-#[inline(never)]
-fn unquoted<'a>(cell: &str, dialect: Dialect, scratch: &'a Scratch) -> &'a str {
-    let mut text = scratch.string(cell.len());
-    dialect.unquote(cell, |piece| text.push_str(piece));
-    text.into_bump_str()
+impl Cutter<'_> {
+    /// A quoted cell with none of `escapes` in it needs only its quotes taken off.
+    fn fill(
+        &self,
+        column: &mut TextColumn,
+        cells: impl Iterator<Item = Range<usize>>,
+        mut escapes: &[u32],
+    ) {
+        column.clear();
+        for cell in cells {
+            while escapes.first().is_some_and(|&at| (at as usize) < cell.start) {
+                escapes = &escapes[1..];
+            }
+            let is_quoted =
+                !cell.is_empty() & (self.text.as_bytes().get(cell.start) == Some(&QUOTE));
+            if escapes.first().is_some_and(|&at| (at as usize) < cell.end) {
+                self.dialect
+                    .unquote(&self.text[cell], |piece| column.append(piece, 0..piece.len()));
+            } else {
+                let quotes = usize::from(is_quoted);
+                column.append(self.text, cell.start + quotes..cell.end - quotes);
+            }
+            column.end_cell(self.nulls);
+        }
+    }
 }

@@ -9,7 +9,7 @@ use crate::value::set_bits;
 const BLOCK: usize = 64;
 
 /// Stands before the first cell, so that adding one gives that cell's start.
-const BEFORE_START: u32 = u32::MAX;
+pub(super) const BEFORE_START: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Structure {
@@ -50,7 +50,7 @@ impl Structure {
 
     /// For each record, the separator before it and then the one behind each of its cells.
     #[inline]
-    pub(super) fn records(&self) -> impl Iterator<Item = &[u32]> {
+    pub(super) fn records(&self) -> impl ExactSizeIterator<Item = &[u32]> {
         let mut previous = 0;
         self.ends.iter().map(move |&end| {
             &self.separators[std::mem::replace(&mut previous, end as usize)..=end as usize]

@@ -1,6 +1,6 @@
-//! A line as a row. A value is decoded only when a condition reads it.
+//! Lines as columns. Only the values that conditions read are decoded.
 
-use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
@@ -8,11 +8,13 @@ use jiter::{Jiter, JiterResult, Peek};
 
 use super::keys::KeysSeen;
 use super::scan::{Member, Scanner};
+use crate::files::text::block::{BLOCK_RECORDS, Block};
 use crate::files::text::lines::next_line_end;
 use crate::files::text::reader::{Text, Visitor};
 use crate::value::number::parse_untyped;
 use crate::value::recurse;
-use crate::{Fault, FieldRef, Limits, Row, Scratch, Value};
+use crate::vm::batch::Columns;
+use crate::{Fault, Limits, Value};
 
 /// What an entry of an array or an object can come to, once it is built.
 const ENTRY_BYTES: usize = size_of::<(Value, Value)>();
@@ -22,16 +24,10 @@ pub(in crate::files::text) struct JsonReader<'r> {
     nulls: &'r [String],
     limits: Limits,
     scanner: Scanner,
+    /// For each line of a block, `width` members: one for each field up to the last that is read.
+    members: Vec<Member>,
+    width: usize,
     arena: Bump,
-}
-
-struct Record<'t> {
-    text: &'t str,
-    members: &'t [Member],
-    nulls: &'t [String],
-    arena: &'t Bump,
-    /// What has been built, by field, so that many conditions on one object build it once.
-    built: OnceCell<&'t [Cell<Option<Value<'t>>>]>,
 }
 
 impl<'r> JsonReader<'r> {
@@ -40,7 +36,9 @@ impl<'r> JsonReader<'r> {
         nulls: &'r [String],
         limits: Limits,
     ) -> JsonReader<'r> {
-        JsonReader { fields, nulls, limits, scanner: Scanner::new(fields), arena: Bump::new() }
+        let width = fields.last().map_or(0, |(field, _)| field + 1);
+        let (scanner, arena) = (Scanner::new(fields), Bump::new());
+        JsonReader { fields, nulls, limits, scanner, width, members: Vec::new(), arena }
     }
 
     pub(in crate::files::text) fn into_keys_seen(self) -> KeysSeen {
@@ -53,41 +51,58 @@ impl<'r> JsonReader<'r> {
         text: &Text,
         is_last: bool,
         bounds: &mut Vec<u32>,
-        visitor: &mut impl Visitor,
+        visit: &mut Visitor,
     ) -> u64 {
-        let (bytes, string, mut next) = (text.bytes, &*text.string, 0);
+        let (bytes, mut next, mut skipped) = (text.bytes, 0, Vec::new());
         let unended =
             |start| (is_last && start < bytes.len()).then_some((bytes.len(), bytes.len()));
-        let surely_small = self.limits.value_bytes / ENTRY_BYTES;
-        while let Some((end, behind)) = next_line_end(bytes, next).or_else(|| unended(next)) {
-            let (number, start) = (bounds.len() - 1, std::mem::replace(&mut next, behind));
-            bounds.push(next as u32);
-            if bytes[start..end].iter().all(|byte| matches!(byte, b' ' | b'\t')) {
-                continue;
+        let mut lines = std::iter::from_fn(|| {
+            let (end, behind) = next_line_end(bytes, next).or_else(|| unended(next))?;
+            Some((std::mem::replace(&mut next, behind)..end, behind))
+        });
+        loop {
+            let first = bounds.len() - 1;
+            self.members.clear();
+            skipped.clear();
+            for (record, (line, behind)) in lines.by_ref().take(BLOCK_RECORDS).enumerate() {
+                bounds.push(behind as u32);
+                skipped.extend(self.add_line(text, line).err().map(|fault| (record, fault)));
             }
-            let mut checked = self.scanner.scan(string, start..end);
-            if !text.is_valid() || end - start > surely_small {
-                checked = checked.and_then(|()| self.check_values(text));
+            let len = bounds.len() - 1 - first;
+            if len == 0 {
+                return first as u64;
             }
-            if let Err(fault) = checked {
-                visitor.malformed(number, &bytes[start..next], fault);
-                continue;
+            self.arena.reset();
+            let mut columns = Columns::empty();
+            for &(field, _) in self.fields {
+                let value = |row| self.value(&text.string, self.members[row * self.width + field]);
+                columns.add_values(field, self.arena.alloc_slice_fill_with(len, value));
             }
-            let (members, nulls, arena) = (&*self.scanner.members, self.nulls, &self.arena);
-            let record = Record { text: string, members, nulls, arena, built: OnceCell::new() };
-            visitor.row(number, &bytes[start..next], &record);
-            if record.built.get().is_some() {
-                self.arena.reset();
-            }
+            visit(&Block { first, bounds: &bounds[first..], bytes, columns, skipped: &skipped });
         }
-        bounds.len() as u64 - 1
+    }
+
+    /// A line that is no row gets missing members, and gives its fault unless it is blank.
+    #[inline]
+    fn add_line(&mut self, text: &Text, line: Range<usize>) -> Result<(), Option<Fault>> {
+        let own = self.members.len();
+        self.members.resize(own + self.width, Member::default());
+        if text.bytes[line.clone()].iter().all(|byte| matches!(byte, b' ' | b'\t')) {
+            return Err(None);
+        }
+        let is_long = line.len() > self.limits.value_bytes / ENTRY_BYTES;
+        let mut checked = self.scanner.scan(&text.string, line, &mut self.members[own..]);
+        if is_long || !text.is_valid() {
+            checked = checked.and_then(|()| self.check_values(text, &self.members[own..]));
+        }
+        checked.inspect_err(|_| self.members[own..].fill(Member::default())).map_err(Some)
     }
 
     #[cold]
-    fn check_values(&self, text: &Text) -> Result<(), Fault> {
+    fn check_values(&self, text: &Text, members: &[Member]) -> Result<(), Fault> {
         let mut entries = 0;
         for (field, name) in self.fields {
-            let span = self.scanner.members[*field].value();
+            let span = members[*field].value();
             text.check_field(name, span.clone())?;
             if let nested @ [b'[' | b'{', ..] = &text.bytes[span] {
                 entries += memchr::memchr3_iter(b',', b'[', b'{', nested).count();
@@ -98,16 +113,13 @@ impl<'r> JsonReader<'r> {
         }
         Ok(())
     }
-}
 
-impl Row for Record<'_> {
-    #[inline]
-    fn value<'a>(&'a self, field: FieldRef<'_>, _: &'a Scratch) -> Value<'a> {
-        let member = self.members[field.index()];
-        let json = &self.text[member.value()];
+    #[inline(always)]
+    fn value<'t>(&'t self, text: &'t str, member: Member) -> Value<'t> {
+        let json = &text[member.value()];
         let value = match json.as_bytes().first() {
             None | Some(b'n') => Value::Null,
-            _ if !member.is_plain => self.built(field.index(), json),
+            _ if !member.is_plain => built(json, &self.arena),
             Some(b'"') => Value::Text(&json[1..json.len() - 1]),
             Some(b't') => Value::Bool(true),
             Some(b'f') => Value::Bool(false),
@@ -120,24 +132,16 @@ impl Row for Record<'_> {
     }
 }
 
-impl<'t> Record<'t> {
-    #[inline(never)]
-    fn built(&self, field: usize, json: &'t str) -> Value<'t> {
-        let all = || &*self.arena.alloc_slice_fill_default(self.members.len());
-        let kept = &self.built.get_or_init(all)[field];
-        let value = kept.get().unwrap_or_else(|| {
-            let mut parser = Jiter::new(json.as_bytes());
-            // The scan has checked the text.
-            parser.peek().and_then(|peek| build(&mut parser, peek, self.arena)).unwrap_or_default()
-        });
-        kept.set(Some(value));
-        value
-    }
+#[inline]
+fn number(json: &str) -> Value<'static> {
+    parse_untyped(json, b'.').unwrap_or_default()
 }
 
 #[inline(never)]
-fn number(json: &str) -> Value<'static> {
-    parse_untyped(json, b'.').unwrap_or_default()
+fn built<'t>(json: &str, arena: &'t Bump) -> Value<'t> {
+    let mut parser = Jiter::new(json.as_bytes());
+    // The scan has checked the text.
+    parser.peek().and_then(|peek| build(&mut parser, peek, arena)).unwrap_or_default()
 }
 
 fn build<'t>(parser: &mut Jiter, peek: Peek, arena: &'t Bump) -> JiterResult<Value<'t>> {

@@ -22,8 +22,7 @@ const MOST_LEADS: usize = 1024;
 pub(super) struct Scanner {
     pub(super) keys: Keys,
     leads: Vec<Lead>,
-    /// By field.
-    pub(super) members: Vec<Member>,
+    level: Level,
 }
 
 /// What stood before a value: a brace or comma, the key, the colon, and any spaces.
@@ -62,25 +61,30 @@ enum Halt {
 
 impl Scanner {
     pub(super) fn new(fields: &[(usize, String)]) -> Scanner {
-        let count = fields.iter().map(|(at, _)| at + 1).max().unwrap_or(0);
-        Scanner {
-            keys: Keys::new(fields),
-            leads: Vec::new(),
-            members: vec![Member::default(); count],
-        }
+        Scanner { keys: Keys::new(fields), leads: Vec::new(), level: Level::new() }
     }
 
-    /// Vectors may look past the line's end, into the rest of `text`.
+    /// Fills in `members`, by field. Vectors may look past the line's end, into the rest of `text`.
     #[inline]
-    pub(super) fn scan(&mut self, text: &str, line: Range<usize>) -> Result<(), Fault> {
-        self.members.fill(Member::default());
+    pub(super) fn scan(
+        &mut self,
+        text: &str,
+        line: Range<usize>,
+        members: &mut [Member],
+    ) -> Result<(), Fault> {
         let scanned =
-            dispatch!(Level::baseline(), simd => self.scan_with(simd, text, line.clone()));
+            dispatch!(self.level, simd => self.scan_with(simd, text, line.clone(), members));
         scanned.map_err(|halt| halt.explain(text, line))
     }
 
     #[inline(always)]
-    fn scan_with<S: Simd>(&mut self, simd: S, text: &str, line: Range<usize>) -> Result<(), Halt> {
+    fn scan_with<S: Simd>(
+        &mut self,
+        simd: S,
+        text: &str,
+        line: Range<usize>,
+        members: &mut [Member],
+    ) -> Result<(), Halt> {
         let (bytes, mut at) = (text.as_bytes(), line.start);
         for number in 0.. {
             let (start, field) = match self.leads.get(number) {
@@ -100,7 +104,7 @@ impl Scanner {
             if let Some(field) = field {
                 let member =
                     Member { lead: at as u32, start: start as u32, end: end as u32, is_plain };
-                let earlier = std::mem::replace(&mut self.members[field as usize], member);
+                let earlier = std::mem::replace(&mut members[field as usize], member);
                 if earlier.end != 0 {
                     check_same_key(text, earlier.lead as usize, at)?;
                 }
