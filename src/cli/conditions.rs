@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueHint};
+use clap::{ArgGroup, Args, ValueHint};
 
 use crate::files::Error;
 use crate::hop::xml::is_xml;
@@ -11,7 +11,8 @@ use crate::syntax::Source;
 use crate::{Builder, Rules, Schema};
 
 #[derive(Args)]
-#[group(id = "streams", args = ["stream", "rules"], required = true, multiple = false)]
+#[group(skip)]
+#[command(group = ArgGroup::new("streams").args(["stream", "rules"]).required(true))]
 pub(super) struct Streams {
     /// A stream and its condition: SQL, Hop XML, or @FILE. Give it once for each stream
     #[arg(long, value_name = "NAME=CONDITION", value_parser = stream)]
