@@ -70,6 +70,10 @@ impl Program {
             FieldTest { field, test, exits } | TextTest { field, test, exits } => {
                 format!("{} {}{}", name(field), self.tests[test as usize], show_exits(exits))
             }
+            Shortcut { kind, field, test, exits } => {
+                let (kind, test) = (format!("{kind:?}").to_lowercase(), &self.tests[test as usize]);
+                format!("if {} is {kind}: {test}{}", name(field), show_exits(exits))
+            }
             FieldIsNull { field, exits } => format!("{} is null{}", name(field), show_exits(exits)),
             IntIn { field, exits, low, high } => range(field, exits, low, high, &Value::Int),
             FloatIn { field, exits, low, high } => {

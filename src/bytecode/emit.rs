@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::fuse::fuse;
+use super::fuse::{fuse, shortcut};
 use super::sharing::Sharing;
 use super::{
     ACCEPT, Address, Application, Exits, Instruction, KeySource, Program, REJECT, SharedValue,
@@ -147,8 +147,14 @@ impl Emitter {
             Node::And(terms) => return self.branch_on_terms(terms, false, exits),
             Node::Or(terms) => return self.branch_on_terms(terms, true, exits),
             Node::Test(subject, test) => {
-                self.value(subject);
                 let test = pool(&mut self.program.tests, Arc::clone(test));
+                if self.fusing
+                    && !self.sharing.is_shared(subject)
+                    && let Some(shortcut) = shortcut(subject, test, exits)
+                {
+                    self.push(shortcut);
+                }
+                self.value(subject);
                 self.push(Instruction::BranchOnTest { test, exits });
             }
             Node::Case(arms, otherwise) => self.branch_on_case(arms, otherwise, exits),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::instruction::Kind;
 use super::{Exits, Instruction, Program};
 use crate::ir::{Domain, Expr, Hint, Node, Ranges, Test};
 use crate::value::Type;
@@ -34,6 +35,23 @@ pub(super) fn fuse(condition: &Expr, exits: Exits, program: &mut Program) -> Opt
         }
         _ => None,
     }
+}
+
+/// The instruction that tests `subject` without computing it, if that only reads an untyped field.
+pub(super) fn shortcut(subject: &Expr, test: u32, exits: Exits) -> Option<Instruction> {
+    let Node::Call(kernel, operands) = subject.node() else { return None };
+    let (Hint::Reads, [operand]) = (kernel.meaning(), &operands[..]) else { return None };
+    let Node::Field(field) = *operand.node() else { return None };
+    let kind = match subject.ty() {
+        Type::String => Kind::Text,
+        Type::Number => Kind::Number,
+        Type::BigInt => Kind::Integer,
+        Type::Double => Kind::Double,
+        Type::Date => Kind::Date,
+        Type::Timestamp => Kind::Timestamp,
+        _ => return None,
+    };
+    Some(Instruction::Shortcut { kind, field: field.try_into().ok()?, test, exits })
 }
 
 fn field_of(expr: &Expr) -> Option<u16> {

@@ -1,6 +1,7 @@
 //! The instruction set.
 
 use crate::ir::{Comparison, Truth};
+use crate::value::Value;
 
 /// A position in the code, or one of the two ends of a routine.
 pub(crate) type Address = u32;
@@ -24,6 +25,33 @@ impl Exits {
     #[inline(always)]
     pub(crate) fn on_bool(&self, holds: bool) -> Address {
         self.0[usize::from(holds)]
+    }
+}
+
+/// The untyped values that one reading leaves as they are.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Text,
+    Number,
+    Integer,
+    Double,
+    Date,
+    Timestamp,
+}
+
+impl Kind {
+    #[inline(always)]
+    pub(crate) fn holds(self, value: Value<'_>) -> bool {
+        matches!(
+            (self, value),
+            (_, Value::Null)
+                | (Kind::Text, Value::Text(_))
+                | (Kind::Number | Kind::Integer, Value::Int(_))
+                | (Kind::Number | Kind::Double, Value::Float(_))
+                | (Kind::Number, Value::Decimal(_))
+                | (Kind::Date, Value::Date(_))
+                | (Kind::Timestamp, Value::Timestamp(_))
+        )
     }
 }
 
@@ -121,6 +149,14 @@ pub(crate) enum Instruction {
         low: i64,
         high: i64,
     },
+    /// Any test of an untyped field that is NULL or of this kind already. Otherwise it goes on to
+    /// the next instructions, which convert the value and test that.
+    Shortcut {
+        kind: Kind,
+        field: u16,
+        test: u32,
+        exits: Exits,
+    },
     /// Compares two fields of one ordered type.
     CompareFields {
         comparison: Comparison,
@@ -166,6 +202,7 @@ impl Instruction {
             | DecimalIn { exits, .. }
             | DateIn { exits, .. }
             | TimestampIn { exits, .. }
+            | Shortcut { exits, .. }
             | CompareFields { exits, .. } => &mut exits.0,
         }
     }

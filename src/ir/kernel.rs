@@ -20,6 +20,8 @@ pub(crate) enum Hint {
     /// Returns its argument: only the type changes.
     Identity,
     Compare(Comparison),
+    /// Reads an untyped value, and returns one that is of the result's kind as it is.
+    Reads,
     /// Of one ordered argument: never fails, is never NULL, and never falls as the argument rises.
     Monotone,
     /// `upper` and `lower`. On ASCII text they change the case of letters, and nothing else.

@@ -72,6 +72,11 @@ fn untyped_ordinal(number: Decimal) -> i128 {
 }
 
 fn untyped_float_ordinal(number: f64) -> i128 {
+    // No two decimals of up to 15 digits give one double, so one that gives this is its shortest.
+    let millionths = (number * 1e6 + 0.5_f64.copysign(number)) as i64;
+    if number.abs() < 1e9 && millionths as f64 / 1e6 == number {
+        return untyped_ordinal(Decimal::of_type(millionths.into(), 6));
+    }
     let magnitude = match Decimal::from_float(number) {
         Some(digits) => return untyped_ordinal(digits),
         None if number.abs() < 1.0 => 1,

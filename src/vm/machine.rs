@@ -147,6 +147,10 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 }
                 other => if_null(other, exits),
             },
+            Instruction::Shortcut { kind, field, test, ref exits } => {
+                let (value, test) = (self.read(field), &self.program.tests[test as usize]);
+                kind.holds(value).then(|| exits.on(test.apply(value, self.scratch)))
+            }
             _ => None,
         }
     }
@@ -196,6 +200,10 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                     let decided =
                         matches!(self.frame().stack.last(), Some(&Value::Bool(top)) if top == by);
                     return Ok(if decided { to } else { address + 1 });
+                }
+                Instruction::Shortcut { .. } => {
+                    address += 1;
+                    continue;
                 }
                 Instruction::Yield(to) => return Ok(to),
                 Instruction::Branch(exits) => return Ok(exits.on(self.pop().into())),

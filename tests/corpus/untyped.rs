@@ -259,6 +259,33 @@ fn values_that_have_a_kind_keep_it() {
 }
 
 #[test]
+fn a_value_that_needs_no_reading_is_tested_as_the_others_are() {
+    let floats = [0.1, 0.1 + 1e-16, -0.1, -0.0, 7.0, 1e-7, 999_999_999.999_999, 1e9, f64::NAN];
+    let mut values = Vec::from(floats.map(Value::Float));
+    values.extend(["7", "0.1", "1970-01-02", "x"].map(Value::Text));
+    values.extend([Value::Null, true.into(), 7.into(), Decimal::new(10, 2).into()]);
+    values.extend([Date(1).into(), Timestamp(1).into(), Value::LocalTimestamp(Timestamp(1))]);
+    for condition in [
+        "a IN (0.1, -0.1, 0, 0.0000001, 999999999.999999)",
+        "NOT a > 0.1",
+        "a = '7' OR b IS NOT NULL",
+        "upper(a) LIKE '%X%'",
+        "cast(a AS bigint) = 7",
+        "cast(a AS double) < 1",
+        "year(a) = 1970",
+        "cast(a AS timestamp) > TIMESTAMP '1970-01-01 00:00:00Z'",
+    ] {
+        let builder = untyped().zone("+02:00");
+        let mut plain = builder.clone().optimize(false).build_filter(condition).unwrap();
+        let mut optimized = builder.build_filter(condition).unwrap();
+        assert!(optimized.router().bytecode().to_string().contains("if a is"), "{condition}");
+        for row in values.iter().map(|&value| [value]) {
+            assert_eq!(optimized.matches(&row), plain.matches(&row), "{condition} on {row:?}");
+        }
+    }
+}
+
+#[test]
 fn a_declared_type_overrides_use() {
     let declared = |ty: Type| {
         Router::builder(&Schema::new(["a", "b"].map(|name| Field::declared(name, ty.clone()))))

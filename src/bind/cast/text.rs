@@ -4,7 +4,7 @@ use super::Cast;
 use super::numeric::out_of_range;
 use crate::bind::Bound;
 use crate::bind::untyped::{Reader, not_a_boolean, not_a_number, not_an_integer};
-use crate::ir::{Expr, Kernel, Purity};
+use crate::ir::{Expr, Hint, Kernel, Purity};
 use crate::value::number::{
     parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
 };
@@ -20,12 +20,13 @@ impl Cast<'_> {
     pub(super) fn into_text(self, expr: Expr) -> Expr {
         let printer = Printer { zone: self.binder.settings.zone, scientific: self.is_legacy() };
         let from = self.from.clone();
+        let hint = if from == Type::Any { Hint::Reads } else { Hint::None };
         let kernel =
             Kernel::fallible::<Value, &str>("to_string", move |scratch, value| match value {
                 Value::Binary(bytes) if let Ok(text) = str::from_utf8(bytes) => Ok(text),
                 _ => printer.text(scratch, value, &from),
             });
-        kernel.failing_only_on_limits().call([expr], Type::String)
+        kernel.failing_only_on_limits().hint(hint).call([expr], Type::String)
     }
 
     /// Spark's cast of a string.

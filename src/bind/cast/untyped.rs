@@ -4,7 +4,7 @@ use super::nested::collect;
 use super::{Cast, Conversion};
 use crate::bind::Bound;
 use crate::bind::untyped::Reader;
-use crate::ir::{Expr, Kernel};
+use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;
 use crate::value::time::MICROS_PER_DAY;
 use crate::value::{Fault, Interval, Timestamp, Type, Value, fault, is_same_name};
@@ -22,7 +22,7 @@ impl Cast<'_> {
             }
             _ => self.scalar_of_untyped()?,
         };
-        Ok(self.apply(kernel, expr))
+        Ok(self.apply(kernel.hint(Hint::Reads), expr))
     }
 
     fn scalar_of_untyped(self) -> Result<Kernel, Diagnostic> {

@@ -170,6 +170,7 @@ impl<'a> BlockMachine<'a> {
                 }
                 return Ok(());
             }
+            Instruction::Shortcut { .. } => return Ok(()),
             Instruction::Branch(exits) => (exits, truths(&self.pop(), active)),
             Instruction::BranchOnTest { test, exits } => {
                 let subject = self.pop();
