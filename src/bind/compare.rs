@@ -6,12 +6,17 @@ use super::untyped::{is_untyped, mismatch};
 use super::{Binder, Bound};
 use crate::ir::{Comparison, Expr};
 use crate::syntax::Diagnostic;
-use crate::value::decimal::{MAX_PRECISION, Rounding, power_of_ten};
-use crate::value::{Decimal, Type, Value};
+use crate::value::decimal::{Rounding, power_of_ten};
+use crate::value::{Type, Value};
 
 impl Binder {
     /// Compares as SQL's operators do, coercing both sides.
     pub(crate) fn compare(&self, left: Expr, comparison: Comparison, right: Expr) -> Bound {
+        let known = beyond_integers(&left, comparison, &right)
+            .or_else(|| beyond_integers(&right, comparison.mirrored(), &left));
+        if let Some(holds) = known {
+            return Ok(Expr::boolean(holds));
+        }
         let (left, right) = self.align(left, comparison, right)?;
         self.compare_aligned(left, comparison, right)
     }
@@ -120,12 +125,7 @@ impl Binder {
         match (number, rounding) {
             (Value::Decimal(bound), Some(rounding)) if other.is_integer() => {
                 let whole = rounding.divide(bound.units(), power_of_ten(bound.scale()));
-                Ok(match i64::try_from(whole) {
-                    Ok(whole) => Expr::constant(whole, Type::BigInt),
-                    _ => {
-                        Expr::constant(Decimal::of_type(whole, 0), Type::Decimal(MAX_PRECISION, 0))
-                    }
-                })
+                Ok(Expr::constant(whole as i64, Type::BigInt))
             }
             (_, None) if self.is_legacy() && *other == Type::Boolean => {
                 let is = |truth: i64| number.as_exact() == Some(truth.into());
@@ -150,6 +150,14 @@ impl Binder {
             _ => self.operand_type(left, right),
         }
     }
+}
+
+/// Spark orders an integer against a literal that no integer reaches at once, even if it is NULL.
+fn beyond_integers(integer: &Expr, how: Comparison, literal: &Expr) -> Option<bool> {
+    let bound = literal.literal()?.as_exact()?;
+    let is_beyond = bound < i64::MIN.into() || bound > i64::MAX.into();
+    (is_beyond && how.is_ordering() && integer.ty().is_integer())
+        .then(|| how.accepts(0.cmp(&bound.units())))
 }
 
 /// Refuses a type whose values Spark does not compare.

@@ -1,7 +1,7 @@
 //! What a string literal stands for: its escapes and parameters.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Diagnostic;
 use crate::value::Limits;
@@ -11,11 +11,13 @@ pub(crate) struct Parameters<'s> {
     values: &'s BTreeMap<String, String>,
     limit: usize,
     bytes: usize,
+    /// The named regex groups in the strings so far, which a replacement also writes `${name}`.
+    groups: BTreeSet<&'s str>,
 }
 
 impl<'s> Parameters<'s> {
     pub(crate) fn new(values: &'s BTreeMap<String, String>, limits: &Limits) -> Parameters<'s> {
-        Parameters { values, limit: limits.condition_bytes, bytes: 0 }
+        Parameters { values, limit: limits.condition_bytes, bytes: 0, groups: BTreeSet::new() }
     }
 
     /// The value of `${name}`.
@@ -30,6 +32,15 @@ impl<'s> Parameters<'s> {
         }
         Ok(value)
     }
+
+    fn note_groups(&mut self, literal: &'s str) {
+        let names = literal.split("(?<").skip(1).filter_map(|rest| rest.split_once('>'));
+        self.groups.extend(names.map(|(name, _)| name));
+    }
+
+    fn is_group(&self, name: &str) -> bool {
+        self.groups.contains(name) && !self.values.contains_key(name)
+    }
 }
 
 /// The text that `literal`, with its quotes, stands for. A parameter's value is not read for
@@ -38,6 +49,7 @@ pub(super) fn decode<'s>(
     literal: &'s str,
     parameters: &mut Parameters<'s>,
 ) -> Result<Cow<'s, str>, Diagnostic> {
+    parameters.note_groups(literal);
     let is_raw = literal.starts_with(['r', 'R']);
     let mut rest = &literal[1 + usize::from(is_raw)..literal.len() - 1];
     let quote = if literal.ends_with('"') { '"' } else { '\'' };
@@ -51,7 +63,7 @@ pub(super) fn decode<'s>(
         rest = &rest[at..];
         if let Some(escaped) = rest.strip_prefix('\\') {
             rest = &escaped[unescape(escaped, &mut text)..];
-        } else if let Some(name) = parameter_name(rest) {
+        } else if let Some(name) = parameter_name(rest).filter(|name| !parameters.is_group(name)) {
             text.push_str(parameters.get(name)?);
             rest = &rest[name.len() + "${}".len()..];
         } else {

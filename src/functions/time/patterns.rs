@@ -118,7 +118,9 @@ fn convert(call: &Call<'_>, to: &Type, lenient: bool) -> Bound {
 fn parse(call: &Call<'_>, to: &Type, lenient: bool) -> Bound {
     let pattern = call.arg_or(1, &Type::String, DEFAULT_PATTERN)?;
     if call.arg(0)?.ty().is_datetime() {
-        return call.arg_as(0, to);
+        // Spark keeps the count of microseconds, whether or not it had a zone.
+        let time = call.arg_as(0, &super::timestamp_type(call.arg(0)?.ty()))?;
+        return Ok(time.retyped(to.clone()));
     }
     let patterns = Prepared::new(call, &pattern, DatePattern::for_parsing)?;
     let zone = (*to == Type::Timestamp).then_some(call.settings.zone);
@@ -141,6 +143,9 @@ fn unix_timestamp(call: &Call<'_>) -> Bound {
     let timestamp = match call.args()?.as_slice() {
         [] => call.now_as(&Type::Timestamp)?,
         [only] if *only.ty() == Type::Any => call.arg_as(0, &Type::Timestamp)?,
+        [_, pattern] if !matches!(pattern.ty(), Type::String | Type::Null | Type::Any) => {
+            return Err(call.bad_argument(1, "a string"));
+        }
         [time, ..]
             if time.ty().is_datetime()
                 || matches!(time.ty(), Type::String | Type::Null | Type::Any) =>
