@@ -63,8 +63,11 @@ pub(super) fn decode<'s>(
         rest = &rest[at..];
         if let Some(escaped) = rest.strip_prefix('\\') {
             rest = &escaped[unescape(escaped, &mut text)..];
-        } else if let Some(name) = parameter_name(rest).filter(|name| !parameters.is_group(name)) {
-            text.push_str(parameters.get(name)?);
+        } else if let Some(name) = parameter_name(rest) {
+            // Spark puts nothing for a variable that is not set, even where it names a group.
+            if !parameters.is_group(name) {
+                text.push_str(parameters.get(name)?);
+            }
             rest = &rest[name.len() + "${}".len()..];
         } else {
             text.push_str(&rest[..1]);
