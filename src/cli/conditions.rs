@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueHint};
+use clap::{ArgGroup, Args, ValueHint};
 
 use crate::files::Error;
 use crate::hop::xml::is_xml;
@@ -12,10 +12,10 @@ use crate::{Builder, Rules, Schema};
 
 #[derive(Args)]
 #[group(skip)]
+#[command(group = ArgGroup::new("streams").args(["stream", "rules"]).required(true))]
 pub(super) struct Streams {
     /// A stream and its condition: SQL, Hop XML, or @FILE. Give it once for each stream
     #[arg(long, value_name = "NAME=CONDITION", value_parser = stream)]
-    #[arg(required_unless_present = "rules", conflicts_with = "rules")]
     stream: Vec<(String, String)>,
 
     /// A file of `name: condition` lines, a Hop or Kettle pipeline, or a StreamSets export

@@ -9,7 +9,7 @@ use super::{Kernel, Purity};
 use crate::value::{Date, Decimal, Fault, Scratch, Timestamp, Value};
 
 /// Enough rows to hide the cost of dispatch, and few enough for their vectors to stay in cache.
-pub(crate) const BLOCK_ROWS: usize = 4096;
+pub(crate) const BLOCK_ROWS: usize = 2048;
 pub(crate) const BLOCK_WORDS: usize = BLOCK_ROWS / 64;
 
 /// A set of the rows of a block.

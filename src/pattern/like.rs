@@ -13,6 +13,8 @@ pub(crate) struct Like {
     middle: Vec<Segment>,
     /// `None` if the pattern has no `%`.
     last: Option<Segment>,
+    /// The needle, if the pattern is `%needle%`.
+    substring: Option<Needle>,
 }
 
 /// Literals, each after a number of `_`s.
@@ -20,6 +22,17 @@ pub(crate) struct Like {
 struct Segment(Vec<(usize, Needle)>);
 
 impl Like {
+    fn new(first: Segment, middle: Vec<Segment>, last: Option<Segment>) -> Like {
+        let substring = match (&first.0[..], &middle[..], &last) {
+            ([], [Segment(only)], Some(Segment(last))) if last.is_empty() => match &only[..] {
+                [(0, needle)] => Some(needle.clone()),
+                _ => None,
+            },
+            _ => None,
+        };
+        Like { first, middle, last, substring }
+    }
+
     pub(crate) fn parse(pattern: &str, escape: char) -> Result<Like, Fault> {
         let mut segments = Vec::new();
         let mut segment = Segment::default();
@@ -45,28 +58,31 @@ impl Like {
         Ok(match segments.next() {
             Some(first) => {
                 let middle = segments.filter(|segment| !segment.0.is_empty()).collect();
-                Like { first, middle, last: Some(segment) }
+                Like::new(first, middle, Some(segment))
             }
-            None => Like { first: segment, middle: Vec::new(), last: None },
+            None => Like::new(segment, Vec::new(), None),
         })
     }
 
     pub(crate) fn containing(text: &str) -> Like {
         let middle = (!text.is_empty()).then(|| Segment::literal(text)).into_iter().collect();
-        Like { middle, ..Like::starting_with("") }
+        Like::new(Segment::default(), middle, Some(Segment::default()))
     }
 
     pub(crate) fn starting_with(text: &str) -> Like {
-        Like { first: Segment::literal(text), middle: Vec::new(), last: Some(Segment::default()) }
+        Like::new(Segment::literal(text), Vec::new(), Some(Segment::default()))
     }
 
     pub(crate) fn ending_with(text: &str) -> Like {
-        Like { last: Some(Segment::literal(text)), ..Like::starting_with("") }
+        Like::new(Segment::default(), Vec::new(), Some(Segment::literal(text)))
     }
 
     #[inline]
     pub(crate) fn matches(&self, text: &str) -> bool {
-        self.match_segments(text).is_some()
+        match &self.substring {
+            Some(needle) => needle.find(text.as_bytes()).is_some(),
+            None => self.match_segments(text).is_some(),
+        }
     }
 
     fn match_segments(&self, text: &str) -> Option<()> {
@@ -74,7 +90,10 @@ impl Like {
         let Some(last) = &self.last else {
             return (from == text.len()).then_some(());
         };
-        let text = &text[..last.start_if_at_end(text).filter(|&start| start >= from)?];
+        let text = match last.0[..] {
+            [] => text,
+            _ => &text[..last.start_if_at_end(text).filter(|&start| start >= from)?],
+        };
         for segment in &self.middle {
             from = segment.end_of_first(text, from)?;
         }
@@ -89,15 +108,7 @@ impl Like {
     /// The needle, if the pattern is `%needle%`.
     #[inline]
     pub(crate) fn as_substring(&self) -> Option<&Needle> {
-        match (self.first.0.as_slice(), self.middle.as_slice(), &self.last) {
-            ([], [Segment(only)], Some(Segment(last))) if last.is_empty() => {
-                match only.as_slice() {
-                    [(0, needle)] => Some(needle),
-                    _ => None,
-                }
-            }
-            _ => None,
-        }
+        self.substring.as_ref()
     }
 
     /// Whether the pattern is `prefix%`.
@@ -137,7 +148,7 @@ impl Like {
         for (_, needle) in segments.flat_map(|segment| &mut segment.0) {
             *needle = needle.blind()?;
         }
-        Some(like)
+        Some(Like::new(like.first, like.middle, like.last))
     }
 }
 

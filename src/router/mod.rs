@@ -11,6 +11,7 @@ mod expression;
 mod failure;
 mod filter;
 mod route;
+mod select;
 
 use std::fmt;
 use std::sync::Arc;

@@ -1,21 +1,42 @@
 //! Routing one row.
 
 use super::compile::Compiled;
+use super::select::{add_failure, run, select_and_run, verdict};
 use super::{Failure, Router};
-use crate::bytecode::KeySource;
-use crate::optimize::index::{Classes, Index};
+use crate::optimize::index::{Classes, Verdict};
 use crate::value::{Scratch, Timestamp, set_bits};
-use crate::vm::{Machine, Row, Stop, StreamMask};
+use crate::vm::{Machine, Row, StreamMask};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
 pub struct Vm {
     pub(super) router: Router,
     pub(super) scratch: Scratch,
     pub(super) positions: Vec<u32>,
+    plan: Plan,
     matched: StreamMask,
     classes: Classes,
     candidates: StreamMask,
     failures: Vec<Failure>,
+}
+
+/// How a router's rows are routed. Each way does only the bookkeeping that it needs.
+#[derive(Clone, Copy, PartialEq)]
+enum Plan {
+    /// Every stream runs, and they fit in a word.
+    InTurn,
+    /// By an index that gives the streams as a word.
+    Directly,
+    Selectively,
+}
+
+impl Plan {
+    fn of(compiled: &Compiled) -> Plan {
+        match &compiled.index {
+            Some((index, _)) if index.direct.is_some() => Plan::Directly,
+            None if compiled.starts.len() <= 64 && !compiled.first_match => Plan::InTurn,
+            _ => Plan::Selectively,
+        }
+    }
 }
 
 /// Where one row goes.
@@ -62,6 +83,7 @@ impl Vm {
             classes: Classes::new(compiled.index.as_ref().map_or(0, |(index, _)| index.keys.len())),
             candidates: StreamMask::new(compiled.starts.len()),
             failures: Vec::new(),
+            plan: Plan::of(compiled),
             router,
         }
     }
@@ -84,7 +106,9 @@ impl Vm {
             self.forget_failures();
         }
         let compiled = &*self.router.0;
-        if compiled.index.is_some() || compiled.starts.len() > 64 || compiled.first_match {
+        if self.plan == Plan::Directly {
+            self.route_directly(row);
+        } else if self.plan == Plan::Selectively {
             self.route_selectively(row);
         } else {
             let mut machine =
@@ -110,8 +134,35 @@ impl Vm {
     }
 
     #[inline(never)]
+    fn route_directly<R: Row + ?Sized>(&mut self, row: &R) {
+        let compiled = &*self.router.0;
+        let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
+        let all = || Verdict { matches: 0, candidates: u64::MAX >> (64 - compiled.starts.len()) };
+        let Verdict { mut matches, mut candidates } =
+            verdict(compiled, &mut machine).unwrap_or_else(all);
+        if compiled.first_match {
+            // Only the streams before the first sure match can come first.
+            matches &= matches.wrapping_neg();
+            candidates &= matches.wrapping_sub(1);
+        }
+        if candidates & !matches != 0 {
+            let mut found = 0;
+            run(
+                compiled,
+                &mut machine,
+                set_bits(candidates & !matches),
+                &mut found,
+                &mut self.failures,
+            );
+            let overtaken = compiled.first_match && (found != 0 || !self.failures.is_empty());
+            matches = if overtaken { found } else { matches | found };
+        }
+        self.matched.set_only_word(matches);
+    }
+
+    #[inline(never)]
     fn route_selectively<R: Row + ?Sized>(&mut self, row: &R) {
-        let Vm { router, scratch, positions, matched, classes, candidates, failures } = self;
+        let Vm { router, scratch, positions, matched, classes, candidates, failures, .. } = self;
         let compiled = &*router.0;
         let mut machine = Machine::new(&compiled.program, row, scratch, positions);
         if compiled.starts.len() <= 64 {
@@ -124,116 +175,6 @@ impl Vm {
             select_and_run(compiled, &mut machine, classes, (matched, candidates), failures);
         }
     }
-}
-
-/// A set of streams: one word where that is enough, or else a mask.
-trait Streams {
-    fn insert_if(&mut self, stream: usize, member: bool);
-    fn members(&self) -> impl Iterator<Item = usize>;
-}
-
-impl Streams for u64 {
-    #[inline(always)]
-    fn insert_if(&mut self, stream: usize, member: bool) {
-        *self |= u64::from(member) << stream;
-    }
-
-    #[inline(always)]
-    fn members(&self) -> impl Iterator<Item = usize> {
-        set_bits(*self)
-    }
-}
-
-impl Streams for StreamMask {
-    #[inline(always)]
-    fn insert_if(&mut self, stream: usize, member: bool) {
-        self.insert_word(stream / 64, u64::from(member) << (stream % 64));
-    }
-
-    #[inline(always)]
-    fn members(&self) -> impl Iterator<Item = usize> {
-        self.iter()
-    }
-}
-
-/// Runs the streams that the index leaves open, or without it all of them.
-#[inline(always)]
-fn select_and_run<R: Row + ?Sized, S: Streams>(
-    compiled: &Compiled,
-    machine: &mut Machine<'_, R>,
-    classes: &mut Classes,
-    (matched, candidates): (&mut S, &mut S),
-    failures: &mut Vec<Failure>,
-) {
-    match &compiled.index {
-        Some((index, keys)) if classify(index, keys, machine, classes).is_some() => {
-            index.unindexed.iter().for_each(|&stream| candidates.insert_if(stream as usize, true));
-            index.look_up(classes, |stream, is_match| {
-                // The first match is known only once the streams before it have run.
-                let is_match = is_match & !compiled.first_match;
-                matched.insert_if(stream, is_match);
-                candidates.insert_if(stream, !is_match);
-            });
-            run(compiled, machine, candidates.members(), matched, failures);
-        }
-        _ => run(compiled, machine, 0..compiled.starts.len(), matched, failures),
-    }
-}
-
-/// Evaluates the index's keys; `None` if one fails.
-#[inline(always)]
-fn classify<R: Row + ?Sized>(
-    index: &Index,
-    keys: &[KeySource],
-    machine: &mut Machine<'_, R>,
-    classes: &mut Classes,
-) -> Option<()> {
-    classes.start_row();
-    for (key, (classifier, source)) in index.keys.iter().zip(keys).enumerate() {
-        match *source {
-            KeySource::Field(field) => classes.set(key, classifier, machine.field(field, 0).ok()?),
-            KeySource::Routine(start) => {
-                classes.set(key, classifier, machine.evaluate(start).ok()?)
-            }
-        }
-    }
-    Some(())
-}
-
-#[inline(always)]
-fn run<R: Row + ?Sized>(
-    compiled: &Compiled,
-    machine: &mut Machine<'_, R>,
-    streams: impl Iterator<Item = usize>,
-    matched: &mut impl Streams,
-    failures: &mut Vec<Failure>,
-) {
-    for stream in streams {
-        let decided = match machine.holds(compiled.starts[stream]) {
-            Ok(holds) => {
-                matched.insert_if(stream, holds);
-                holds
-            }
-            Err(stop) => {
-                add_failure(failures, compiled, stream, stop);
-                true
-            }
-        };
-        if compiled.first_match && decided {
-            break;
-        }
-    }
-}
-
-#[cold]
-#[expect(clippy::boxed_local, reason = "unboxing it here keeps the callers' loops small")]
-fn add_failure(
-    failures: &mut Vec<Failure>,
-    compiled: &Compiled,
-    stream: usize,
-    stop: Box<Stop<'_>>,
-) {
-    failures.push(Failure::new(compiled, stream, *stop));
 }
 
 /// A fresh VM for the same router.

@@ -5,10 +5,12 @@ use std::hint::cold_path;
 use bumpalo::collections::Vec as BumpVec;
 
 use super::{FieldRef, Row};
-use crate::bytecode::{ACCEPT, Address, Application, Exits, Instruction, Program, widen_bound};
+use crate::bytecode::{
+    ACCEPT, Address, Application, Exits, Instruction, KeySource, Program, widen_bound,
+};
 use crate::ir::{Domain, Lambdas, Truth, recurse};
 use crate::pattern::text_set::{SKETCH_BYTES, sketch};
-use crate::value::{Fault, Scratch, Value, fault, float_ordinal};
+use crate::value::{Fault, Scratch, Type, Value, fault, float_ordinal};
 
 const SMALL_STACK: usize = 8;
 
@@ -94,6 +96,30 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         self.with_stack(|machine, stack| machine.run(address, stack).map(|_| stack[0]))
     }
 
+    /// The value of one of the index's keys, unless that fails.
+    #[inline(always)]
+    pub(crate) fn key(&mut self, source: KeySource) -> Option<Value<'a>> {
+        match source {
+            KeySource::Field(field) => match self.read(field) {
+                text @ Value::Text(_)
+                    if matches!(
+                        self.program.fields[field as usize].arriving_ty(),
+                        Type::String
+                    ) =>
+                {
+                    Some(text)
+                }
+                _ => self.key_field(field),
+            },
+            KeySource::Routine(start) => self.evaluate(start).ok(),
+        }
+    }
+
+    #[inline(never)]
+    fn key_field(&mut self, field: u32) -> Option<Value<'a>> {
+        self.field(field, 0).ok()
+    }
+
     #[inline(always)]
     fn with_stack<T>(&mut self, work: impl FnOnce(&mut Self, &mut [Value<'a>]) -> T) -> T {
         let (depth, scratch) = (self.program.depth, self.scratch);
@@ -116,7 +142,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
 
     /// A field's value, converted if it is not of the field's type.
     #[inline(always)]
-    pub(crate) fn field(&mut self, field: u32, address: Address) -> Run<'a, Value<'a>> {
+    fn field(&mut self, field: u32, address: Address) -> Run<'a, Value<'a>> {
         let value = self.read(field);
         if value.fits(self.program.fields[field as usize].arriving_ty()) {
             return Ok(value);
@@ -165,6 +191,11 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 }
                 other => if_null(other, exits),
             },
+            Instruction::Shortcut { kind, field, test, ref exits } => {
+                let value = self.read(field);
+                kind.holds(value)
+                    .then(|| exits.on(test_value(self.program, test, value, self.scratch)))
+            }
             Instruction::TextIn { field, test, ref exits, sketches: [a, b, c] } => {
                 match self.read(field) {
                     Value::Text(text) => {
@@ -277,7 +308,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
             | Instruction::TextTest { field, test, exits }
             | Instruction::TextIn { field, test, exits, .. } => {
                 let value = self.field(field.into(), address)?;
-                exits.on(self.program.tests[test as usize].apply(value, self.scratch))
+                exits.on(test_value(self.program, test, value, self.scratch))
             }
             Instruction::IntIn { field, exits, low, high }
             | Instruction::FloatIn { field, exits, low, high }
@@ -296,6 +327,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                     .map(|(left, right)| comparison.accepts(left.cmp(&right)))
                     .into())
             }
+            Instruction::Shortcut { .. } => address + 1,
             _ => unreachable!("`run` and `step_fused` have all the other instructions"),
         })
     }
@@ -387,10 +419,15 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Out of line, to keep the loop of fused instructions small.
+// These two are out of line, to keep the loop of fused instructions small.
 #[inline(never)]
 fn test_text(program: &Program, test: u32, text: &str, scratch: &Scratch) -> bool {
     program.tests[test as usize].holds_for_text(text, scratch)
+}
+
+#[inline(never)]
+fn test_value(program: &Program, test: u32, value: Value<'_>, scratch: &Scratch) -> Truth {
+    program.tests[test as usize].apply(value, scratch)
 }
 
 fn stop<'a>(fault: Fault, address: Address, values: &'a [Value<'a>]) -> Box<Stop<'a>> {

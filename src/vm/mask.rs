@@ -13,14 +13,17 @@ use crate::value::set_bits;
 #[derive(Clone, PartialEq, Eq)]
 pub struct StreamMask {
     words: SmallVec<[u64; 2]>,
-    /// A bit for each word that is not zero.
+    /// A bit for each word that may not be zero.
     occupied: SmallVec<[u64; 2]>,
 }
 
 impl StreamMask {
     pub(crate) fn new(streams: usize) -> StreamMask {
         let words = streams.div_ceil(64).max(1);
-        StreamMask { words: smallvec![0; words], occupied: smallvec![0; words.div_ceil(64)] }
+        StreamMask {
+            words: smallvec![0; words],
+            occupied: smallvec![u64::from(words == 1); words.div_ceil(64)],
+        }
     }
 
     /// Whether the stream at this position is a member.
@@ -32,7 +35,10 @@ impl StreamMask {
     /// Whether it has no member.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.occupied.iter().all(|&words| words == 0)
+        match self.words[..] {
+            [only] => only == 0,
+            _ => self.occupied.iter().all(|&words| words == 0),
+        }
     }
 
     /// The members' positions, in order.
@@ -66,12 +72,10 @@ impl StreamMask {
         self.occupied[at / 64] |= u64::from(bits != 0) << (at % 64);
     }
 
-    /// Replaces all members of a mask of at most 64 streams.
+    /// Replaces all members of a mask of at most 64 streams, which has never been cleared.
     #[inline(always)]
     pub(crate) fn set_only_word(&mut self, bits: u64) {
-        if let (Some(word), Some(occupied)) = (self.words.first_mut(), self.occupied.first_mut()) {
-            (*word, *occupied) = (bits, u64::from(bits != 0));
-        }
+        self.words[0] = bits;
     }
 
     #[inline]
@@ -98,7 +102,7 @@ impl Iterator for Members<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        if self.word == 0 {
+        while self.word == 0 {
             while self.group == 0 {
                 self.group = *self.occupied.get(self.next_group)?;
                 self.next_group += 1;

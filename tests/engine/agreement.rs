@@ -25,12 +25,12 @@ fn on_a_few_rules() {
 
 #[test]
 fn on_several_blocks_of_rows() {
-    check(3, 6, 8300);
+    check(3, 6, 4500);
 }
 
 #[test]
 fn on_indexed_rule_sets() {
-    for routers in [check(8, 60, 70), check(3, 1200, 60)] {
+    for routers in [check(16, 60, 70), check(3, 1200, 60)] {
         assert!(routers.iter().any(|router| router.bytecode().to_string().starts_with("index:")));
     }
 }

@@ -64,27 +64,21 @@ impl Window {
     }
 }
 
-pub(crate) struct Group {
-    pub(crate) clauses: Box<[Member]>,
-    pub(crate) tables: Box<[Table]>,
+pub(super) struct Group {
+    clauses: Box<[Member]>,
+    tables: Box<[Table]>,
 }
 
 /// A clause in its group.
-pub(crate) struct Member {
-    pub(crate) stream: u32,
+struct Member {
+    stream: u32,
     /// Whether a row that passes the tables and the checks is a match.
-    pub(super) exact: bool,
+    exact: bool,
     /// Ranges of classes that the tables are too coarse for: a key, its first class, and how many more.
     checks: [(u32, Class, Class); CHECKS],
 }
 
 impl Member {
-    /// Whether every row that the tables allow is a match.
-    #[cfg(feature = "arrow")]
-    pub(crate) fn is_decided_by_tables(&self) -> bool {
-        self.exact && self.checks[0] == NO_CHECK
-    }
-
     #[inline]
     fn passes_checks(&self, classes: &Classes) -> bool {
         let passes = |&(key, first, more): &(u32, Class, Class)| {
@@ -103,23 +97,17 @@ impl Member {
 }
 
 /// For each class of a key, a bit for each clause of a group that allows it.
-pub(crate) struct Table {
-    pub(crate) key: u32,
+struct Table {
+    key: u32,
     has_further_classes: bool,
     window: Window,
-    pub(crate) clauses: Box<[u64]>,
+    clauses: Box<[u64]>,
 }
 
 impl Table {
     #[inline(always)]
     fn allowing(&self, class: Class) -> u64 {
-        self.clauses[self.entry(class)]
-    }
-
-    /// The position of a class among [`Table::clauses`].
-    #[inline(always)]
-    pub(crate) fn entry(&self, class: Class) -> usize {
-        self.window.entry(class)
+        self.clauses[self.window.entry(class)]
     }
 }
 

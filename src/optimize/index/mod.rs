@@ -13,16 +13,15 @@
 mod atom;
 mod classes;
 mod clauses;
+mod direct;
 mod groups;
 mod keys;
 
 use std::fmt;
 
 pub(crate) use self::classes::{Class, Classes, Classifier, NULL_CLASS};
-pub(crate) use self::groups::Group;
-#[cfg(feature = "arrow")]
-pub(crate) use self::groups::Member;
-use self::groups::Postings;
+pub(crate) use self::direct::{Verdict, Verdicts};
+use self::groups::{Group, Postings};
 use super::Conjuncts;
 use crate::ir::Expr;
 
@@ -31,9 +30,13 @@ const FEWEST_CLAUSES: usize = 4;
 
 pub(crate) struct Index {
     pub(crate) keys: Vec<Classifier>,
-    pub(crate) groups: Vec<Group>,
+    /// For each key, if the streams are few and simple enough to need no groups.
+    pub(crate) direct: Option<Vec<Verdicts>>,
+    groups: Vec<Group>,
     /// Empty if there is only one group.
     postings: Vec<Postings>,
+    /// How many clauses there are, and how many of them say all there is to their stream.
+    counts: (usize, usize),
     /// The streams that are candidates for every row.
     pub(crate) unindexed: Vec<u32>,
     /// Whether it also beats testing whole blocks of rows in vector instructions.
@@ -55,11 +58,18 @@ impl Index {
         if clauses.len() < FEWEST_CLAUSES {
             return None;
         }
-        let (groups, postings) = groups::pack(clauses, &keys.classifiers);
+        let counts = (clauses.len(), clauses.iter().filter(|(_, clause)| clause.exact).count());
+        let direct = Verdicts::of_keys(&clauses, &keys.classifiers, conditions.len());
+        let (groups, postings) = match direct {
+            Some(_) => Default::default(),
+            None => groups::pack(clauses, &keys.classifiers),
+        };
         let index = Index {
             #[cfg(feature = "arrow")]
             suits_blocks: keys.suit_blocks(),
             keys: keys.classifiers,
+            direct,
+            counts,
             groups,
             postings,
             unindexed,
@@ -67,7 +77,7 @@ impl Index {
         Some((index, keys.subjects))
     }
 
-    /// Calls `visit` with the stream of each clause that a row of these classes satisfies, and with
+    /// For an index that is not direct: calls `visit` with the stream of each clause that a row of these classes satisfies, and with
     /// whether that is a match rather than a candidate.
     #[inline(always)]
     pub(crate) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, bool)) {
@@ -88,11 +98,13 @@ impl Index {
         out: &mut impl fmt::Write,
     ) -> fmt::Result {
         const NAMED: usize = 20;
-        let all = || self.groups.iter().flat_map(|group| &group.clauses);
-        let (clauses, exact) = (all().count(), all().filter(|clause| clause.exact).count());
+        let (clauses, exact) = self.counts;
         let indexed = streams.len() - self.unindexed.len();
         writeln!(out, "index: {indexed} of {} streams, as {clauses} clauses", streams.len())?;
-        writeln!(out, "  {exact} clauses decide their stream; the others run its code")?;
+        writeln!(
+            out,
+            "  {exact} clauses say all there is to their stream; for the others its code runs"
+        )?;
         for (name, key) in keys.zip(&self.keys) {
             writeln!(out, "  {name}: {key}")?;
         }

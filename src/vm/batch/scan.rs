@@ -3,12 +3,15 @@
 //! Hits are too frequent for the processor to predict, so each step runs over all of them in turn
 //! without branching on any: find likely places, verify them, then find their rows.
 
-use arrow_array::{GenericStringArray, OffsetSizeTrait};
+use std::ops::Range;
+
+use arrow_array::OffsetSizeTrait;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 use crate::ir::vector::Rows;
 use crate::pattern::Needle;
+use crate::pattern::text_set::{head, head_of_word};
 use crate::value::{Scratch, set_bits};
 
 /// Places are found for this many chunks of 64 bytes at a time, which bounds their memory.
@@ -17,7 +20,9 @@ const CHUNKS: usize = 256;
 /// The text of some rows, end to end.
 pub(super) struct Buffer<'a, O> {
     bytes: &'a [u8],
-    /// Where `bytes` starts, and then where each row ends, in the array's whole buffer.
+    /// The column's buffer, of which `bytes` is a part.
+    whole: &'a [u8],
+    /// Where `bytes` starts in that, and then where each row ends.
     offsets: &'a [O],
 }
 
@@ -29,15 +34,39 @@ pub(super) enum Sought<'s> {
 }
 
 impl<'a, O: OffsetSizeTrait> Buffer<'a, O> {
-    pub(super) fn new(
-        array: &'a GenericStringArray<O>,
-        rows: std::ops::Range<usize>,
-    ) -> Buffer<'a, O> {
-        let offsets = &array.value_offsets()[rows.start..=rows.end];
+    pub(super) fn new(offsets: &'a [O], whole: &'a [u8], rows: Range<usize>) -> Buffer<'a, O> {
+        let offsets = &offsets[rows.start..=rows.end];
         Buffer {
-            bytes: &array.value_data()[offsets[0].as_usize()..offsets[rows.len()].as_usize()],
+            bytes: &whole[offsets[0].as_usize()..offsets[rows.len()].as_usize()],
+            whole,
             offsets,
         }
+    }
+
+    /// The head of each row's text.
+    pub(super) fn heads(&self, scratch: &'a Scratch) -> &'a [u64] {
+        let (bytes, offsets, starts) =
+            (self.whole, self.offsets, &self.offsets[..self.offsets.len() - 1]);
+        let heads = scratch.arena().alloc_slice_fill_copy(starts.len(), 0);
+        // Only the last few rows of a buffer have fewer than eight bytes from their start on.
+        let roomy = starts.partition_point(|start| start.as_usize() + 8 <= bytes.len()) / 8 * 8;
+        for (words, starts) in
+            heads[..roomy].as_chunks_mut::<8>().0.iter_mut().zip(starts.as_chunks::<8>().0)
+        {
+            for (word, start) in words.iter_mut().zip(starts) {
+                let window = bytes.array_windows::<8>().nth(start.as_usize());
+                *word = u64::from_le_bytes(*window.expect("the row is roomy"));
+            }
+        }
+        for (word, start) in heads.iter_mut().zip(starts).skip(roomy) {
+            *word = head(&bytes[start.as_usize()..]);
+        }
+        dispatch!(Level::new(), _ => {
+            for ((word, &start), &end) in heads.iter_mut().zip(starts).zip(&offsets[1..]) {
+                *word = head_of_word(*word, (end - start).as_usize());
+            }
+        });
+        heads
     }
 
     pub(super) fn rows_with(&self, sought: &Sought<'_>, scratch: &Scratch) -> Rows {

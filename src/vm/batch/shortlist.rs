@@ -8,11 +8,11 @@ use super::select::{Ordered, select};
 use crate::bytecode::KeySource;
 use crate::ir::Domain;
 use crate::ir::vector::{Rows, Vector};
-use crate::optimize::index::{Class, Classes, Classifier, Group, Index, Member, NULL_CLASS};
+use crate::optimize::index::{Class, Classes, Classifier, Index, NULL_CLASS, Verdict, Verdicts};
 use crate::value::{Scratch, set_bits};
 use crate::vm::StreamMask;
 
-/// With more entries in its table, a pass for each costs more than a look-up for each row.
+/// With more classes, a pass for each costs more than a look-up for each row.
 const MOST_PASSES: usize = 200;
 
 /// For each stream, the rows of a block that match it for sure and those that may.
@@ -74,21 +74,25 @@ impl Shortlist {
         }
         index.unindexed.iter().for_each(|&stream| *self.candidates(stream as usize) = rows);
 
-        if let ([group], [KeyColumn::Classes(classes)]) = (&index.groups[..], &keys[..])
-            && group.tables[0].clauses.len() <= MOST_PASSES
-        {
-            for_each_entry(
-                group,
-                classes,
-                machine.scratch,
-                &rows,
-                |clause, rows| match &mut matches {
-                    Some(matches) if clause.is_decided_by_tables() => {
-                        matches.add_rows(clause.stream as usize, rows)
-                    }
-                    _ => *self.candidates(clause.stream as usize) |= *rows,
-                },
-            );
+        if let Some(direct) = &index.direct {
+            for ((classifier, key), verdicts) in index.keys.iter().zip(&keys).zip(direct) {
+                for_each_verdict(
+                    (classifier, verdicts),
+                    key,
+                    machine.scratch,
+                    &rows,
+                    |verdict, rows| {
+                        for stream in set_bits(verdict.matches | verdict.candidates) {
+                            match &mut matches {
+                                Some(matches) if (verdict.matches >> stream) & 1 != 0 => {
+                                    matches.add_rows(stream, rows)
+                                }
+                                _ => *self.candidates(stream) |= *rows,
+                            }
+                        }
+                    },
+                );
+            }
             return Ok(rows);
         }
 
@@ -168,26 +172,52 @@ fn key_column<'a>(
     }
 }
 
-/// For an index of one key and one group: gives each clause the `active` rows of each entry that
-/// allows it.
-fn for_each_entry(
-    group: &Group,
-    classes: &[Class],
+/// Gives verdicts of one key of a direct index, each with the `active` rows that have it.
+fn for_each_verdict(
+    (classifier, verdicts): (&Classifier, &Verdicts),
+    key: &KeyColumn<'_>,
     scratch: &Scratch,
     active: &Rows,
-    mut visit: impl FnMut(&Member, &Rows),
+    mut visit: impl FnMut(Verdict, &Rows),
 ) {
-    let (table, entries) = (
-        &group.tables[0],
+    let classes = match key {
+        KeyColumn::Classes(classes) if verdicts.0.len() <= MOST_PASSES => classes,
+        _ => {
+            // For each stream, the rows that it matches, and those that it may.
+            let by_stream = scratch.arena().alloc_slice_fill_copy(64, [Rows::NONE; 2]);
+            active.for_each(|row| {
+                let verdict = match key {
+                    KeyColumn::Classes(classes) => verdicts.0[verdicts.position(classes[row])],
+                    KeyColumn::Values(values) => verdicts.of_value(classifier, values.get(row)),
+                };
+                set_bits(verdict.matches).for_each(|stream| by_stream[stream][0].insert(row));
+                set_bits(verdict.candidates).for_each(|stream| by_stream[stream][1].insert(row));
+            });
+            for (stream, [matches, candidates]) in by_stream.iter().enumerate() {
+                visit(
+                    Verdict { matches: u64::from(!matches.is_empty()) << stream, candidates: 0 },
+                    matches,
+                );
+                visit(
+                    Verdict { matches: 0, candidates: u64::from(!candidates.is_empty()) << stream },
+                    candidates,
+                );
+            }
+            return;
+        }
+    };
+    let (last, positions) = (
+        verdicts.position(NULL_CLASS) as Class,
         scratch.arena().alloc_slice_fill_copy(classes.len().next_multiple_of(64), 0),
     );
     dispatch!(Level::new(), _ => {
-        for (entry, &class) in entries.iter_mut().zip(classes) {
-            *entry = table.entry(class) as u8;
+        for (position, &class) in positions.iter_mut().zip(*classes) {
+            *position = class.min(last) as u8;
         }
     });
-    for (wanted, &clauses) in (0u8..).zip(&table.clauses).filter(|(_, clauses)| **clauses != 0) {
-        let rows = select(entries, active, move |entry| entry == wanted);
-        set_bits(clauses).for_each(|clause| visit(&group.clauses[clause], &rows));
+    for (wanted, &verdict) in
+        (0u8..).zip(&verdicts.0).filter(|(_, verdict)| **verdict != Verdict::default())
+    {
+        visit(verdict, &select(positions, active, move |position| position == wanted));
     }
 }

@@ -138,8 +138,13 @@ impl<'a> TextBlock<'a> {
 
     fn heads(&self) -> &'a [u64] {
         self.heads.get_or_init(|| match self.text {
-            Text::Small(array) => packed_heads(array, self.rows.clone(), self.scratch),
-            Text::Large(array) => packed_heads(array, self.rows.clone(), self.scratch),
+            Text::Small(array) => self.buffer(array).heads(self.scratch),
+            Text::Large(array) => self.buffer(array).heads(self.scratch),
+            #[cfg(feature = "files")]
+            Text::Cells(cells) => {
+                Buffer::new(&cells.offsets, cells.text.as_bytes(), self.rows.clone())
+                    .heads(self.scratch)
+            }
             Text::View(array) => view_heads(array, self.rows.clone(), self.scratch),
         })
     }
@@ -150,47 +155,23 @@ impl<'a> TextBlock<'a> {
         suits.then(|| self.scan(&Sought::Needle(needle)))?.map(|rows| rows & *active)
     }
 
+    fn buffer<O: OffsetSizeTrait>(&self, array: &'a GenericStringArray<O>) -> Buffer<'a, O> {
+        Buffer::new(array.value_offsets(), array.value_data(), self.rows.clone())
+    }
+
     /// `None` unless the block's text lies in one buffer.
     fn scan(&self, sought: &Sought<'_>) -> Option<Rows> {
         match self.text {
-            Text::Small(array) => {
-                Some(Buffer::new(array, self.rows.clone()).rows_with(sought, self.scratch))
-            }
-            Text::Large(array) => {
-                Some(Buffer::new(array, self.rows.clone()).rows_with(sought, self.scratch))
-            }
+            Text::Small(array) => Some(self.buffer(array).rows_with(sought, self.scratch)),
+            Text::Large(array) => Some(self.buffer(array).rows_with(sought, self.scratch)),
+            #[cfg(feature = "files")]
+            Text::Cells(cells) => Some(
+                Buffer::new(&cells.offsets, cells.text.as_bytes(), self.rows.clone())
+                    .rows_with(sought, self.scratch),
+            ),
             Text::View(_) => None,
         }
     }
-}
-
-fn packed_heads<'a, O: OffsetSizeTrait>(
-    array: &GenericStringArray<O>,
-    rows: Range<usize>,
-    scratch: &'a Scratch,
-) -> &'a [u64] {
-    let (bytes, offsets) = (array.value_data(), &array.value_offsets()[rows.start..=rows.end]);
-    let starts = &offsets[..rows.len()];
-    let heads = scratch.arena().alloc_slice_fill_copy(starts.len(), 0);
-    // Only the last few rows of a buffer have fewer than eight bytes from their start on.
-    let roomy = starts.partition_point(|start| start.as_usize() + 8 <= bytes.len()) / 8 * 8;
-    for (words, starts) in
-        heads[..roomy].as_chunks_mut::<8>().0.iter_mut().zip(starts.as_chunks::<8>().0)
-    {
-        for (word, start) in words.iter_mut().zip(starts) {
-            let window = bytes.array_windows::<8>().nth(start.as_usize());
-            *word = u64::from_le_bytes(*window.expect("the row is roomy"));
-        }
-    }
-    for (word, start) in heads.iter_mut().zip(starts).skip(roomy) {
-        *word = head(&bytes[start.as_usize()..]);
-    }
-    dispatch!(Level::new(), _ => {
-        for ((word, &start), &end) in heads.iter_mut().zip(starts).zip(&offsets[1..]) {
-            *word = head_of_word(*word, (end - start).as_usize());
-        }
-    });
-    heads
 }
 
 fn view_heads<'a>(array: &StringViewArray, rows: Range<usize>, scratch: &'a Scratch) -> &'a [u64] {
