@@ -18,6 +18,24 @@ fn failures_are_grouped_by_cause() {
     ran.says("2 rows, the first at a.csv line 3").says("1 row, at a.csv line 4").says("line 6");
 }
 
+/// Few streams are routed a block at a time, and many a row at a time.
+#[test]
+fn the_number_of_streams_changes_no_outcome() {
+    let rows = ["1,2\n", "\n", "x,2\n", "4\n", "3,\n"].into_iter().cycle().take(5000);
+    let scratch = Scratch::with("a.csv", ["n,m\n"].into_iter().chain(rows).collect::<String>());
+    for idle in [0, 300] {
+        let others: String = (0..idle).map(|at| format!("idle{at}: m = 'v{at}'\n")).collect();
+        scratch.write("a.rules", format!("s: n / coalesce(m, 0) > 0\n{others}"));
+        let ran = scratch.run(&["route", "a.csv", "--rules", "a.rules", "--count"]).ends_with(1);
+        assert!(
+            ran.out.starts_with("s\t1000\n") && ran.out.ends_with("default\t0\nfailed\t3000\n")
+        );
+        (4..7).fold(ran, |ran, line| {
+            ran.says(&format!("1,000 rows, the first at a.csv line {line}"))
+        });
+    }
+}
+
 #[test]
 fn filter_accounts_for_every_row() {
     let scratch = Scratch::with("a.csv", ROWS);

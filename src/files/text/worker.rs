@@ -7,8 +7,8 @@ use crate::Fault;
 use crate::files::sheet::Sheet;
 use crate::files::task::{Engine, Task};
 
-/// A block's outcome has a bitmap for each stream, so with more than this, rows go one by one.
-const MOST_STREAMS_FOR_BLOCKS: usize = 2000;
+/// A block takes a step for each stream. With more, the index serves rows faster one by one.
+const MOST_STREAMS_FOR_BLOCKS: usize = 200;
 
 pub(super) struct Worker<'t> {
     engine: Engine,

@@ -54,7 +54,7 @@ pub(super) enum Text<'b> {
     Large(&'b LargeStringArray),
     View(&'b StringViewArray),
     #[cfg(feature = "files")]
-    Cells(&'b super::TextColumn),
+    Cells(&'b [i32], &'b str),
 }
 
 impl<'b> Ints<'b> {
@@ -105,7 +105,7 @@ impl<'b> Text<'b> {
             Text::Large(array) => array.value(row),
             Text::View(array) => array.value(row),
             #[cfg(feature = "files")]
-            Text::Cells(cells) => cells.get(row),
+            Text::Cells(offsets, text) => &text[offsets[row] as usize..offsets[row + 1] as usize],
         }
     }
 }

@@ -135,8 +135,8 @@ impl<'a> TextBlock<'a> {
                 Text::Large(array) => packed_heads(packed(array), self.rows.clone(), heads),
                 Text::View(array) => view_heads(array, self.rows.clone(), heads),
                 #[cfg(feature = "files")]
-                Text::Cells(cells) => {
-                    packed_heads((&cells.offsets, cells.text.as_bytes()), self.rows.clone(), heads)
+                Text::Cells(offsets, text) => {
+                    packed_heads((offsets, text.as_bytes()), self.rows.clone(), heads)
                 }
             }
             heads
@@ -167,12 +167,9 @@ impl<'a> TextBlock<'a> {
             Text::Large(array) => Some(search(packed(array), self.rows.clone(), width, scan)),
             Text::View(_) => None,
             #[cfg(feature = "files")]
-            Text::Cells(cells) => Some(search(
-                (&cells.offsets, cells.text.as_bytes()),
-                self.rows.clone(),
-                width,
-                scan,
-            )),
+            Text::Cells(offsets, text) => {
+                Some(search((offsets, text.as_bytes()), self.rows.clone(), width, scan))
+            }
         }
     }
 }

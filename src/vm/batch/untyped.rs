@@ -1,7 +1,5 @@
 //! Columns of untyped fields, which the readers of text files fill without going through Arrow.
 
-use std::ops::Range;
-
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
 use super::column::{Column, Columns};
@@ -9,61 +7,49 @@ use super::layout::{Layout, Text};
 use crate::value::{Type, Value};
 
 /// Copying this much, needed or not, is cheaper than a copy of unknown length.
-const SHORT_CELL_BYTES: usize = 24;
+const SHORT_CELL_BYTES: usize = 32;
 
-/// Cells of text, one after the other. An empty one is NULL.
+/// Room for the cells of one column, which is used again for each block.
+#[derive(Default)]
 pub(crate) struct TextColumn {
-    pub(super) offsets: Vec<i32>,
-    pub(super) text: String,
+    offsets: Vec<i32>,
+    /// Longer than the cells in it.
+    bytes: Vec<u8>,
 }
 
 impl TextColumn {
-    pub(crate) fn new() -> TextColumn {
-        TextColumn { offsets: vec![0], text: String::new() }
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.offsets.truncate(1);
-        self.text.clear();
-    }
-
-    /// Adds `source[span]` to the cell that is being made.
+    /// Each cell is a length, and UTF-8 that starts with the cell and may go on behind it.
     #[inline(always)]
-    pub(crate) fn append(&mut self, source: &str, span: Range<usize>) {
-        let end = self.text.len() + span.len();
-        match source.get(span.start..span.start + SHORT_CELL_BYTES) {
-            Some(ample) if span.len() <= SHORT_CELL_BYTES => {
-                self.text.push_str(ample);
-                self.text.truncate(end);
+    pub(crate) fn fill<'t>(&mut self, cells: impl ExactSizeIterator<Item = (usize, &'t [u8])>) {
+        self.offsets.resize(cells.len() + 1, 0);
+        let (mut room, mut end) = (self.bytes.as_mut_slice(), 0);
+        for (offset, (length, text)) in self.offsets[1..].iter_mut().zip(cells) {
+            let short =
+                text.first_chunk::<SHORT_CELL_BYTES>().filter(|_| length <= SHORT_CELL_BYTES);
+            if let (Some(ample), Some(place)) = (short, room[end..].first_chunk_mut()) {
+                *place = *ample;
+            } else {
+                if room.len() < end + length + SHORT_CELL_BYTES {
+                    self.bytes.resize((end + length) / 4 * 5 + 4 * SHORT_CELL_BYTES, 0);
+                    room = &mut self.bytes;
+                }
+                room[end..end + length].copy_from_slice(&text[..length]);
             }
-            _ => self.text.push_str(&source[span]),
+            end += length;
+            *offset = end as i32;
         }
-    }
-
-    /// Ends the cell, as NULL if it is one of `nulls`.
-    #[inline(always)]
-    pub(crate) fn end_cell(&mut self, nulls: &[String]) {
-        if !nulls.is_empty() {
-            let start = self.offsets[self.offsets.len() - 1] as usize;
-            if nulls.iter().any(|null| *null == self.text[start..]) {
-                self.text.truncate(start);
-            }
-        }
-        self.offsets.push(self.text.len() as i32);
-    }
-
-    #[inline]
-    pub(super) fn get(&self, row: usize) -> &str {
-        &self.text[self.offsets[row] as usize..self.offsets[row + 1] as usize]
     }
 }
 
 /// Fields must come in the order of their positions.
 impl<'b> Columns<'b> {
-    pub(crate) fn add_texts(&mut self, field: usize, cells: &'b TextColumn) {
-        let (starts, ends) = (&cells.offsets[..], &cells.offsets[1..]);
-        let present = BooleanBuffer::collect_bool(ends.len(), |row| starts[row] != ends[row]);
-        self.add(field, untyped(present, Layout::Text(Text::Cells(cells))));
+    /// An empty cell is NULL.
+    pub(crate) fn add_texts(&mut self, field: usize, column: &'b TextColumn) {
+        let (offsets, ends) = (&column.offsets[..], &column.offsets[1..]);
+        let present = BooleanBuffer::collect_bool(ends.len(), |row| offsets[row] != ends[row]);
+        let bytes = &column.bytes[..offsets[ends.len()] as usize];
+        let text = simdutf8::basic::from_utf8(bytes).expect("each cell is UTF-8");
+        self.add(field, untyped(present, Layout::Text(Text::Cells(offsets, text))));
     }
 
     pub(crate) fn add_values(&mut self, field: usize, values: &'b [Value<'b>]) {

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use bumpalo::Bump;
+use bumpalo::collections::String as BumpString;
+
 use super::dialect::{Dialect, QUOTE};
 use super::header::Header;
 use super::scan::{BEFORE_START, Structure};
@@ -20,6 +23,8 @@ pub(in crate::files::text) struct CsvReader<'r> {
     structure: Structure,
     /// One for each of `fields`.
     columns: Vec<TextColumn>,
+    /// For unescaped cells, on their way to a column.
+    arena: Bump,
     /// Makes every cell of a skipped record empty.
     no_separators: Vec<u32>,
 }
@@ -45,7 +50,8 @@ impl<'r> CsvReader<'r> {
             fields,
             nulls,
             structure: Structure::default(),
-            columns: fields.iter().map(|_| TextColumn::new()).collect(),
+            columns: fields.iter().map(|_| TextColumn::default()).collect(),
+            arena: Bump::new(),
             no_separators: vec![BEFORE_START; header.columns.len() + 1],
         }
     }
@@ -83,12 +89,18 @@ impl<'r> CsvReader<'r> {
                     *cells = Cells { separators: &self.no_separators, end: 0 };
                 }
             }
-            let cutter = Cutter { text: &text.string, dialect: self.dialect, nulls: self.nulls };
+            self.arena.reset();
             let escapes = &self.structure.escapes;
-            let escapes = &escapes[escapes.partition_point(|&at| at < bounds[first])..];
+            let cutter = Cutter {
+                text: &text.string,
+                dialect: self.dialect,
+                nulls: self.nulls,
+                escapes: &escapes[escapes.partition_point(|&at| at < bounds[first])..],
+                arena: &self.arena,
+            };
             let mut columns = Columns::empty();
             for (&(field, _), column) in self.fields.iter().zip(&mut self.columns) {
-                cutter.fill(column, rows.iter().map(|cells| cells.span(field)), escapes);
+                cutter.fill(column, &rows, field);
                 columns.add_texts(field, column);
             }
             visit(&Block { first, bounds: &bounds[first..], bytes, columns, skipped: &skipped });
@@ -144,31 +156,40 @@ struct Cutter<'c> {
     text: &'c str,
     dialect: Dialect,
     nulls: &'c [String],
+    /// Those from the block's start on.
+    escapes: &'c [u32],
+    arena: &'c Bump,
 }
 
-impl Cutter<'_> {
-    /// A quoted cell with none of `escapes` in it needs only its quotes taken off.
-    fn fill(
-        &self,
-        column: &mut TextColumn,
-        cells: impl Iterator<Item = Range<usize>>,
-        mut escapes: &[u32],
-    ) {
-        column.clear();
-        for cell in cells {
-            while escapes.first().is_some_and(|&at| (at as usize) < cell.start) {
-                escapes = &escapes[1..];
+impl<'c> Cutter<'c> {
+    #[inline(never)]
+    fn fill(&self, column: &mut TextColumn, rows: &[Cells], field: usize) {
+        let (bytes, mut escapes) = (self.text.as_bytes(), self.escapes);
+        column.fill(rows.iter().map(|cells| {
+            let cell = cells.span(field);
+            let text = &bytes[cell.start..];
+            if text.first() != Some(&QUOTE) && self.nulls.is_empty() {
+                return (cell.end - cell.start, text);
             }
-            let is_quoted =
-                !cell.is_empty() & (self.text.as_bytes().get(cell.start) == Some(&QUOTE));
-            if escapes.first().is_some_and(|&at| (at as usize) < cell.end) {
-                self.dialect
-                    .unquote(&self.text[cell], |piece| column.append(piece, 0..piece.len()));
-            } else {
-                let quotes = usize::from(is_quoted);
-                column.append(self.text, cell.start + quotes..cell.end - quotes);
-            }
-            column.end_cell(self.nulls);
+            self.decode(cell, &mut escapes)
+        }));
+    }
+
+    /// A quoted cell with no escape in it needs only its quotes taken off.
+    #[inline(never)]
+    fn decode(&self, cell: Range<usize>, escapes: &mut &[u32]) -> (usize, &'c [u8]) {
+        while escapes.first().is_some_and(|&at| (at as usize) < cell.start) {
+            *escapes = &escapes[1..];
         }
+        let (length, text) = if escapes.first().is_some_and(|&at| (at as usize) < cell.end) {
+            let mut text = BumpString::with_capacity_in(cell.len(), self.arena);
+            self.dialect.unquote(&self.text[cell], |piece| text.push_str(piece));
+            (text.len(), text.into_bump_str().as_bytes())
+        } else {
+            let quotes = usize::from(self.text[cell.clone()].starts_with('"'));
+            (cell.len() - 2 * quotes, &self.text.as_bytes()[cell.start + quotes..])
+        };
+        let is_null = self.nulls.iter().any(|null| *null.as_bytes() == text[..length]);
+        (if is_null { 0 } else { length }, text)
     }
 }
