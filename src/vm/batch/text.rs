@@ -141,9 +141,8 @@ impl<'a> TextBlock<'a> {
             Text::Small(array) => self.buffer(array).heads(self.scratch),
             Text::Large(array) => self.buffer(array).heads(self.scratch),
             #[cfg(feature = "files")]
-            Text::Cells(cells) => {
-                Buffer::new(&cells.offsets, cells.text.as_bytes(), self.rows.clone())
-                    .heads(self.scratch)
+            Text::Cells(offsets, text) => {
+                Buffer::new(offsets, text.as_bytes(), self.rows.clone()).heads(self.scratch)
             }
             Text::View(array) => view_heads(array, self.rows.clone(), self.scratch),
         })
@@ -165,8 +164,8 @@ impl<'a> TextBlock<'a> {
             Text::Small(array) => Some(self.buffer(array).rows_with(sought, self.scratch)),
             Text::Large(array) => Some(self.buffer(array).rows_with(sought, self.scratch)),
             #[cfg(feature = "files")]
-            Text::Cells(cells) => Some(
-                Buffer::new(&cells.offsets, cells.text.as_bytes(), self.rows.clone())
+            Text::Cells(offsets, text) => Some(
+                Buffer::new(offsets, text.as_bytes(), self.rows.clone())
                     .rows_with(sought, self.scratch),
             ),
             Text::View(_) => None,
