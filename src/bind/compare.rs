@@ -161,7 +161,7 @@ fn beyond_integers(integer: &Expr, how: Comparison, literal: &Expr) -> Option<bo
 }
 
 /// Refuses a type whose values Spark does not compare.
-pub(crate) fn require_order(expr: &Expr) -> Result<(), Diagnostic> {
+fn require_order(expr: &Expr) -> Result<(), Diagnostic> {
     if expr.ty().is_ordered() {
         return Ok(());
     }

@@ -14,7 +14,7 @@ use hashbrown::HashMap;
 
 pub(crate) use self::cast::{CastMode, may_give_null, out_of_range, wrap};
 pub(crate) use self::coerce::operand_digits;
-pub(crate) use self::compare::{require_order, same_shape};
+pub(crate) use self::compare::same_shape;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::untyped::{Reader, reading_for_literal};
 pub(crate) use self::widen::Widening;
@@ -25,11 +25,14 @@ use crate::value::{Fault, Scratch, Type, recurse};
 /// An expression, or why it is refused.
 pub(crate) type Bound = Result<Expr, Diagnostic>;
 
+/// The id of an operand, and how it is cast.
+type CastKey = (usize, Type, CastMode);
+
 /// What turning syntax into expressions needs throughout one compilation.
 pub(crate) struct Binder {
     pub(crate) settings: Settings,
     /// Each cast made so far, beside its operand, which keeps the operand's id in use.
-    casts: RefCell<HashMap<(usize, Type, CastMode), (Expr, Expr)>>,
+    casts: RefCell<HashMap<CastKey, (Expr, Expr)>>,
     warnings: RefCell<Vec<Diagnostic>>,
 }
 

@@ -20,12 +20,7 @@ pub(crate) enum Widening {
 }
 
 impl Binder {
-    /// The type that holds both, as for the elements of an array. Beside another type, an untyped
-    /// value is read as that.
-    pub(crate) fn wider_type(&self, a: &Type, b: &Type) -> Option<Type> {
-        self.widen(a, b, Widening::Strings)
-    }
-
+    /// The type that holds both. Beside another type, an untyped value is read as that.
     pub(crate) fn widen(&self, a: &Type, b: &Type, how: Widening) -> Option<Type> {
         Some(match (a, b) {
             _ if a == b => a.clone(),

@@ -16,18 +16,26 @@ import edges
 from tables import misspell
 
 TOKEN = re.compile(
-    r"""[rRxX]?'(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | `[^`]*` | \d+\.?\d*(?:[eE][-+]?\d+)?[A-Za-z]* | \w+
+    r"""[rRxX]?'(?:[^'\\]|\\.)*' | "(?:[^"\\]|\\.)*" | `[^`]*`
+        | \d+\.?\d*(?:[eE][-+]?\d+)?[A-Za-z]* | \w+
         | <=> | >>> | << | >> | <= | >= | <> | != | -> | :: | \|\| | \s+ | .""",
     re.VERBOSE | re.DOTALL,
 )
-OPERATORS = [["+", "-", "*", "/", "%", " DIV "], ["=", "<>", "<", "<=", ">", ">=", "<=>"], ["&", "|", "^"]]
+OPERATORS = [
+    ["+", "-", "*", "/", "%", " DIV "],
+    ["=", "<>", "<", "<=", ">", ">=", "<=>"],
+    ["&", "|", "^"],
+]
 
 # Their answers change from one run to the next.
 READS_CLOCK = re.compile(
-    r"\b(now|curdate|current_(date|timestamp)|localtimestamp|unix_timestamp\(\))|today", re.IGNORECASE
+    r"\b(now|curdate|current_(date|timestamp)|localtimestamp|unix_timestamp\(\))|today",
+    re.IGNORECASE,
 )
 # A large argument makes Spark run out of memory, so these keep to small ones and the stock tables.
-GROWS = re.compile(r"\b(repeat|space|[lr]pad|sequence|array_repeat|array_insert|format_number)\s*\(", re.IGNORECASE)
+GROWS = re.compile(
+    r"\b(repeat|space|[lr]pad|sequence|array_repeat|array_insert|format_number)\s*\(", re.IGNORECASE
+)
 # Their last digit depends on the maths library.
 APPROXIMATE = re.compile(
     r"\b(a?(sin|cos|tan)h?|atan2|cot|sec|csc|exp|expm1|ln|log(2|10|1p)?|pow(er)?|cbrt|hypot|vector_\w+)\s*\(",
@@ -46,7 +54,9 @@ class Template:
 def family(spark_type: str) -> str:
     """The name under which `edges.LITERALS` lists values of about this type."""
     name = re.split("[<( ]", spark_type)[0]
-    return "integer" if name.endswith("int") else "floating" if name in ("float", "double") else name
+    return (
+        "integer" if name.endswith("int") else "floating" if name in ("float", "double") else name
+    )
 
 
 def calls(tokens: list[str]) -> Iterator[tuple[int, list[slice]]]:
@@ -60,7 +70,13 @@ def calls(tokens: list[str]) -> Iterator[tuple[int, list[slice]]]:
         elif token == ")" and open_brackets:
             marks = open_brackets.pop()
             if marks[0] > 0 and tokens[marks[0] - 1].isidentifier() and at > marks[0] + 1:
-                yield marks[0] - 1, [slice(start + 1, end) for start, end in zip(marks, [*marks[1:], at], strict=True)]
+                yield (
+                    marks[0] - 1,
+                    [
+                        slice(start + 1, end)
+                        for start, end in zip(marks, [*marks[1:], at], strict=True)
+                    ],
+                )
 
 
 class Generator:
@@ -78,7 +94,9 @@ class Generator:
         self.functions: dict[tuple[str, int], list[str]] = defaultdict(list)
         for path in sorted((corpus / "tables").glob("*.json")):
             schema = json.loads(path.read_text())["schema"]
-            self.columns[path.stem] = {c["name"]: family(c["type"]) for c in schema if c["name"].isidentifier()}
+            self.columns[path.stem] = {
+                c["name"]: family(c["type"]) for c in schema if c["name"].isidentifier()
+            }
         for path in sorted((corpus / "cases").glob("*.jsonl")):
             if not path.stem.startswith("found_"):
                 self._learn(path, is_template=not groups or path.stem in groups)
@@ -90,7 +108,11 @@ class Generator:
                 continue
             if is_template:
                 self.templates.append(Template(path.stem, case["table"], text, case.get("zone")))
-            if len(text) < 40 and path.stem != "syntax" and not (GROWS.search(text) or APPROXIMATE.search(text)):
+            if (
+                len(text) < 40
+                and path.stem != "syntax"
+                and not (GROWS.search(text) or APPROXIMATE.search(text))
+            ):
                 self.operands[case["table"], family(result["type"])].append(f"({text})")
             tokens = TOKEN.findall(text)
             for name, arguments in calls(tokens):
@@ -106,14 +128,20 @@ class Generator:
         template = self.random.choice(self.templates)
         changes: list[Callable[[Template, list[str]], None]] = [self._change_constant]
         if not GROWS.search(template.text):
-            changes += [self._change_column, self._change_column, self._change_argument, self._change_operation]
+            changes += [
+                self._change_column,
+                self._change_column,
+                self._change_argument,
+                self._change_operation,
+            ]
         text = template.text
         for _ in range(self.random.choice([1, 1, 2, 3])):
             tokens = TOKEN.findall(text)
             self.random.choice(changes)(template, tokens)
             text = "".join(tokens)
         if self.random.random() < 0.05:
-            text = f"{self.random.choice(['cast', 'try_cast'])}({text} AS {self.random.choice(edges.TYPES)})"
+            cast = self.random.choice(["cast", "try_cast"])
+            text = f"{cast}({text} AS {self.random.choice(edges.TYPES)})"
         zone = self.random.choice(edges.ZONES) if self.random.random() < 0.12 else template.zone
         return Template(template.group, template.table, text, zone)
 
@@ -121,16 +149,27 @@ class Generator:
         """A column, a literal or a nested expression, usually of the wanted family."""
         choice = self.random.choice
         if wanted not in edges.LITERALS or self.random.random() < 0.2:
-            wanted = choice([*edges.LITERALS, *["integer", "decimal", "floating", "string"] * 3, "void"])
+            wanted = choice(
+                [*edges.LITERALS, *["integer", "decimal", "floating", "string"] * 3, "void"]
+            )
         assert wanted is not None
         columns = [name for name, kind in self.columns[table].items() if kind == wanted]
-        sources = [columns, columns, edges.LITERALS.get(wanted, ["NULL"]), self.operands[table, wanted]]
+        sources = [
+            columns,
+            columns,
+            edges.LITERALS.get(wanted, ["NULL"]),
+            self.operands[table, wanted],
+        ]
         return choice(choice([source for source in sources if source]))
 
     def _pick(self, tokens: list[str], test: Callable[[str], bool]) -> int | None:
-        """The position of a token that passes the test and is neither a function nor a member."""
+        """Where a token is that passes the test, and is no function or member."""
         padded = ["", *tokens, ""]
-        found = [at for at, token in enumerate(tokens) if test(token) and padded[at] != "." and padded[at + 2] != "("]
+        found = [
+            at
+            for at, token in enumerate(tokens)
+            if test(token) and padded[at] != "." and padded[at + 2] != "("
+        ]
         return self.random.choice(found) if found else None
 
     def _change_column(self, template: Template, tokens: list[str]) -> None:
@@ -145,7 +184,9 @@ class Generator:
         if old[0].isdigit():
             is_small = GROWS.search(template.text) or self.random.random() < 0.5
             wanted = "integer" if old.isdigit() else choice(["decimal", "floating"])
-            new = choice(edges.SMALL_INTEGERS) if is_small else self._operand(template.table, wanted)
+            new = (
+                choice(edges.SMALL_INTEGERS) if is_small else self._operand(template.table, wanted)
+            )
             # Two minus signs would start a comment.
             tokens[at] = f" {new}" if new[0] == "-" else new
             return
@@ -157,7 +198,9 @@ class Generator:
             for peer in self.strings[tokens[name].lower(), position]
         ]
         changed = f"'{misspell(old[1:-1], self.random)}'"
-        tokens[at] = choice([changed, choice(peers or [changed]), choice(peers or edges.LITERALS["string"])])
+        tokens[at] = choice(
+            [changed, choice(peers or [changed]), choice(peers or edges.LITERALS["string"])]
+        )
 
     def _change_argument(self, template: Template, tokens: list[str]) -> None:
         if not (found := list(calls(tokens))):
@@ -170,7 +213,9 @@ class Generator:
         elif len(arguments) > 1 and self.random.random() < 0.1:
             del tokens[last.start - 1 : last.stop]
         else:
-            tokens[argument] = [self._operand(template.table, self.columns[template.table].get(written))]
+            tokens[argument] = [
+                self._operand(template.table, self.columns[template.table].get(written))
+            ]
 
     def _change_operation(self, template: Template, tokens: list[str]) -> None:
         kin = self.random.choice(OPERATORS)
@@ -178,4 +223,6 @@ class Generator:
             tokens[at] = self.random.choice(kin)
         elif found := list(calls(tokens)):
             name, arguments = self.random.choice(found)
-            tokens[name] = self.random.choice(self.functions[template.group, len(arguments)] or [tokens[name]])
+            tokens[name] = self.random.choice(
+                self.functions[template.group, len(arguments)] or [tokens[name]]
+            )

@@ -32,7 +32,9 @@ def generate(folder: Path, seed: int, count: int, groups: list[str]) -> list[Cas
     generator = Generator(CORPUS, groups, random)
     for name in generator.columns:
         for number in range(TABLES_OF_EACH_SCHEMA):
-            write_fresh_table(CORPUS / f"tables/{name}.json", folder / f"{name}{number}.json", random)
+            write_fresh_table(
+                CORPUS / f"tables/{name}.json", folder / f"{name}{number}.json", random
+            )
     seen = {template.text for template in generator.templates}
     cases: list[Case] = []
     while len(cases) < count:
@@ -43,7 +45,9 @@ def generate(folder: Path, seed: int, count: int, groups: list[str]) -> list[Cas
         table = folder / f"{drawn.table}{random.randrange(TABLES_OF_EACH_SCHEMA)}.json"
         case: Case = {
             "id": f"{drawn.group}/{seed}-{len(cases)}",
-            "table": str(CORPUS / f"tables/{drawn.table}.json" if GROWS.search(drawn.text) else table),
+            "table": str(
+                CORPUS / f"tables/{drawn.table}.json" if GROWS.search(drawn.text) else table
+            ),
             "expr": drawn.text,
         }
         if drawn.zone:
@@ -71,24 +75,36 @@ def ask_spark(ask: Path, cases: list[Case], questions: Path) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("ask", type=Path, help="the command that asks Spark")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=2000, help="how many cases (default: %(default)s)")
-    parser.add_argument("--group", action="append", default=[], help="vary only this group of the corpus")
-    parser.add_argument("--ask-only", action="store_true", help="keep Spark's answers without checking them")
+    parser.add_argument(
+        "--count", type=int, default=2000, help="how many cases (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--group", action="append", default=[], help="vary only this group of the corpus"
+    )
+    parser.add_argument(
+        "--ask-only", action="store_true", help="keep Spark's answers without checking them"
+    )
     options = parser.parse_args()
 
     folder = ROOT / f"target/differential/{options.seed}"
     folder.mkdir(parents=True, exist_ok=True)
     cases = generate(folder, options.seed, options.count, options.group)
     answers = folder / "answers.jsonl"
-    answers.write_text("".join(line + "\n" for line in ask_spark(options.ask, cases, folder / "questions.jsonl")))
+    answers.write_text(
+        "".join(line + "\n" for line in ask_spark(options.ask, cases, folder / "questions.jsonl"))
+    )
     print(f"Spark's answers are in {answers}")
     if options.ask_only:
         return 0
     command = ["cargo", "test", "--test", "corpus", "spark"]
-    return subprocess.run(command, cwd=ROOT, env={**os.environ, "CASES_FILE": str(answers)}, check=False).returncode
+    return subprocess.run(
+        command, cwd=ROOT, env={**os.environ, "CASES_FILE": str(answers)}, check=False
+    ).returncode
 
 
 if __name__ == "__main__":

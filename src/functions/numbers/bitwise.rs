@@ -34,8 +34,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         about: "The integer with every bit flipped.",
         example: ("~0", "-1"),
         bind: |call| {
-            let ty = integer_type(call)?;
-            call.apply(&[ty.clone()], ty, Kernel::new::<i64, i64>("~", |_, number| !number))
+            let kernel = Kernel::new::<i64, i64>("~", |_, number| !number);
+            call.apply(&[integer_type(call)?], integer_type(call)?, kernel)
         },
     },
     Function {
