@@ -83,14 +83,12 @@ def time_peer(connect: Callable[[pa.Table], Query], case: dict[str, Any]) -> flo
     small = connect(table.slice(0, 1))
     for name in [case["name"], *case["aliases"], *OTHER_NAMES.get(case["name"], [])]:
         expression = case["expression"].replace(f"{case['name']}(", f"{name}(")
-        try:
-            found = small(f"SELECT CAST(({expression}) AS VARCHAR) FROM t")
-        except Exception:  # Each peer has its own ways to refuse.
-            continue
-        if same(str(found), case["result"]):
-            sql = f"SELECT count({expression}) FROM t"
-            seconds = least_seconds(connect(table), sql) - least_seconds(small, sql)
-            return max(seconds, 0) * 1e9 / ROWS
+        # Each peer has its own ways to refuse.
+        with contextlib.suppress(Exception):
+            if same(str(small(f"SELECT CAST(({expression}) AS VARCHAR) FROM t")), case["result"]):
+                sql = f"SELECT count({expression}) FROM t"
+                seconds = least_seconds(connect(table), sql) - least_seconds(small, sql)
+                return max(seconds, 0) * 1e9 / ROWS
     return None
 
 

@@ -1,8 +1,9 @@
 //! Every function in the registry, on both VMs. Arguments choose functions.
 //!
 //! A function is timed on its example, with one literal replaced by a column `x` that holds that
-//! value in every row. The optimizer is off, so the call is really made. It prints a line of JSON
-//! for each function, which `functions.py` compares with other engines.
+//! value in every row. A boolean one runs as a condition. Any other is tested for NULL with the
+//! optimizer off, so that the call is really made. It prints a line of JSON for each function,
+//! which `functions.py` compares with other engines.
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -60,8 +61,12 @@ fn measure(function: &Function, literal: regex::Match<'_>) -> Option<serde_json:
 
     let mut expression = function.example.0.to_owned();
     expression.replace_range(literal.range(), "x");
-    let builder = Router::builder(&Schema::from_arrow(&batch.schema())).optimize(false);
-    let mut vm = builder.stream("a", format!("({expression}) IS NULL")).build().ok()?.vm();
+    let builder = Router::builder(&Schema::from_arrow(&batch.schema()));
+    let builder = match builder.build_expression(&expression).ok()?.ty() {
+        Type::Boolean => builder.stream("a", &expression),
+        _ => builder.optimize(false).stream("a", format!("({expression}) IS NULL")),
+    };
+    let mut vm = builder.build().ok()?.vm();
     vm.route(&row).failures().is_empty().then_some(())?;
     Some(serde_json::json!({
         "name": function.name(), "aliases": function.aliases, "expression": expression,

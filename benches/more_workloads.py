@@ -17,12 +17,17 @@ COLUMNS = {
     "volts": ("DOUBLE", "(hash(n, 5) % 26000) / 100"),
     "taken": ("DATE", "DATE '2019-01-01' + (hash(n, 6) % 2500)::INT"),
     "serviced": ("DATE", "DATE '2018-01-01' + (hash(n, 7) % 2500)::INT"),
-    "kind": ("STRING", "['pump', 'valve', 'compressor', 'heat exchanger'][1 + (hash(n, 8) % 4)::INT]"),
+    "kind": (
+        "STRING",
+        "['pump', 'valve', 'compressor', 'heat exchanger'][1 + (hash(n, 8) % 4)::INT]",
+    ),
     "serial": ("STRING", "chr(65 + (hash(n, 9) % 6)::INT) || 'X-' || hash(n, 10) % 100000"),
     "path": (
         "STRING",
-        "'/plant/' || hash(n, 11) % 30 || ['/inlet', '/outlet', '/Spare'][1 + (hash(n, 12) % 3)::INT]"
-        " || '/probe-' || hash(n, 13) % 900 || ['.raw', '.csv', '.tmp'][1 + (hash(n, 14) % 3)::INT]",
+        "'/plant/' || hash(n, 11) % 30"
+        " || ['/inlet', '/outlet', '/Spare'][1 + (hash(n, 12) % 3)::INT]"
+        " || '/probe-' || hash(n, 13) % 900"
+        " || ['.raw', '.csv', '.tmp'][1 + (hash(n, 14) % 3)::INT]",
     ),
 }
 WORKLOADS = {
@@ -34,7 +39,7 @@ WORKLOADS = {
         "serviced > taken OR serviced IS NULL",
         "year(taken) = 2024 AND site <> 7",
         "level + limit_level > 2000",
-        "site NOT IN (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233, 377) AND level * 2 < limit_level",
+        "site NOT IN (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233) AND level * 2 < limit_level",
     ],
     "patterns6": [
         "serial RLIKE '^[AB]X-[0-9]{3}$'",

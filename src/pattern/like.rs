@@ -122,6 +122,16 @@ impl Like {
         self.first.0.first().filter(|(skipped, _)| *skipped == 0).map(|(_, needle)| needle)
     }
 
+    /// What every match ends with, if the pattern has a `%`, and whether ending so is enough.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn suffix(&self) -> Option<(&Needle, bool)> {
+        let last = &self.last.as_ref()?.0;
+        let (skipped, needle) = last.last()?;
+        let alone =
+            last.len() == 1 && *skipped == 0 && self.first.0.is_empty() && self.middle.is_empty();
+        Some((needle, alone))
+    }
+
     /// Whether the pattern has a `_`, so that the number of characters matters.
     pub(crate) fn counts_characters(&self) -> bool {
         self.segments().flat_map(|segment| &segment.0).any(|(skipped, _)| *skipped > 0)

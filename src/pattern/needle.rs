@@ -18,8 +18,8 @@ pub(crate) struct Needle {
     text: Box<str>,
     blind: bool,
     probes: [Probe; 3],
-    /// The first eight bytes, the bits of a word that they fill, and their [`Probe::fold`]s.
-    start: (u64, u64, u64),
+    /// The first eight bytes and the last, which are the whole of most needles.
+    words: [Word; 2],
     long: Option<Box<memmem::Finder<'static>>>,
 }
 
@@ -30,6 +30,24 @@ struct Probe {
     byte: u8,
     /// Set in a text's byte before it is compared, to make a letter lower case.
     fold: u8,
+}
+
+/// Up to eight of the needle's bytes.
+#[derive(Clone, Copy, Debug)]
+struct Word {
+    offset: usize,
+    bytes: u64,
+    /// The bits that they fill.
+    filled: u64,
+    folds: u64,
+}
+
+impl Word {
+    #[inline(always)]
+    fn is_in(&self, text: &[u8]) -> Option<bool> {
+        let found = u64::from_le_bytes(*text.get(self.offset..)?.first_chunk()?);
+        Some((found | self.folds) & self.filled == self.bytes)
+    }
 }
 
 /// The probes, spread over vectors.
@@ -56,13 +74,22 @@ impl Needle {
         let rare = rare.map_or([0, 0], |pair| [pair.index1(), pair.index2()].map(usize::from));
         let inner =
             rare.into_iter().find(|&offset| 0 < offset && offset < last).unwrap_or(last / 2);
-        let word = |byte: fn(Probe) -> u8| {
-            (0..bytes.len().min(8)).map(|at| u64::from(byte(probe(at))) << (8 * at)).sum()
-        };
-        let start = (word(|probe| probe.byte), word(|_| 0xff), word(|probe| probe.fold));
+        let words = [0, bytes.len().saturating_sub(8)].map(|offset| {
+            let word = |byte: fn(Probe) -> u8| {
+                (0..bytes.len().min(8))
+                    .map(|at| u64::from(byte(probe(offset + at))) << (8 * at))
+                    .sum()
+            };
+            Word {
+                offset,
+                bytes: word(|probe| probe.byte),
+                filled: word(|_| 0xff),
+                folds: word(|probe| probe.fold),
+            }
+        });
         let long = (bytes.len() > LONGEST_PROBED)
             .then(|| Box::new(memmem::Finder::new(bytes).into_owned()));
-        Needle { probes: [0, inner, last].map(probe), start, text, blind, long }
+        Needle { probes: [0, inner, last].map(probe), words, text, blind, long }
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -86,21 +113,17 @@ impl Needle {
     /// What to set in a text's first eight bytes, so that they equal the needle's in either case.
     #[cfg(feature = "arrow")]
     pub(crate) fn case_bits(&self) -> u64 {
-        self.start.2
+        self.words[0].folds
     }
 
     /// Whether the needle stands at `start`.
     #[inline]
     pub(crate) fn is_at(&self, text: &[u8], start: usize) -> bool {
-        let Some(word) = text.get(start..).and_then(<[u8]>::first_chunk) else {
-            return self.is_at_bytewise(text, start);
-        };
-        let (bytes, filled, folds) = self.start;
-        let starts_alike = (u64::from_le_bytes(*word) | folds) & filled == bytes;
-        if self.len() <= 8 {
-            starts_alike
-        } else {
-            starts_alike && self.is_at_bytewise(text, start)
+        let rest = text.get(start..).unwrap_or_default();
+        match self.words[0].is_in(rest).zip(self.words[1].is_in(rest)) {
+            Some((first, last)) if self.len() <= 16 => first & last,
+            Some((false, _)) => false,
+            _ => self.is_at_bytewise(text, start),
         }
     }
 

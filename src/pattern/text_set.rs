@@ -116,6 +116,13 @@ impl TextSet {
         }
     }
 
+    /// A needle that stands at the start of each text that the set takes for `member`.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn needle(&self, member: &str) -> Option<super::Needle> {
+        let needle = super::Needle::new(member);
+        if self.blind { needle.blind() } else { Some(needle) }
+    }
+
     /// What to set in a text's head, so that it equals `member`'s if the set takes them for equal.
     #[cfg(feature = "arrow")]
     pub(crate) fn case_bits(&self, member: &str) -> u64 {

@@ -35,6 +35,8 @@ const TEXTS: &[&str] = &[
     "abcdefg",
     "abcdefgh",
     "Abcdefgh",
+    "abcdefghijklmnop",
+    "abcdefghijkXmnop",
     "abcdefgX",
     "a long line with aba in it, and more",
 ];

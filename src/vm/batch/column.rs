@@ -146,9 +146,7 @@ impl<'b> Column<'b> {
             (Layout::Bools(flags), _) => {
                 Lanes::Bool(bits(flags, rows.clone()).flags(rows.len(), scratch))
             }
-            (&Layout::Text(text), _) => {
-                Lanes::Text(arena.alloc_slice_fill_iter(rows.map(|row| text.get(row))))
-            }
+            (&Layout::Text(text), _) => Lanes::Text(text.block(rows, scratch)),
             _ => {
                 let values = arena.alloc_slice_fill_copy(rows.len(), Value::Null);
                 (*wanted & present)

@@ -98,6 +98,21 @@ pub(super) fn filled<'a, T: Copy + Default>(
 }
 
 impl<'b> Text<'b> {
+    pub(super) fn block<'a>(self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [&'a str]
+    where
+        'b: 'a,
+    {
+        // A loop for each layout, so that none asks which it is for each row.
+        let arena = scratch.arena();
+        match self {
+            Text::Small(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
+            Text::Large(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
+            Text::View(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
+            #[cfg(feature = "files")]
+            Text::Cells(..) => arena.alloc_slice_fill_iter(rows.map(|row| self.get(row))),
+        }
+    }
+
     #[inline]
     pub(super) fn get(self, row: usize) -> &'b str {
         match self {

@@ -69,6 +69,15 @@ impl<'a, O: OffsetSizeTrait> Buffer<'a, O> {
         heads
     }
 
+    /// Those of `rows` that start with `needle`, or with `at_end` end with it.
+    pub(super) fn rows_edged_by(&self, needle: &Needle, at_end: bool, rows: &Rows) -> Rows {
+        rows.filter(|row| {
+            let (start, end) = (self.offsets[row].as_usize(), self.offsets[row + 1].as_usize());
+            let place = if at_end { end.saturating_sub(needle.len()) } else { start };
+            (end - start >= needle.len()) & needle.is_at(self.whole, place)
+        })
+    }
+
     pub(super) fn rows_with(&self, sought: &Sought<'_>, scratch: &Scratch) -> Rows {
         let (mut rows, mut places) = (Rows::NONE, scratch.vec(CHUNKS.min(self.bytes.len())));
         let width = match sought {

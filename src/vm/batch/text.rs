@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use arrow_array::{GenericStringArray, OffsetSizeTrait, StringViewArray};
+use arrow_array::StringViewArray;
 use fearless_simd::{Level, dispatch};
 
 use super::layout::Text;
@@ -30,6 +30,25 @@ pub(super) struct TextBlock<'a> {
     rows: Range<usize>,
     scratch: &'a Scratch,
     heads: OnceCell<&'a [u64]>,
+}
+
+/// Evaluates `$packed` on the block's buffer, whatever its offsets' type, or `$viewed` on its views.
+macro_rules! by_layout {
+    ($block:expr, $buffer:ident => $packed:expr, $views:pat => $viewed:expr) => {{
+        macro_rules! packed {
+            ($offsets:expr, $bytes:expr) => {{
+                let $buffer = Buffer::new($offsets, $bytes, $block.rows.clone());
+                $packed
+            }};
+        }
+        match $block.text {
+            Text::Small(array) => packed!(array.value_offsets(), array.value_data()),
+            Text::Large(array) => packed!(array.value_offsets(), array.value_data()),
+            #[cfg(feature = "files")]
+            Text::Cells(offsets, text) => packed!(offsets, text.as_bytes()),
+            Text::View($views) => $viewed,
+        }
+    }};
 }
 
 impl<'a> TextBlock<'a> {
@@ -95,7 +114,17 @@ impl<'a> TextBlock<'a> {
             let case_bits = texts.case_bits(member);
             let wanted = head(member.as_bytes());
             let alike = select(heads, active, move |head| head | case_bits == wanted);
-            passed |= if member.len() > HEAD_BYTES { alike.filter(is_member) } else { alike };
+            // A head tells the length too, up to 255.
+            passed |= match member.len() {
+                ..=HEAD_BYTES => alike,
+                len => match (len < 255 && alike.count() > LEAST_PASS)
+                    .then(|| texts.needle(member))
+                    .flatten()
+                {
+                    Some(needle) => self.edged_by(&needle, false, &alike),
+                    None => alike.filter(is_member),
+                },
+            };
         }
         passed
     }
@@ -124,10 +153,14 @@ impl<'a> TextBlock<'a> {
             let starts = move |head: u64| {
                 ((head | case_bits) & kept == wanted) & (head >> 56 >= known as u64)
             };
+            let rows = select(self.heads(), active, starts);
             return (
-                select(self.heads(), active, starts),
-                like.is_prefix() && known == prefix.len(),
+                if known < prefix.len() { self.edged_by(prefix, false, &rows) } else { rows },
+                like.is_prefix(),
             );
+        }
+        if let Some((suffix, alone)) = like.suffix().filter(|(suffix, _)| suffix.len() > 0) {
+            return (self.edged_by(suffix, true, active), alone);
         }
         let longest = like.literals().max_by_key(|needle| needle.len()).filter(|_| like.searches());
         match longest.and_then(|needle| self.containing(needle, active)) {
@@ -137,15 +170,16 @@ impl<'a> TextBlock<'a> {
     }
 
     fn heads(&self) -> &'a [u64] {
-        self.heads.get_or_init(|| match self.text {
-            Text::Small(array) => self.buffer(array).heads(self.scratch),
-            Text::Large(array) => self.buffer(array).heads(self.scratch),
-            #[cfg(feature = "files")]
-            Text::Cells(offsets, text) => {
-                Buffer::new(offsets, text.as_bytes(), self.rows.clone()).heads(self.scratch)
-            }
-            Text::View(array) => view_heads(array, self.rows.clone(), self.scratch),
-        })
+        self.heads.get_or_init(|| by_layout!(self, buffer => buffer.heads(self.scratch), array => view_heads(array, self.rows.clone(), self.scratch)))
+    }
+
+    /// Those of `rows` that start with `needle`, or with `at_end` end with it.
+    fn edged_by(&self, needle: &Needle, at_end: bool, rows: &Rows) -> Rows {
+        let one = |row| {
+            let text = self.get(row).as_bytes();
+            needle.is_at(text, if at_end { text.len().saturating_sub(needle.len()) } else { 0 })
+        };
+        by_layout!(self, buffer => buffer.rows_edged_by(needle, at_end, rows), _ => rows.filter(one))
     }
 
     /// The `active` rows that contain `needle`, if one pass can find them.
@@ -154,22 +188,9 @@ impl<'a> TextBlock<'a> {
         suits.then(|| self.scan(&Sought::Needle(needle)))?.map(|rows| rows & *active)
     }
 
-    fn buffer<O: OffsetSizeTrait>(&self, array: &'a GenericStringArray<O>) -> Buffer<'a, O> {
-        Buffer::new(array.value_offsets(), array.value_data(), self.rows.clone())
-    }
-
     /// `None` unless the block's text lies in one buffer.
     fn scan(&self, sought: &Sought<'_>) -> Option<Rows> {
-        match self.text {
-            Text::Small(array) => Some(self.buffer(array).rows_with(sought, self.scratch)),
-            Text::Large(array) => Some(self.buffer(array).rows_with(sought, self.scratch)),
-            #[cfg(feature = "files")]
-            Text::Cells(offsets, text) => Some(
-                Buffer::new(offsets, text.as_bytes(), self.rows.clone())
-                    .rows_with(sought, self.scratch),
-            ),
-            Text::View(_) => None,
-        }
+        by_layout!(self, buffer => Some(buffer.rows_with(sought, self.scratch)), _ => None)
     }
 }
 
