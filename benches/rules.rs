@@ -165,7 +165,7 @@ impl Maker<'_> {
             "common_value" => {
                 vec![vec![Term::OneOf(0, vec!["CA".to_owned()]), self.between(0, share * 10.0)]]
             }
-            "unindexable" if position % 10 == 0 => {
+            "unindexable" if position.is_multiple_of(10) => {
                 vec![[Term::Computed(position)].into_iter().chain(self.mixed(share)).collect()]
             }
             _ => vec![self.mixed(share)],

@@ -54,6 +54,8 @@ pub(crate) struct Kernel {
     null_on_fault: bool,
     purity: Purity,
     hint: Hint,
+    /// Whether it takes its two arguments the other way round from how they are written.
+    swapped: bool,
     /// That of the result's type.
     scale: u8,
 }
@@ -99,6 +101,7 @@ impl Kernel {
             null_on_fault: false,
             purity: Purity::Pure,
             hint: Hint::None,
+            swapped: false,
             scale: 0,
         }
     }
@@ -116,6 +119,15 @@ impl Kernel {
     /// Says that only a limit can make this kernel fail, so that it may be skipped or moved.
     pub(crate) fn failing_only_on_limits(self) -> Kernel {
         Kernel { fallible: false, ..self }
+    }
+
+    /// Says that its two arguments come right one first, so that messages can put them back.
+    pub(crate) fn swapped(self) -> Kernel {
+        Kernel { swapped: true, ..self }
+    }
+
+    pub(crate) fn is_swapped(&self) -> bool {
+        self.swapped
     }
 
     pub(crate) fn with_purity(self, purity: Purity) -> Kernel {

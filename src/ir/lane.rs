@@ -222,7 +222,7 @@ pub(crate) trait Arguments: 'static {
 
 macro_rules! arguments {
     ($(($($lane:ident $column:ident $index:literal),*))*) => {$(
-        #[allow(unused_parens, unused_variables, clippy::unused_unit)]
+        #[allow(unused_parens, unused_variables, clippy::unused_unit, clippy::needless_question_mark)]
         impl<$($lane: Lane),*> Arguments for ($($lane),*) {
             type Of<'a> = ($($lane::Of<'a>),*);
             #[cfg(feature = "arrow")]

@@ -45,7 +45,7 @@ pub(crate) enum Test {
     Ranges(Ranges),
     Texts(TextSet),
     Like(Like),
-    Regex(Regex),
+    Regex(Box<Regex>),
     Cased(Cased),
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::compile::Compiled;
+use crate::bytecode::Instruction;
 use crate::value::Fault;
 use crate::vm::Stop;
 
@@ -30,13 +31,20 @@ impl Failure {
             source.and_then(|source| source.text.get(place.span.range())).unwrap_or_default();
         let shown = &part[..part.floor_char_boundary(SHOWN_PART_BYTES)];
         let cut = (shown.len() < part.len()).then_some("...");
-        let values = stop.values.iter().take(SHOWN_VALUES).map(ToString::to_string);
+        let mut values: Vec<_> =
+            stop.values.iter().take(SHOWN_VALUES).map(ToString::to_string).collect();
+        if let Some(&Instruction::Call { kernel, .. }) =
+            compiled.program.code.get(stop.address as usize)
+            && compiled.program.kernels[kernel as usize].is_swapped()
+        {
+            values.reverse();
+        }
         Failure {
             stream,
             name: compiled.names[stream].clone(),
             fault: stop.fault,
             part: shown.split_whitespace().chain(cut).collect::<Vec<_>>().join(" "),
-            values: values.collect::<Vec<_>>().join(", "),
+            values: values.join(", "),
         }
     }
 

@@ -45,6 +45,8 @@ fn a_failure_names_the_stream_the_part_and_the_value() {
     let message = vm.route(&[1.into(), 0.into(), "seven".into()]).failures()[0].to_string();
     assert!(message.starts_with("big: `cast(s AS int)` fails on 'seven': "), "{message}");
     assert!(vm.route(&[1.into(), 0.into(), "7".into()]).failures().is_empty());
+    let mut quotient = builder().build_filter("n div d > 1").unwrap();
+    assert_eq!(quotient.matches(&[10.into(), 0.into()]).unwrap_err().values(), "10, 0");
 }
 
 #[test]

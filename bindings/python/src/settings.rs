@@ -83,12 +83,11 @@ fn instant(now: &Bound<'_, PyAny>) -> PyResult<Timestamp> {
     }
 }
 
-/// Reads a file, and gives its text, its streams' names, and the mode and zone that it asks for.
+/// A file's text, its streams' names, and the mode and zone that it asks for.
+type ReadRules = (RulesFile, Vec<String>, Option<bool>, Option<String>);
+
 #[pyfunction]
-pub(crate) fn read_rules(
-    path: PathBuf,
-    step: Option<String>,
-) -> PyResult<(RulesFile, Vec<String>, Option<bool>, Option<String>)> {
+pub(crate) fn read_rules(path: PathBuf, step: Option<String>) -> PyResult<ReadRules> {
     let rules = Rules::read(path, step.as_deref()).map_err(compile_error)?;
     let file = (rules.text().to_owned(), rules.origin().to_owned(), step);
     let names = rules.streams().map(|(name, _)| name.to_owned()).collect();

@@ -135,7 +135,8 @@ fn in_mode(call: &Call<'_>, operator: Operator, mode: CastMode) -> Bound {
     let divisor = b.value().and_then(|divisor| divisor.as_float());
     let is_safe = divisor.is_some_and(|divisor| divisor != 0.0 && divisor != -1.0)
         && (b.ty().is_integer() || ty.is_floating() || ty == Type::Number);
-    let result = if is_safe { kernel.failing_only_on_limits() } else { kernel }.call([b, a], ty);
+    let result =
+        if is_safe { kernel.failing_only_on_limits() } else { kernel }.swapped().call([b, a], ty);
     match operator {
         // The quotient of decimals wraps around in either mode.
         Operator::Quotient => call.cast_in(CastMode::Legacy, result, &Type::BigInt),

@@ -94,7 +94,7 @@ pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Exte
             Test::texts(texts.iter().map(String::as_str))
         }
         Prepared::Constant(Ok(Matcher::Like(like))) => Test::Like(like),
-        Prepared::Constant(Ok(Matcher::Linear(regex))) => Test::Regex(*regex),
+        Prepared::Constant(Ok(Matcher::Linear(regex))) => Test::Regex(regex),
         matcher => {
             let kernel =
                 Kernel::fallible::<(&str, &str), bool>("rlike", move |_, (text, regex)| {

@@ -8,6 +8,7 @@ use crate::ir::{Domain, Lane, Test, Truth};
 use crate::value::{Date, Scratch, Timestamp, Value};
 
 #[derive(Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "nearly all operands are plain")]
 pub(super) enum Operand<'a> {
     Plain(Vector<'a>),
     /// A dictionary column, or what is computed from one: work on it is done once for each value.

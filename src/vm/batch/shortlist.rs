@@ -32,7 +32,7 @@ pub(crate) trait Matches {
 /// A key's class for each row; or its values, if it can have several classes.
 enum KeyColumn<'a> {
     Classes(&'a [Class]),
-    Values(Vector<'a>),
+    Values(&'a Vector<'a>),
 }
 
 impl Shortlist {
@@ -158,7 +158,7 @@ fn key_column<'a>(
     };
     match operand {
         _ if classifier.has_further_classes() => {
-            Ok(KeyColumn::Values(operand.into_vector(len, scratch)))
+            Ok(KeyColumn::Values(scratch.arena().alloc(operand.into_vector(len, scratch))))
         }
         Operand::Plain(vector) => Ok(KeyColumn::Classes(classify(&vector, len))),
         Operand::Coded(coded) => {
