@@ -103,3 +103,13 @@ fn a_record_past_the_limit_stops_the_run_at_its_line() {
         }
     }
 }
+
+#[test]
+fn a_cell_of_many_lines_may_span_many_buffers() {
+    let long = format!("1,\"{}\"\n", ("x".repeat(999) + "\n").repeat(5500));
+    let scratch = Scratch::with("in.csv", format!("a,b\n{long}2,y\n3\n"));
+    let rules = Builder::default().stream("s", "a = 1");
+    let summary = job(&scratch, "in.csv", (1 << 20, 2)).split(&rules, scratch.path("out")).unwrap();
+    assert!(scratch.text("out/s.csv") == format!("a,b\n{long}"));
+    assert_eq!((summary.default, summary.causes[0].first.number()), (1, 5504));
+}

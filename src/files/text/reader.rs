@@ -119,14 +119,20 @@ pub(super) struct Position {
     pub(super) place: Place,
     /// The start of a record that the last piece did not finish.
     unfinished: Vec<u8>,
+    /// How long it was when it was last read.
+    read_length: usize,
 }
+
+/// A longer unfinished record is read again only when it has doubled, which keeps the time linear.
+const EAGER_BYTES: usize = 4 << 20;
 
 impl Position {
     pub(super) fn new(place: Place) -> Position {
-        Position { place, unfinished: Vec::new() }
+        Position { place, unfinished: Vec::new(), read_length: 0 }
     }
 
-    /// Takes up the next piece. If that begins inside a record, `bytes` gains the record's start.
+    /// Takes up the next piece. If that begins inside a record, `bytes` gains the record's
+    /// start, or is kept for later and emptied; the result tells whether it has changed.
     pub(super) fn enter(&mut self, chunk: &Chunk, bytes: &mut Vec<u8>) -> bool {
         if let Some(start) = &chunk.start {
             self.place = start.clone();
@@ -134,7 +140,11 @@ impl Position {
         let is_continued = !self.unfinished.is_empty();
         if is_continued {
             self.unfinished.append(bytes);
-            std::mem::swap(&mut self.unfinished, bytes);
+            if chunk.is_last
+                || !(EAGER_BYTES..2 * self.read_length).contains(&self.unfinished.len())
+            {
+                std::mem::swap(&mut self.unfinished, bytes);
+            }
         }
         is_continued
     }
@@ -162,7 +172,10 @@ impl Position {
             let help = r#"close it; or if the file writes a quote as \", add --escape '\'"#;
             return Err(Error::with_help(message, help));
         }
-        self.unfinished.extend(rest);
+        if !rest.is_empty() {
+            self.unfinished.extend(rest);
+            self.read_length = rest.len();
+        }
         Ok(())
     }
 }
