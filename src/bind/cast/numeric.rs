@@ -140,6 +140,12 @@ fn to_integer(from: &Type, narrowing: Narrowing) -> Kernel {
         _ if from.is_integer() => {
             Kernel::fallible::<i64, i64>(NAME, move |_, number| narrowing.whole(number.into()))
         }
+        // Spark checks the range of a smaller integer on a double, and keeps that double's digits.
+        &Type::Decimal(16.., scale) if narrowing.bits < 64 && !narrowing.wraps => {
+            Kernel::fallible::<i128, i64>(NAME, move |_, units| {
+                narrowing.double(Decimal::of_type(units, scale).to_float())
+            })
+        }
         &Type::Decimal(_, scale) => Kernel::fallible::<i128, i64>(NAME, move |_, units| {
             narrowing.whole(Decimal::of_type(units, scale).whole())
         }),

@@ -66,8 +66,8 @@ fn concat_ws(call: &Call<'_>) -> Bound {
     for index in 1..call.len() {
         arguments.extend(text_or_texts(call, index)?);
     }
-    let kernel = Kernel::variadic::<&str>("concat_ws", |scratch, arguments| {
-        let [Value::Text(separator), rest @ ..] = arguments else { return Ok("") };
+    let kernel = Kernel::variadic::<Option<&str>>("concat_ws", |scratch, arguments| {
+        let [Value::Text(separator), rest @ ..] = arguments else { return Ok(None) };
         let items = rest.iter().flat_map(|value| match value {
             Value::Array(items) => items,
             _ => std::slice::from_ref(value),
@@ -81,9 +81,10 @@ fn concat_ws(call: &Call<'_>) -> Bound {
         let mut out = scratch.string(size);
         out.extend(texts.next());
         texts.for_each(|text| out.extend([separator, text]));
-        Ok(out.into_bump_str())
+        Ok(Some(out.into_bump_str()))
     });
-    Ok(kernel.accepting_nulls(1).failing_only_on_limits().call(arguments, Type::String))
+    // Spark evaluates the other arguments even where the separator is NULL.
+    Ok(kernel.accepting_nulls(0).failing_only_on_limits().call(arguments, Type::String))
 }
 
 /// An untyped value may be either, so it becomes two arguments, one of them NULL.
