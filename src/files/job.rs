@@ -178,7 +178,7 @@ impl Job {
     ) -> Result<Summary, Error> {
         let run = Run::new(self, settings);
         let (input, expression) = Input::with_expression(&run, settings, expression)?;
-        let task = Task::Print(Mutex::new(expression), notation);
+        let task = Task::Print(Box::new(Mutex::new(expression)), notation);
         input.run(&task, vec![Some(Sink::live("the output", out))])
     }
 

@@ -16,7 +16,7 @@ pub(super) enum Task<'a> {
     /// Writes each row once, with the names of its outputs in a new field.
     Tag { router: Router, column: &'a str },
     /// Writes a line for each row. The lock lets threads take their copies.
-    Print(Mutex<Expression>, Notation),
+    Print(Box<Mutex<Expression>>, Notation),
 }
 
 /// One thread's means of doing a task.

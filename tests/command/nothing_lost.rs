@@ -37,13 +37,13 @@ fn start(scratch: &Scratch, arguments: &[&str]) -> Child {
 fn a_full_disk_leaves_earlier_outputs() {
     let scratch = after_a_run();
     scratch.write("in.csv", numbers(20_000));
-    scratch.shell(&format!("ulimit -f 16; {SPLIT} in.csv")).is_refused("cannot write out/");
+    scratch.shell(&format!("ulimit -f 16; {SPLIT} in.csv")).refused_with("cannot write out/");
     assert_untouched(&scratch);
     assert_eq!(scratch.names("out").len(), 2);
     if cfg!(target_os = "linux") {
         scratch
             .shell("rowshunt filter 'n > 0' in.csv --false rest.csv > /dev/full")
-            .is_refused("no space");
+            .refused_with("no space");
         assert_eq!(scratch.names("."), ["in.csv", "out"]);
     }
 }
@@ -55,7 +55,7 @@ fn a_truncated_input_leaves_earlier_outputs() {
     for whole in [gzip(text.as_bytes()), zstd::encode_all(text.as_bytes(), 1).unwrap()] {
         for missing in [3, whole.len() / 2] {
             scratch.write("in", &whole[..whole.len() - missing]);
-            scratch.shell(&format!("{SPLIT} in")).is_refused("truncated");
+            scratch.shell(&format!("{SPLIT} in")).refused_with("truncated");
             assert_untouched(&scratch);
         }
     }
@@ -85,11 +85,11 @@ fn a_signal_leaves_earlier_outputs() {
 fn existing_files_need_force() {
     let scratch = after_a_run();
     scratch.write("in.csv", "n\n1\n2\n");
-    scratch.shell("rowshunt route in.csv --stream 'other=n > 1' --out out").is_refused("--force");
+    scratch.shell("rowshunt route in.csv --stream 'other=n > 1' --out out").refused_with("--force");
     scratch
         .shell("rowshunt filter 'n > 1' in.csv --false out/even.csv")
         .prints("")
-        .is_refused("--force");
+        .refused_with("--force");
     assert_untouched(&scratch);
     scratch.shell(&format!("{SPLIT} in.csv")).ends_with(0);
     assert_eq!(scratch.names("out"), ["default.csv", "even.csv"]);
@@ -107,12 +107,12 @@ fn an_input_is_never_overwritten() {
         "rowshunt filter 'n > 1' out/failed.csv --false link.csv --force",
         "rowshunt filter 'n > 0' link.csv >> out/failed.csv",
     ] {
-        scratch.shell(script).is_refused("input");
+        scratch.shell(script).refused_with("input");
         assert_eq!(scratch.text("out/failed.csv"), "n\n1\n");
     }
     scratch
         .shell("rowshunt filter 'n > 1' link.csv --false a --failed ./a")
-        .is_refused("two outputs");
+        .refused_with("two outputs");
 }
 
 #[test]
@@ -140,7 +140,9 @@ fn a_name_cannot_lead_outside_the_folder() {
     assert_eq!(scratch.names("out"), expected);
 
     let long = format!("{}=n > 0", "x".repeat(300));
-    scratch.run(&["route", "in.csv", "--stream", &long, "--out", "new/out"]).is_refused("too long");
+    scratch
+        .run(&["route", "in.csv", "--stream", &long, "--out", "new/out"])
+        .refused_with("too long");
     assert_eq!(scratch.names("."), ["in.csv", "out"]);
 }
 

@@ -267,7 +267,7 @@ fn inputs_may_be_several_or_piped_but_must_be_whole() {
         scratch.shell(&format!("cat a.parquet | rowshunt route --stream 's=n < 3' {rest}"))
     };
     route("a.parquet - --count").prints("s\t6\ndefault\t14\nfailed\t0\n");
-    route("a.parquet cut.parquet --out out").is_refused("cut.parquet is truncated");
-    route("a.parquet other.parquet --out out").is_refused("different schemas");
+    route("a.parquet cut.parquet --out out").refused_with("cut.parquet is truncated");
+    route("a.parquet other.parquet --out out").refused_with("different schemas");
     assert!(!scratch.path("out").exists());
 }

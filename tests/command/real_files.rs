@@ -57,21 +57,23 @@ fn settings_describe_the_rest() {
 
 #[test]
 fn what_cannot_be_read_names_its_remedy() {
-    count("a.json", "[\n{\"total\": 6}]", &[]).is_refused("jq -c '.[]'");
-    count("a.json", "{\n\"total\": 6\n}", &[]).is_refused("several lines");
-    count("a.xlsx", b"PK\x03\x04\x14\x00", &[]).is_refused("save the sheet as CSV");
-    count("a.csv", utf16(CLEAN, u16::to_le_bytes), &[]).is_refused("--encoding utf-16le");
-    count("a.csv", CLEAN.replace(',', ":"), &[]).is_refused("--delimiter");
+    count("a.json", "[\n{\"total\": 6}]", &[]).refused_with("jq -c '.[]'");
+    count("a.json", "{\n\"total\": 6\n}", &[]).refused_with("several lines");
+    count("a.xlsx", b"PK\x03\x04\x14\x00", &[]).refused_with("save the sheet as CSV");
+    count("a.csv", utf16(CLEAN, u16::to_le_bytes), &[]).refused_with("--encoding utf-16le");
+    count("a.csv", CLEAN.replace(',', ":"), &[]).refused_with("--delimiter");
     count("a.csv", CLEAN.replace(',', ", "), &[]).says("trim(field)");
-    count("a.csv", "Åsa,6\n", &[]).is_refused("--no-header");
-    count("a.csv", "name,total\nÅsa,6\n\"Bo,5\n", &[]).is_refused("line 3: a quote is still open");
-    count("a.csv", CLEAN, &["--schema", "totl int"]).is_refused("did you mean `total`");
+    count("a.csv", "Åsa,6\n", &[]).refused_with("--no-header");
+    count("a.csv", "name,total\nÅsa,6\n\"Bo,5\n", &[])
+        .refused_with("line 3: a quote is still open");
+    count("a.csv", CLEAN, &["--schema", "totl int"]).refused_with("did you mean `total`");
     count("a.csv", b"name,total\n\xC5sa,6\n", &[]).ends_with(1).says("--encoding");
 }
 
 #[test]
 fn outputs_keep_the_encoding() {
-    let forms: [(fn(&str) -> Vec<u8>, &[&str]); 2] = [
+    type Encode = fn(&str) -> Vec<u8>;
+    let forms: [(Encode, &[&str]); 2] = [
         (|text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes), &[]),
         (|text| text.chars().map(|c| c as u8).collect(), &["--encoding", "latin1"]),
     ];
@@ -113,8 +115,11 @@ fn several_inputs_share_one_header() {
     scratch.write("4.csv", "b,a\n1,2\n");
     let ran = scratch.run(&["filter", "a > 0", "2.csv", "1.csv", "2.csv", "3.csv"]);
     ran.prints("a,b\r\n1,2\r\n3,4\r\n").ends_with(1).says("3.csv line 4");
-    scratch.run(&["filter", "a > 0", "1.csv", "4.csv"]).prints("").is_refused("different headers");
-    scratch.run(&["filter", "a > 0", "1.csv", "5.csv"]).prints("").is_refused("5.csv");
+    scratch
+        .run(&["filter", "a > 0", "1.csv", "4.csv"])
+        .prints("")
+        .refused_with("different headers");
+    scratch.run(&["filter", "a > 0", "1.csv", "5.csv"]).prints("").refused_with("5.csv");
 }
 
 #[test]

@@ -25,6 +25,11 @@ fn values(job: &Job, expression: &str) -> Result<Vec<Option<Json>>, Error> {
     Ok(lines.map(|line| Some(line.unwrap()).filter(|line| !line.is_object())).collect())
 }
 
+/// Such a line is not a row.
+fn is_blank(line: &str) -> bool {
+    line.chars().all(|char| matches!(char, ' ' | '\t' | '\r' | '\n'))
+}
+
 /// Each record's cells and text, or `None` if a quote is still open at the end.
 fn reference_records(text: &str, escape: Option<u8>) -> Option<Vec<(Vec<String>, &str)>> {
     let read = |text: &str| -> Vec<_> {
@@ -51,7 +56,7 @@ fn reference_records(text: &str, escape: Option<u8>) -> Option<Vec<(Vec<String>,
         let own = &with_blanks[..with_blanks.len().min(content + line_end)];
         (record.iter().map(str::to_owned).collect(), own)
     });
-    Some(with_text.collect())
+    Some(with_text.filter(|(_, own)| !is_blank(own)).collect())
 }
 
 pub fn check_csv(body: &str, escape: Option<u8>, sizes: (usize, usize)) {
@@ -98,7 +103,7 @@ pub fn check_json(lines: &[impl AsRef<str>], line_end: &str, sizes: (usize, usiz
     let lines: Vec<_> = ["{}"].into_iter().chain(lines.iter().map(AsRef::as_ref)).collect();
     let (_folder, job) = job("in.jsonl", &lines.join(line_end), sizes);
     let found = values(&job, "a").unwrap();
-    let rows: Vec<_> = lines.iter().filter(|line| !line.trim().is_empty()).collect();
+    let rows: Vec<_> = lines.iter().filter(|line| !is_blank(line)).collect();
     assert_eq!(found.len(), rows.len());
     for (line, found) in rows.into_iter().zip(found) {
         let object = serde_json::from_str::<Json>(line).ok().filter(Json::is_object);

@@ -69,7 +69,7 @@ fn tag_adds_a_last_field() {
         .prints("Title\r\nn,m,to\r\n1,1,\"a;b,\"\"\"\r\n0,0,default\r\n1,x,a;failed\r\n7,failed");
     tag("a.jsonl", "{\"n\":1,\"m\":1} \n{ }\n{\n")
         .prints("{\"n\":1,\"m\":1,\"to\":[\"a\",\"b,\\\"\"]} \n{ \"to\":[\"default\"]}\n{\n");
-    tag("a.csv", "n,m,TO\n").is_refused("`to` already");
+    tag("a.csv", "n,m,TO\n").refused_with("`to` already");
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn why_shows_hop_conditions_and_failures() {
         words(why("s=n / m > 0", "3").ends_with(1)).contains("└─ n / m fails: division by zero")
     );
     assert!(words(why("s=n > 0", "5").ends_with(1)).contains("has 1 cell, not 2"));
-    why("s=n > 0", "6").is_refused("the input has 5");
+    why("s=n > 0", "6").refused_with("the input has 5");
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn functions_and_completions_are_listed() {
     let scratch = Scratch::new();
     assert!(scratch.run(&["functions"]).out.lines().count() > rowshunt::functions().count());
     assert!(scratch.run(&["functions", "UCASE"]).out.starts_with("upper("));
-    scratch.run(&["functions", "uper"]).is_refused("did you mean `upper`");
+    scratch.run(&["functions", "uper"]).refused_with("did you mean `upper`");
     assert!(scratch.run(&["completions", "bash"]).out.contains("--first-match"));
 }
 

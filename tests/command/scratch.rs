@@ -102,7 +102,7 @@ impl Ran {
     }
 
     #[track_caller]
-    pub fn is_refused(self, part: &str) -> Ran {
+    pub fn refused_with(self, part: &str) -> Ran {
         self.ends_with(2).says(part)
     }
 }
