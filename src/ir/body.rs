@@ -61,7 +61,8 @@ where
         let compute = move |row| (self.body)(scratch, A::at(columns, row));
         if A::FIXED_WIDTH
             && R::FIXED_WIDTH
-            && let Some(vector) = block.map_every_row::<R>(kernel, arguments, compute)
+            && let Some(vector) =
+                block.map_every_row::<A, R>(kernel, arguments, columns, &self.body)
         {
             return vector;
         }

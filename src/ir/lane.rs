@@ -16,7 +16,9 @@
 
 #[cfg(feature = "arrow")]
 use super::vector::{Lanes, Vector};
-use crate::value::{Date, Decimal, Interval, Scratch, Timestamp, Value};
+#[cfg(feature = "arrow")]
+use crate::value::Scratch;
+use crate::value::{Date, Decimal, Interval, Timestamp, Value};
 
 /// Stands for `&[Value]` in a kernel's signature.
 pub(crate) struct Array;
@@ -216,6 +218,10 @@ pub(crate) trait Arguments: 'static {
     #[cfg(feature = "arrow")]
     fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a>;
 
+    /// The first `len` of each column. A loop that cuts them itself needs no bounds checks.
+    #[cfg(feature = "arrow")]
+    fn cut<'a>(columns: Self::Columns<'a>, len: usize) -> Self::Columns<'a>;
+
     #[cfg(feature = "arrow")]
     fn at<'a>(columns: Self::Columns<'a>, row: usize) -> Self::Of<'a>;
 }
@@ -240,11 +246,17 @@ macro_rules! arguments {
             #[cfg(feature = "arrow")]
             #[inline]
             fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a> {
-                ($(&vectors[$index].lanes_of::<$lane>(len, scratch)[..len],)*)
+                ($(vectors[$index].lanes_of::<$lane>(len, scratch),)*)
             }
 
             #[cfg(feature = "arrow")]
-            #[inline]
+            #[inline(always)]
+            fn cut<'a>(($($column,)*): Self::Columns<'a>, len: usize) -> Self::Columns<'a> {
+                ($(&$column[..len],)*)
+            }
+
+            #[cfg(feature = "arrow")]
+            #[inline(always)]
             fn at<'a>(($($column,)*): Self::Columns<'a>, row: usize) -> Self::Of<'a> {
                 ($($column[row]),*)
             }

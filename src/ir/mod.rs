@@ -21,7 +21,9 @@ pub(crate) use compare::Comparison;
 pub(crate) use expr::{Expr, Lambda, Node, Place};
 pub(crate) use higher_order::{HigherOrder, Lambdas};
 pub(crate) use kernel::{Hint, Kernel, Purity};
-pub(crate) use lane::{Array, Lane, Map};
+#[cfg(feature = "arrow")]
+pub(crate) use lane::Lane;
+pub(crate) use lane::{Array, Map};
 pub(crate) use ranges::{Domain, Ranges};
 pub(crate) use test::{Test, Truth};
 

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOrAssign, Sub};
 
 use fearless_simd::{Level, dispatch};
 
-use super::lane::Lane;
+use super::lane::{Arguments, Lane};
 use super::{Kernel, Purity};
 use crate::value::{Date, Decimal, Fault, Scratch, Timestamp, Value};
 
@@ -106,12 +106,13 @@ impl Rows {
     pub(crate) fn filter(&self, mut test: impl FnMut(usize) -> bool) -> Rows {
         let mut passed = Rows::NONE;
         for (at, (&word, passed)) in self.0.iter().zip(&mut passed.0).enumerate() {
-            let mut rest = word;
+            let (mut rest, mut bits) = (word, 0);
             while rest != 0 {
                 let bit = rest.trailing_zeros();
-                *passed |= u64::from(test(at * 64 + bit as usize)) << bit;
+                bits |= u64::from(test(at * 64 + bit as usize)) << bit;
                 rest &= rest - 1;
             }
+            *passed = bits;
         }
         passed
     }
@@ -220,22 +221,28 @@ impl<'a> Block<'a, '_> {
 
     /// A plain loop, which the compiler can vectorize. Gives up if few rows are active or any fails.
     #[inline]
-    pub(super) fn map_every_row<R: Lane>(
+    pub(super) fn map_every_row<A: Arguments, R: Lane>(
         &self,
         kernel: &Kernel,
         arguments: &[Vector<'a>],
-        compute: impl Fn(usize) -> Result<R::Of<'a>, Fault>,
+        columns: A::Columns<'a>,
+        body: &impl Fn(&'a Scratch, A::Of<'a>) -> Result<R::Of<'a>, Fault>,
     ) -> Option<Vector<'a>> {
         let rows = self.callable(kernel, arguments);
         if kernel.purity() == Purity::Volatile || rows.count() < self.len / 4 * 3 {
             return None;
         }
-        let mut failed = false;
-        let results = self.scratch.arena().alloc_slice_fill_with(self.len, |row| {
-            compute(row).unwrap_or_else(|_| {
-                failed = true;
-                R::Of::default()
-            })
+        let scratch = self.scratch;
+        let results = scratch.arena().alloc_slice_fill_copy(self.len, R::Of::default());
+        let failed = dispatch!(Level::new(), _ => {
+            let (results, mut failed) = (&mut *results, false);
+            let columns = A::cut(columns, results.len());
+            for (row, result) in results.iter_mut().enumerate() {
+                let computed = body(scratch, A::at(columns, row));
+                failed |= computed.is_err();
+                *result = computed.unwrap_or_default();
+            }
+            failed
         });
         (!failed).then(|| self.finish::<R>(kernel, rows, results))
     }

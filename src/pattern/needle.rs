@@ -198,17 +198,39 @@ impl Needle {
 }
 
 impl<V> Probes<V> {
-    /// A bit for each place from `chunk` on where all the probes match.
+    /// The hits of each chunk in turn. `text` reaches the needle's length less one past the last.
+    #[cfg(feature = "arrow")]
     #[inline(always)]
-    pub(crate) fn hits<S: Simd>(&self, simd: S, text: &[u8], chunk: usize) -> u64
+    pub(crate) fn hits_by_chunk<S: Simd>(&self, simd: S, text: &[u8], hits: &mut [u64])
+    where
+        V: SimdInt<S, Element = u8>,
+    {
+        let chunks = |probe: usize| text[self.0[probe].0..].chunks_exact(V::LEN);
+        for (hits, ((a, b), c)) in hits.iter_mut().zip(chunks(0).zip(chunks(1)).zip(chunks(2))) {
+            *hits = self.compare(simd, [a, b, c]);
+        }
+    }
+
+    #[inline(always)]
+    fn compare<S: Simd>(&self, simd: S, [first, inner, last]: [&[u8]; 3]) -> u64
     where
         V: SimdInt<S, Element = u8>,
     {
         let [a, b, c] = &self.0;
-        let text = &text[chunk..chunk + c.0 + V::LEN];
-        let first = (V::from_slice(simd, &text[..V::LEN]) | a.1).simd_eq(a.2);
-        let inner = (V::from_slice(simd, &text[b.0..][..V::LEN]) | b.1).simd_eq(b.2);
-        let last = (V::from_slice(simd, &text[c.0..]) | c.1).simd_eq(c.2);
+        let first = (V::from_slice(simd, first) | a.1).simd_eq(a.2);
+        let inner = (V::from_slice(simd, inner) | b.1).simd_eq(b.2);
+        let last = (V::from_slice(simd, last) | c.1).simd_eq(c.2);
         (first & inner & last).to_bitmask()
+    }
+
+    /// A bit for each place from `chunk` on where all the probes match.
+    #[inline(always)]
+    fn hits<S: Simd>(&self, simd: S, text: &[u8], chunk: usize) -> u64
+    where
+        V: SimdInt<S, Element = u8>,
+    {
+        let [_, (inner, ..), (last, ..)] = self.0;
+        let text = &text[chunk..chunk + last + V::LEN];
+        self.compare(simd, [&text[..V::LEN], &text[inner..][..V::LEN], &text[last..]])
     }
 }

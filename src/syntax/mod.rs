@@ -13,7 +13,9 @@ mod tokens;
 
 pub(crate) use ast::{Ast, HopOperator, IntervalPart, Kind, Literal, Predicate, Quantifier};
 pub(crate) use ddl::{parse_columns, parse_type};
-pub(crate) use diagnostic::{Diagnostic, Span, nearest};
+#[cfg(feature = "files")]
+pub(crate) use diagnostic::nearest;
+pub(crate) use diagnostic::{Diagnostic, Span};
 pub(crate) use parse::{check_length, parse_hop, parse_sql};
 pub(crate) use report::Source;
 pub use report::{CompileError, Warning};

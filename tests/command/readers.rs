@@ -107,9 +107,11 @@ fn a_record_past_the_limit_stops_the_run_at_its_line() {
 #[test]
 fn a_cell_of_many_lines_may_span_many_buffers() {
     let long = format!("1,\"{}\"\n", ("x".repeat(999) + "\n").repeat(5500));
-    let scratch = Scratch::with("in.csv", format!("a,b\n{long}2,y\n3\n"));
+    let (folder, job) = job("in.csv", &format!("a,b\n{long}2,y\n3\n"), (1 << 20, 2));
     let rules = Builder::default().stream("s", "a = 1");
-    let summary = job(&scratch, "in.csv", (1 << 20, 2)).split(&rules, scratch.path("out")).unwrap();
-    assert!(scratch.text("out/s.csv") == format!("a,b\n{long}"));
+    let summary = job.split(&rules, folder.path().join("out")).unwrap();
+    assert!(
+        std::fs::read_to_string(folder.path().join("out/s.csv")).unwrap() == format!("a,b\n{long}")
+    );
     assert_eq!((summary.default, summary.causes[0].first.number()), (1, 5504));
 }

@@ -124,7 +124,7 @@ pub(super) struct Position {
 }
 
 /// A longer unfinished record is read again only when it has doubled, which keeps the time linear.
-const EAGER_BYTES: usize = 4 << 20;
+const EAGER_BYTES: usize = 256 << 10;
 
 impl Position {
     pub(super) fn new(place: Place) -> Position {

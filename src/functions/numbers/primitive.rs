@@ -9,8 +9,8 @@ use crate::value::{Type, fault};
 pub(super) fn on_integers(operator: Operator, ty: &Type, wraps: bool) -> (Kernel, Type) {
     let (name, bits) = (operator.name(), ty.integer_bits().unwrap_or(64));
     let kernel = match operator {
-        Operator::Add => bounded(name, bits, wraps, i64::overflowing_add),
-        Operator::Subtract => bounded(name, bits, wraps, i64::overflowing_sub),
+        Operator::Add => bounded(name, bits, wraps, add),
+        Operator::Subtract => bounded(name, bits, wraps, subtract),
         Operator::Multiply => bounded(name, bits, wraps, i64::overflowing_mul),
         Operator::Divide | Operator::Quotient => {
             Kernel::fallible::<(i64, i64), i64>(name, move |_, (b, a)| match (a, b) {
@@ -37,6 +37,17 @@ pub(super) fn on_integers(operator: Operator, ty: &Type, wraps: bool) -> (Kernel
         }
     };
     (kernel, ty.clone())
+}
+
+// Unlike the standard library's, these overflow checks compile to vector instructions.
+fn add(a: i64, b: i64) -> (i64, bool) {
+    let sum = a.wrapping_add(b);
+    (sum, (a ^ sum) & (b ^ sum) < 0)
+}
+
+fn subtract(a: i64, b: i64) -> (i64, bool) {
+    let difference = a.wrapping_sub(b);
+    (difference, (a ^ b) & (a ^ difference) < 0)
 }
 
 fn bounded(

@@ -177,6 +177,7 @@ impl Group {
 /// For each class of a key, a bit for each group that this key leads and that can allow the class.
 pub(super) struct Postings {
     key: u32,
+    has_further_classes: bool,
     window: Window,
     first_group: usize,
     words_per_entry: usize,
@@ -184,8 +185,8 @@ pub(super) struct Postings {
 }
 
 impl Postings {
-    fn new(led: &[Placed], first_group: usize, classes: Class) -> Postings {
-        let window = Window::new(led.iter().map(Placed::lead), classes, POSTING_ENTRIES);
+    fn new(led: &[Placed], first_group: usize, classifier: &Classifier) -> Postings {
+        let window = Window::new(led.iter().map(Placed::lead), classifier.count(), POSTING_ENTRIES);
         let words_per_entry = led.len().div_ceil(GROUP_CLAUSES).div_ceil(64);
         let mut groups = vec![0; window.len() * words_per_entry];
         for (at, placed) in led.iter().enumerate() {
@@ -196,6 +197,7 @@ impl Postings {
         }
         Postings {
             key: led[0].lead().key,
+            has_further_classes: classifier.has_further_classes(),
             window,
             first_group,
             words_per_entry,
@@ -208,8 +210,10 @@ impl Postings {
         let class = classes.by_key[self.key as usize];
         for at in 0..self.words_per_entry {
             let word = |class| self.groups[self.window.entry(class) * self.words_per_entry + at];
-            let groups =
-                classes.further(self.key).fold(word(class), |groups, class| groups | word(class));
+            let mut groups = word(class);
+            if self.has_further_classes {
+                classes.further(self.key).for_each(|class| groups |= word(class));
+            }
             set_bits(groups).for_each(|group| visit(self.first_group + at * 64 + group));
         }
     }
@@ -280,11 +284,7 @@ pub(super) fn pack(
 
     let (mut groups, mut postings) = (Vec::new(), Vec::new());
     for led in placed.chunk_by(|a, b| a.lead().key == b.lead().key) {
-        postings.push(Postings::new(
-            led,
-            groups.len(),
-            classifiers[led[0].lead().key as usize].count(),
-        ));
+        postings.push(Postings::new(led, groups.len(), &classifiers[led[0].lead().key as usize]));
         groups.extend(
             led.chunks(GROUP_CLAUSES)
                 .map(|clauses| Group::new(clauses, classifiers, placed.len() > FEW_CLAUSES)),

@@ -19,7 +19,9 @@ mod keys;
 
 use std::fmt;
 
-pub(crate) use self::classes::{Class, Classes, Classifier, NULL_CLASS};
+#[cfg(feature = "arrow")]
+pub(crate) use self::classes::{Class, NULL_CLASS};
+pub(crate) use self::classes::{Classes, Classifier};
 pub(crate) use self::direct::{Verdict, Verdicts};
 use self::groups::{Group, Postings};
 use super::Conjuncts;

@@ -10,6 +10,7 @@ use arrow_array::{
 };
 use arrow_buffer::{ArrowNativeType, BooleanBuffer};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit};
+use fearless_simd::{Level, dispatch};
 
 use super::column::Column;
 use crate::value::{Interval, Scratch, Value};
@@ -72,9 +73,15 @@ impl<'b> Ints<'b> {
         'b: 'a,
     {
         match self {
-            Ints::Narrow(values) => scratch
-                .arena()
-                .alloc_slice_fill_iter(values[rows].iter().map(|&value| value.into())),
+            Ints::Narrow(values) => {
+                let wide = scratch.arena().alloc_slice_fill_copy(rows.len(), 0);
+                dispatch!(Level::new(), _ => {
+                    for (wide, &value) in wide.iter_mut().zip(&values[rows]) {
+                        *wide = value.into();
+                    }
+                });
+                wide
+            }
             Ints::Full(values) => &values[rows],
             Ints::Converted(fill) => filled(fill, rows, scratch),
         }

@@ -9,13 +9,16 @@ use arrow_array::OffsetSizeTrait;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
+use super::select::select;
 use crate::ir::vector::Rows;
 use crate::pattern::Needle;
 use crate::pattern::text_set::{head, head_of_word};
 use crate::value::{Scratch, set_bits};
 
 /// Places are found for this many chunks of 64 bytes at a time, which bounds their memory.
-const CHUNKS: usize = 256;
+const CHUNKS: usize = 1024;
+
+const NEAR: usize = 16;
 
 /// The text of some rows, end to end.
 pub(super) struct Buffer<'a, O> {
@@ -84,7 +87,7 @@ impl<'a, O: OffsetSizeTrait> Buffer<'a, O> {
             Sought::Needle(needle) => needle.len(),
             Sought::Characters(_) => 1,
         };
-        let (start, ends) = (self.offsets[0].as_usize(), &self.offsets[1..]);
+        let (start, ends, mut row) = (self.offsets[0].as_usize(), &self.offsets[1..], 0);
         for from in (0..self.bytes.len()).step_by(64 * CHUNKS) {
             places.clear();
             self.likely_places(sought, from, |place| places.push(place));
@@ -94,9 +97,17 @@ impl<'a, O: OffsetSizeTrait> Buffer<'a, O> {
                 places[verified] = place;
                 verified += usize::from(self.is_at(sought, place));
             }
+            // Where hits are close together, the next one's row is among the next few.
+            let is_dense =
+                verified * NEAR / 3 * self.bytes.len().div_ceil(64 * CHUNKS) > ends.len();
             for &place in &places[..verified] {
                 let at = O::usize_as(start + place);
-                let row = ends.partition_point(|&end| end <= at);
+                row = match ends[row..].first_chunk::<NEAR>() {
+                    Some(near) if is_dense && at < near[NEAR - 1] => {
+                        row + near.iter().map(|&end| u32::from(end <= at)).sum::<u32>() as usize
+                    }
+                    _ => ends.partition_point(|&end| end <= at),
+                };
                 let inside = start + place + width <= ends[row].as_usize();
                 rows.0[row / 64] |= u64::from(inside) << (row % 64);
             }
@@ -126,30 +137,19 @@ impl<'a, O: OffsetSizeTrait> Buffer<'a, O> {
         };
         let bytes = &self.bytes[from..self.bytes.len().min(from + 64 * CHUNKS + reach)];
         let whole_chunks = bytes.len().saturating_sub(reach) / 64;
-        let (mut hit_chunks, mut count) = ([(0, 0); CHUNKS], 0);
-        dispatch!(Level::new(), simd => {
-            let mut record = |chunk: usize, hits: u64| {
-                hit_chunks[count % CHUNKS] = (chunk, hits);
-                count += usize::from(hits != 0);
-            };
-            match sought {
-                Sought::Needle(needle) => {
-                    let probes = needle.probes::<_, u8x64<_>>(simd);
-                    for chunk in 0..whole_chunks {
-                        record(chunk, probes.hits(simd, bytes, 64 * chunk));
-                    }
-                }
-                Sought::Characters(_) => {
-                    for (chunk, bytes) in bytes.as_chunks::<64>().0.iter().enumerate() {
-                        let leading = u8x64::from_slice(simd, bytes).simd_ge(u8x64::splat(simd, 0xc0));
-                        record(chunk, leading.to_bitmask());
-                    }
+        let hits = &mut [0; CHUNKS][..whole_chunks];
+        dispatch!(Level::new(), simd => match sought {
+            Sought::Needle(_) if hits.is_empty() => {}
+            Sought::Needle(needle) => needle.probes::<_, u8x64<_>>(simd).hits_by_chunk(simd, bytes, hits),
+            Sought::Characters(_) => {
+                for (hits, bytes) in hits.iter_mut().zip(bytes.as_chunks::<64>().0) {
+                    *hits = u8x64::from_slice(simd, bytes).simd_ge(u8x64::splat(simd, 0xc0)).to_bitmask();
                 }
             }
         });
-        for &(chunk, hits) in &hit_chunks[..count] {
-            set_bits(hits).for_each(|bit| found(from + 64 * chunk + bit));
-        }
+        select(hits, &Rows::ALL, |hits| hits != 0).for_each(|chunk| {
+            set_bits(hits[chunk]).for_each(|bit| found(from + 64 * chunk + bit));
+        });
         (64 * whole_chunks..bytes.len().saturating_sub(reach))
             .for_each(|place| found(from + place));
     }
