@@ -17,6 +17,7 @@ pub(crate) enum Domain {
 }
 
 const UNTYPED_SCALE: u8 = 18;
+const UNTYPED_ONE: i128 = 2 * 10i128.pow(UNTYPED_SCALE as u32);
 /// Untyped ordinals stop here, and no constant's reaches it.
 const UNTYPED_END: i128 = 1 << 126;
 
@@ -33,13 +34,13 @@ impl Domain {
     }
 
     /// `None` for NULL.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ordinal(self, value: Value<'_>) -> Option<i128> {
         Some(match (self, value) {
             (Domain::Typed, Value::Int(number)) => number.into(),
             (Domain::Typed, Value::Float(number)) => float_ordinal(number).into(),
             (Domain::Typed, Value::Decimal(number)) => number.units(),
-            (Domain::Untyped, Value::Int(number)) => untyped_ordinal(number.into()),
+            (Domain::Untyped, Value::Int(number)) => i128::from(number) * UNTYPED_ONE,
             (Domain::Untyped, Value::Decimal(number)) => untyped_ordinal(number),
             (Domain::Untyped, Value::Float(number)) => untyped_float_ordinal(number),
             (_, Value::Date(date)) => date.0.into(),

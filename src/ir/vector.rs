@@ -199,6 +199,13 @@ impl<'a> Vector<'a> {
             (_, Lanes::Repeated(value)) if !L::ACCEPTS_NULL => {
                 scratch.arena().alloc_slice_fill_copy(len, convert(value))
             }
+            // What a NULL row holds does not matter to a kernel that never sees it.
+            (_, Lanes::Text(texts)) if !L::ACCEPTS_NULL => scratch
+                .arena()
+                .alloc_slice_fill_iter(texts[..len].iter().map(|&text| convert(Value::Text(text)))),
+            (_, Lanes::Values(values)) if !L::ACCEPTS_NULL => scratch
+                .arena()
+                .alloc_slice_fill_iter(values[..len].iter().map(|&value| convert(value))),
             _ => scratch.arena().alloc_slice_fill_with(len, |row| convert(self.get(row))),
         }
     }

@@ -116,7 +116,12 @@ impl<'b> Text<'b> {
             Text::Large(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
             Text::View(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
             #[cfg(feature = "files")]
-            Text::Cells(..) => arena.alloc_slice_fill_iter(rows.map(|row| self.get(row))),
+            Text::Cells(offsets, text) => {
+                let spans = offsets[rows.start..=rows.end].array_windows();
+                arena.alloc_slice_fill_iter(
+                    spans.map(|&[start, end]| &text[start as usize..end as usize]),
+                )
+            }
         }
     }
 

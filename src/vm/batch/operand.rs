@@ -102,6 +102,16 @@ impl<'a> Operand<'a> {
             (Test::Ranges(ranges), Some(values), _) if ranges.domain() == Domain::Typed => {
                 values.in_ranges(ranges, present)
             }
+            (Test::Ranges(ranges), _, Lanes::Values(values)) => {
+                let ordinal = |row: usize| ranges.domain().ordinal(values[row]).unwrap_or_default();
+                match *ranges.as_slice() {
+                    [(low, high)] => present.filter(|row| {
+                        ordinal(row).wrapping_sub(low).cast_unsigned()
+                            <= high.wrapping_sub(low).cast_unsigned()
+                    }),
+                    _ => present.filter(|row| ranges.contains(ordinal(row))),
+                }
+            }
             (_, _, Lanes::Text(texts)) => {
                 present.filter(|row| test.holds_for_text(texts[row], scratch))
             }
