@@ -12,9 +12,21 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let sizes = ([5, 61, 1 << 16, 130][usize::from(choice >> 2) % 4], 1);
-    if choice & 1 == 0 {
-        references::check_csv(text, (choice & 2 != 0).then_some(b'\\'), sizes);
+    if choice & 1 == 1 {
+        let lines = text.split(['\n', '\r']).filter(|line| !is_beyond_serde_json(line));
+        references::check_json(&lines.collect::<Vec<_>>(), "\n", sizes);
     } else {
-        references::check_json(&text.split(['\n', '\r']).collect::<Vec<_>>(), "\n", sizes);
+        // The `csv` crate would drop a byte-order mark, which here stands below the header.
+        let body = text.trim_start_matches('\u{feff}');
+        references::check_csv(body, (choice & 2 != 0).then_some(b'\\'), sizes);
     }
 });
+
+/// serde_json is no judge of a key in another letter case, nor of JSON that it has no value for.
+fn is_beyond_serde_json(line: &str) -> bool {
+    let causes = ["number out of range", "recursion limit", "surrogate", "end of hex escape"];
+    match serde_json::from_str::<serde_json::Value>(line) {
+        Ok(value) => value.get("A").is_some(),
+        Err(error) => causes.iter().any(|cause| error.to_string().contains(cause)),
+    }
+}
