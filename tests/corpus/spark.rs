@@ -27,8 +27,6 @@ fn check(case: &Json, table: &Table) -> Result<(), String> {
         for (plan, builder) in table.builders() {
             let builder =
                 builder.legacy(mode == "legacy").zone(case["zone"].as_str().unwrap_or("UTC"));
-            // Spark reads an undefined variable as nothing, where we refuse it. One case has one.
-            let builder = builder.parameter("v", "");
             check_with(&builder, case, case.get(mode).unwrap_or(&case["ansi"]), table)
                 .map_err(|mismatch| format!("[{mode}, {plan}] {mismatch}"))?;
         }
