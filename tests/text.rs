@@ -7,7 +7,7 @@ fn tight_limits() -> Limits {
     let mut limits = Limits::default();
     limits.value_bytes = 1 << 20;
     limits.regex_steps = 10_000;
-    limits.comparisons = 1_000_000;
+    limits.work = 20_000_000;
     limits
 }
 
@@ -87,9 +87,9 @@ fn results_that_blow_up_fail_their_row() {
 #[test]
 fn quadratic_comparisons_are_bounded() {
     let text = "ab".repeat(10_000);
-    assert_exceeds("comparisons", "levenshtein(s, upper(s))", &text);
-    assert_exceeds("comparisons", "jaro_winkler_similarity(s, upper(s))", &text);
-    assert_exceeds("comparisons", "instr(s, left(s, 10000), 1, 5000)", &text);
+    assert_exceeds("work", "levenshtein(s, upper(s))", &text);
+    assert_exceeds("work", "jaro_winkler_similarity(s, upper(s))", &text);
+    assert_exceeds("work", "instr(s, left(s, 10000), 1, 5000)", &text);
     assert_gives("levenshtein(s, reverse(s), 3)", &text, "2");
 }
 

@@ -8,7 +8,7 @@ mod settings;
 mod untyped;
 mod widen;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 
@@ -34,11 +34,17 @@ pub(crate) struct Binder {
     /// Each cast made so far, beside its operand, which keeps the operand's id in use.
     casts: RefCell<HashMap<CastKey, (Expr, Expr)>>,
     warnings: RefCell<Vec<Diagnostic>>,
+    compiled_bytes: Cell<usize>,
 }
 
 impl Binder {
     pub(crate) fn new(settings: Settings) -> Binder {
-        Binder { settings, casts: RefCell::default(), warnings: RefCell::default() }
+        Binder {
+            settings,
+            casts: RefCell::default(),
+            warnings: RefCell::default(),
+            compiled_bytes: Cell::new(0),
+        }
     }
 
     pub(crate) fn is_legacy(&self) -> bool {
@@ -74,6 +80,16 @@ impl Binder {
     fn fault_of_constant(&self, cast: &Expr) -> Option<Fault> {
         let Node::Call(kernel, operand) = cast.node() else { return None };
         kernel.run(&[operand.first()?.value()?], &Scratch::new(self.settings.limits, None)).err()
+    }
+
+    /// Counts what the program will keep, and which can be far larger than its text.
+    pub(crate) fn count_compiled(&self, bytes: usize) -> Result<(), Diagnostic> {
+        let limit = self.settings.limits.compiled_bytes;
+        self.compiled_bytes.update(|total| total.saturating_add(bytes));
+        if self.compiled_bytes.get() > limit {
+            return Err(Diagnostic::new(Fault::limit("compiled_bytes", limit).message()));
+        }
+        Ok(())
     }
 
     pub(crate) fn warn(&self, warning: Diagnostic) {

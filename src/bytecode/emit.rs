@@ -12,7 +12,7 @@ use super::sharing::Sharing;
 use super::{
     ACCEPT, Address, Application, Exits, Instruction, KeySource, Program, REJECT, SharedValue,
 };
-use crate::ir::{Expr, Hint, Kernel, Node, Place, recurse};
+use crate::ir::{Expr, HigherOrder, Hint, Kernel, Lambda, Node, Place, recurse};
 use crate::value::{Field, Value};
 
 pub(crate) struct Emitter {
@@ -23,6 +23,8 @@ pub(crate) struct Emitter {
     /// The depth of each routine's stack, by its start.
     depths: HashMap<Address, usize>,
     fusing: bool,
+    /// Whether the code may run many times for a row. Fields are then read once, and kept.
+    in_loop: bool,
     routine: Routine,
 }
 
@@ -59,6 +61,7 @@ impl Emitter {
             slots: HashMap::new(),
             depths: HashMap::new(),
             fusing,
+            in_loop: false,
             routine: Routine::default(),
         }
     }
@@ -162,6 +165,7 @@ impl Emitter {
     /// Branches without computing a truth value, if that can be done.
     fn branch_directly(&mut self, condition: &Expr, exits: Exits) -> bool {
         if self.fusing
+            && !self.in_loop
             && let Some(fused) = fuse(condition, exits, &mut self.program)
         {
             self.push(fused);
@@ -175,6 +179,7 @@ impl Emitter {
             Node::Test(subject, test) => {
                 let test = pool(&mut self.program.tests, Arc::clone(test));
                 if self.fusing
+                    && !self.in_loop
                     && !self.sharing.is_shared(subject)
                     && let Some(shortcut) = shortcut(subject, test, exits)
                 {
@@ -233,7 +238,8 @@ impl Emitter {
 
     fn value(&mut self, expr: &Expr) {
         self.within(expr, |this| {
-            if this.sharing.is_shared(expr) {
+            let is_field = matches!(expr.node(), Node::Field(_));
+            if this.sharing.is_shared(expr) || this.in_loop && is_field {
                 let slot = this.slot(expr);
                 this.push(Instruction::Shared(slot));
             } else {
@@ -267,11 +273,7 @@ impl Emitter {
             Node::Call(kernel, arguments) => self.call(kernel, arguments),
             Node::Apply(function, arguments, lambdas) => {
                 arguments.iter().for_each(|argument| self.value(argument));
-                let lambdas = lambdas
-                    .iter()
-                    .map(|lambda| (lambda.parameters.clone(), self.expression(&lambda.body)))
-                    .collect();
-                let application = Application { function: function.clone(), lambdas };
+                let application = self.application(function, lambdas);
                 let application = pool(&mut self.program.applications, application);
                 self.push(Instruction::Apply { application, arguments: arguments.len() as u32 });
             }
@@ -300,6 +302,16 @@ impl Emitter {
                 self.bind(end);
             }
         }
+    }
+
+    fn application(&mut self, function: &HigherOrder, lambdas: &[Lambda]) -> Application {
+        let (first, outer) = (self.program.code.len(), self.in_loop);
+        self.in_loop |= lambdas.iter().any(|lambda| !lambda.parameters.is_empty());
+        let routine = |lambda: &Lambda| (lambda.parameters.clone(), self.expression(&lambda.body));
+        let lambdas = lambdas.iter().map(routine).collect();
+        self.in_loop = outer;
+        let work = self.program.code[first..].iter().map(Instruction::work).sum();
+        Application { function: function.clone(), lambdas, work }
     }
 
     fn call(&mut self, kernel: &Kernel, arguments: &[Expr]) {

@@ -196,6 +196,11 @@ impl Instruction {
         }
     }
 
+    /// The work of running it once, besides that on its operands.
+    pub(super) fn work(&self) -> usize {
+        if matches!(self, Instruction::Call { .. }) { 32 } else { 4 }
+    }
+
     /// The addresses that it can jump to.
     pub(super) fn targets_mut(&mut self) -> &mut [Address] {
         use Instruction::*;

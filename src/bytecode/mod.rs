@@ -39,6 +39,8 @@ pub(crate) struct Application {
     pub(crate) function: HigherOrder,
     /// Each lambda's variables, and the routine that computes its body.
     pub(crate) lambdas: Vec<(Range<u32>, Address)>,
+    /// The most work that the instructions of one call of a lambda take.
+    pub(crate) work: usize,
 }
 
 /// A subexpression that is computed when a row first needs it, and then kept.

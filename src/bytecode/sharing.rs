@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::ir::{Expr, Hint, Node};
+use crate::value::Type;
 
 #[derive(Default)]
 pub(super) struct Sharing {
@@ -32,9 +33,13 @@ impl Sharing {
 /// operands of its own, so the code cannot grow exponentially.
 fn is_repeated(expr: &Expr) -> bool {
     match expr.node() {
-        Node::Constant(_) | Node::Field(_) | Node::Variable(_) => true,
+        Node::Constant(_) | Node::Variable(_) => true,
+        // A host may build a collection each time that it is asked for it.
+        Node::Field(_) => !matches!(expr.ty(), Type::Array(_) | Type::Map(..) | Type::Struct(_)),
         Node::Not(operand) => !matches!(operand.node(), Node::Not(_)),
-        Node::Test(_, test) => !test.is_costly(),
+        Node::Test(subject, test) => {
+            !test.is_costly() && (!matches!(subject.node(), Node::Field(_)) || is_repeated(subject))
+        }
         Node::Call(kernel, arguments) => match kernel.meaning() {
             Hint::Identity => true,
             Hint::Compare(_) => arguments.iter().all(|side| matches!(side.node(), Node::Field(_))),

@@ -9,9 +9,9 @@ use super::members::name_zipped;
 use super::{Checker, literal};
 use crate::bind::{Bound, CastMode};
 use crate::functions::{self, Argument};
-use crate::ir::{Expr, Lambda, Place};
+use crate::ir::{Expr, Lambda, Node, Place};
 use crate::syntax::{Ast, Diagnostic, Kind, Predicate, Quantifier};
-use crate::value::{Limits, Type, recurse};
+use crate::value::{Fault, Limits, Type, recurse};
 
 /// Functions that may be written without brackets, where no field has their name.
 const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
@@ -37,6 +37,12 @@ impl<'c> Scope<'c> {
         if matches!(ast.kind, Kind::Call(_)) {
             let limits = &self.checker.binder.settings.limits;
             check_type_size(expr.ty(), limits).map_err(|error| error.at(ast.span))?;
+        }
+        if let Node::Constant(constant) = expr.node()
+            && !matches!(ast.kind, Kind::Literal(_))
+        {
+            let counted = self.checker.binder.count_compiled(constant.bytes());
+            counted.map_err(|error| error.at(ast.span))?;
         }
         let expr = expr.written(matches!(ast.kind, Kind::Literal(_)));
         Ok(self.checker.memo.constant(expr).at(self.place(ast)))
@@ -208,14 +214,13 @@ impl<'c> Scope<'c> {
 /// A lambda's parameter can be nested in a value many times, and that value again, so a type can
 /// outgrow the text that makes it.
 fn check_type_size(ty: &Type, limits: &Limits) -> Result<(), Diagnostic> {
-    const MOST_PARTS: usize = 100_000;
     let (mut pending, mut parts) = (SmallVec::<[_; 4]>::from_slice(&[(ty, 0)]), 0);
     while let Some((ty, depth)) = pending.pop() {
         parts += 1;
         if depth > limits.nesting {
             return Err(Diagnostic::too_deep(limits.nesting));
-        } else if parts > MOST_PARTS {
-            return Err(Diagnostic::new(format!("the type of this has over {MOST_PARTS} parts")));
+        } else if parts > limits.type_parts {
+            return Err(Diagnostic::new(Fault::limit("type_parts", limits.type_parts).message()));
         }
         match ty {
             Type::Array(element) => pending.push((element, depth + 1)),

@@ -7,7 +7,7 @@ use super::{Call, Function};
 use crate::bind::Bound;
 use crate::ir::{Expr, Kernel, Test};
 use crate::pattern::Like;
-use crate::value::Type;
+use crate::value::{Pace, Type};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function {
@@ -55,18 +55,23 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn like(call: &Call<'_>, text: Expr, pattern: Expr) -> Bound {
+    /// The work of taking a pattern apart, for each of its bytes.
+    const PATTERN_BYTE: usize = 4;
     let escape = escape_character(call)?;
     let like = match Prepared::new(call, &pattern, move |pattern| Like::parse(pattern, escape))? {
         Prepared::Constant(Ok(like)) => return Ok(text.test(Test::Like(like))),
         like => like,
     };
-    let kernel = Kernel::fallible::<(&str, &str), bool>("like", move |_, (text, pattern)| {
+    let kernel = Kernel::fallible::<(&str, &str), bool>("like", move |scratch, (text, pattern)| {
+        scratch.spend(PATTERN_BYTE * pattern.len())?;
         if pattern.contains([escape, '_']) {
-            return like.with(pattern, |like| Ok(like.matches(text)));
+            return like.with(pattern, |like| {
+                scratch.spend(like.work_on(text)).map(|()| like.matches(text))
+            });
         }
         Ok(match_percents(text, pattern).is_some())
     });
-    Ok(kernel.call([text, pattern], Type::Boolean))
+    Ok(kernel.pace(Pace::Quick).call([text, pattern], Type::Boolean))
 }
 
 /// LIKE for a pattern whose only wildcard is `%`. It compiles nothing, since a pattern such as
@@ -108,5 +113,5 @@ fn has_part(
     let kernel = Kernel::new::<(&str, &str), bool>(call.name, move |_, (text, part)| {
         test(text.as_bytes(), part.as_bytes())
     });
-    Ok(kernel.call([text, part], Type::Boolean))
+    Ok(kernel.pace(Pace::Quick).call([text, part], Type::Boolean))
 }

@@ -7,12 +7,18 @@ use thread_local::ThreadLocal;
 
 use crate::bind::Binder;
 use crate::ir::Expr;
+use crate::pattern::CompiledRegex;
 use crate::syntax::Diagnostic;
-use crate::value::Fault;
+use crate::value::{Fault, Scratch};
 
 /// How many texts a thread remembers for one call, and how many bytes one of them may have.
 const RECENT_TEXTS: usize = 64;
 const RECENT_BYTES: usize = 1024;
+const RECENT_REGEX_BYTES: usize = 1 << 20;
+
+/// The work of compiling a regex: for any, and for each byte of the result.
+const WORK_FOR_A_REGEX: usize = 4096;
+const WORK_FOR_A_REGEX_BYTE: usize = 8;
 
 type Compile<T> = Box<dyn Fn(&str) -> Result<T, Fault> + Send + Sync>;
 type Recent<T> = RefCell<HashMap<String, Result<T, Fault>>>;
@@ -59,19 +65,73 @@ impl<T: Send> Prepared<T> {
         text: &str,
         apply: impl FnOnce(&T) -> Result<R, Fault>,
     ) -> Result<R, Fault> {
+        self.with_compiler(text, |compile| Ok((compile(text), text.len() > RECENT_BYTES)), apply)
+    }
+
+    /// `compiler` also tells whether its result is too large to keep beside others.
+    #[inline]
+    fn with_compiler<R>(
+        &self,
+        text: &str,
+        compiler: impl FnOnce(&Compile<T>) -> Result<(Result<T, Fault>, bool), Fault>,
+        apply: impl FnOnce(&T) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
         let mut recent;
         let compiled = match self {
             Prepared::Constant(compiled) => compiled,
             Prepared::PerRow(compile, threads) => {
                 recent = threads.get_or_default().borrow_mut();
-                if (recent.len() >= RECENT_TEXTS || text.len() > RECENT_BYTES)
-                    && !recent.contains_key(text)
-                {
-                    recent.clear();
+                match recent.get(text) {
+                    Some(compiled) => compiled,
+                    None => {
+                        let (compiled, is_large) = compiler(compile)?;
+                        if is_large || recent.len() >= RECENT_TEXTS {
+                            recent.clear();
+                        }
+                        &*recent.entry_ref(text).or_insert(compiled)
+                    }
                 }
-                recent.entry_ref(text).or_insert_with(|| compile(text))
             }
         };
         apply(compiled.as_ref().map_err(Fault::clone)?)
+    }
+}
+
+/// A short regex can take long to compile and much memory to keep, so it is paid for by its size.
+impl<T: Send + CompiledRegex> Prepared<T> {
+    pub(super) fn regex(
+        binder: &Binder,
+        argument: &Expr,
+        compile: impl Fn(&str) -> Result<T, Fault> + Send + Sync + 'static,
+    ) -> Result<Prepared<T>, Diagnostic> {
+        let prepared = Prepared::new(binder, argument, compile)?;
+        let bytes = prepared.constant().map_or(0, T::bytes);
+        binder.count_compiled(bytes).map_err(|error| error.at(argument.span()))?;
+        Ok(prepared)
+    }
+
+    #[inline]
+    pub(super) fn with_regex<R>(
+        &self,
+        scratch: &Scratch,
+        text: &str,
+        apply: impl FnOnce(&T) -> Result<R, Fault>,
+    ) -> Result<R, Fault> {
+        let compiler = |compile: &Compile<T>| {
+            scratch.spend(WORK_FOR_A_REGEX)?;
+            let compiled = compile(text);
+            let bytes = match &compiled {
+                Ok(regex) => regex.bytes(),
+                Err(fault) if fault.is_limit() => scratch.limits().regex_bytes,
+                Err(_) => 0,
+            };
+            let paid = scratch.spend(WORK_FOR_A_REGEX_BYTE.saturating_mul(bytes));
+            // A pattern's own fault says more.
+            if compiled.is_ok() {
+                paid?;
+            }
+            Ok((compiled, text.len() > RECENT_BYTES || bytes > RECENT_REGEX_BYTES))
+        };
+        self.with_compiler(text, compiler, apply)
     }
 }

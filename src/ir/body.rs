@@ -46,6 +46,9 @@ where
             slots[0] = Value::Null;
             return Ok(());
         };
+        if !A::FIXED_WIDTH {
+            kernel.pay(&slots[..count], scratch)?;
+        }
         kernel.store::<R>((self.body)(scratch, arguments), &mut slots[0], scratch)
     }
 
@@ -90,6 +93,7 @@ where
             slots[0] = Value::Null;
             return Ok(());
         }
+        kernel.pay(&slots[..count], scratch)?;
         kernel.store::<R>((self.body)(scratch, &slots[..count]), &mut slots[0], scratch)
     }
 

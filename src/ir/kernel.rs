@@ -14,7 +14,11 @@ use super::lane::{Arguments, Lane};
 #[cfg(feature = "arrow")]
 use super::vector::{Block, Vector};
 use super::{Comparison, Expr, Node};
-use crate::value::{Fault, Limits, Scratch, Type, Value};
+use crate::value::{Fault, Limits, Pace, Scratch, Type, Value};
+
+/// What takes more bytes or work is left for each row, so that a short condition compiles quickly
+/// and to a small program.
+pub(super) const FOLDED_BYTES: usize = 16 << 10;
 
 /// What the optimizer may assume about a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +58,7 @@ pub(crate) struct Kernel {
     null_on_fault: bool,
     purity: Purity,
     hint: Hint,
+    pace: Pace,
     /// Whether it takes its two arguments the other way round from how they are written.
     swapped: bool,
     /// That of the result's type.
@@ -101,6 +106,7 @@ impl Kernel {
             null_on_fault: false,
             purity: Purity::Pure,
             hint: Hint::None,
+            pace: Pace::Linear,
             swapped: false,
             scale: 0,
         }
@@ -135,21 +141,50 @@ impl Kernel {
     }
 
     pub(crate) fn hint(self, hint: Hint) -> Kernel {
-        Kernel { hint, ..self }
+        let pace = match hint {
+            Hint::Identity => Pace::Constant,
+            Hint::Compare(_) | Hint::Reads => Pace::Quick,
+            _ => self.pace,
+        };
+        Kernel { hint, pace, ..self }
+    }
+
+    /// Says that it does less than look at every byte of its arguments.
+    pub(crate) fn pace(self, pace: Pace) -> Kernel {
+        Kernel { pace, ..self }
+    }
+
+    /// The work that one of its arguments makes.
+    pub(crate) fn work_on(&self, argument: Value<'_>, scratch: &Scratch) -> usize {
+        scratch.work_on(argument, self.pace)
+    }
+
+    #[inline(always)]
+    pub(super) fn pay(&self, arguments: &[Value<'_>], scratch: &Scratch) -> Result<(), Box<Fault>> {
+        if arguments.iter().any(|argument| scratch.is_large(argument))
+            && self.pace != Pace::Constant
+        {
+            return self.pay_for_large(arguments, scratch);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn pay_for_large(&self, arguments: &[Value<'_>], scratch: &Scratch) -> Result<(), Box<Fault>> {
+        let pay = |&argument| scratch.spend(self.work_on(argument, scratch));
+        arguments.iter().try_for_each(pay).and_then(|()| scratch.reserve::<u8>(0)).map_err(Box::new)
     }
 
     /// The call of this kernel, or its value if the arguments are constants and it does not fail.
     pub(crate) fn call(mut self, arguments: impl Into<Vec<Expr>>, ty: Type) -> Expr {
-        /// A larger result is built for each row, so that a short condition stays a small program.
-        const FOLDED_BYTES: usize = 16 << 10;
-
         let arguments = arguments.into();
         self.scale = ty.scale();
         if self.purity == Purity::Pure
             && let Some(values) = arguments.iter().map(Expr::value).collect::<Option<Vec<_>>>()
         {
             let value_bytes = FOLDED_BYTES + 4 * size_of_val(values.as_slice());
-            let scratch = Scratch::new(Limits { value_bytes, ..Limits::default() }, None);
+            let scratch =
+                Scratch::new(Limits { value_bytes, work: value_bytes, ..Limits::default() }, None);
             if let Ok(value) = self.run(&values, &scratch) {
                 return Expr::constant(value, ty);
             }
@@ -210,7 +245,8 @@ impl Kernel {
             .map_err(|fault| *fault)
     }
 
-    /// Computes one value with a kernel of one argument that cannot fail, whatever the row's budget.
+    /// Computes one value with a kernel of one argument that cannot fail and has [`Pace::Constant`],
+    /// whatever the row's budget.
     pub(crate) fn run_unlimited<'a>(&self, argument: Value<'a>, scratch: &'a Scratch) -> Value<'a> {
         let mut slot = [argument];
         _ = self.run_in_place(&mut slot, 1, scratch);

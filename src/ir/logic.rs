@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
+use super::kernel::FOLDED_BYTES;
 use super::{Comparison, Domain, Expr, Node, Ranges, Test};
 use crate::value::{Limits, Scratch, Type, Value};
 
@@ -62,13 +63,13 @@ impl Expr {
     /// Applies a test that suits this expression's type.
     pub(crate) fn test(self, test: impl Into<Arc<Test>>) -> Expr {
         let test = test.into();
-        match self.value() {
-            Some(value) => {
-                let scratch = Scratch::new(Limits::default(), None);
-                Expr::constant(test.apply(value, &scratch), Type::Boolean)
+        if let Some(value) = self.value() {
+            let scratch = Scratch::new(Limits { work: FOLDED_BYTES, ..Limits::default() }, None);
+            if test.pay(value, &scratch).is_ok() {
+                return Expr::constant(test.apply(value, &scratch), Type::Boolean);
             }
-            None => Expr::new(Node::Test(self, test), Type::Boolean),
         }
+        Expr::new(Node::Test(self, test), Type::Boolean)
     }
 
     #[expect(clippy::wrong_self_convention, reason = "builds SQL's IS NULL")]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Cased, Ranges};
 use crate::pattern::{Like, Regex, TextSet};
-use crate::value::{Scratch, Value};
+use crate::value::{Fault, QUICK_BYTES, Scratch, Value};
 
 /// SQL's three truth values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +83,35 @@ impl Test {
             Test::Regex(regex) => regex.is_match(text),
             Test::Cased(cased) => cased.holds(text, scratch),
             Test::Null | Test::Ranges(_) | Test::Texts(_) => false,
+        }
+    }
+
+    /// Pays for applying it to `value`.
+    #[inline(always)]
+    pub(crate) fn pay(&self, value: Value<'_>, scratch: &Scratch) -> Result<(), Fault> {
+        match value {
+            Value::Text(text) if scratch.is_long(text.len()) => self.pay_for_long(text, scratch),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn pay_for_long(&self, text: &str, scratch: &Scratch) -> Result<(), Fault> {
+        if matches!(self, Test::Null) {
+            return Ok(());
+        }
+        scratch.spend(self.work_on(text, scratch.work_left()))?;
+        scratch.reserve::<u8>(0)
+    }
+
+    /// The work of applying it to `text`, or some number above `most`.
+    pub(crate) fn work_on(&self, text: &str, most: usize) -> usize {
+        match self {
+            Test::Null => 0,
+            Test::Ranges(_) | Test::Texts(_) => text.len() / QUICK_BYTES,
+            Test::Like(like) => like.work_on(text),
+            Test::Regex(regex) => regex.work_on(text, most),
+            Test::Cased(cased) => text.len() + cased.on_mapped.work_on(text, most),
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::ir::{CHANGING_INTO_ASCII, Cased, Expr, Hint, Node, Test};
 use crate::pattern::{Like, TextSet};
-use crate::value::{Limits, Scratch, Value};
+use crate::value::{Limits, Pace, Scratch, Value};
 
 /// Searches for a substring alone. The index finds those in the text as it is, while for an
 /// equality or a prefix it is better off mapping the text once.
@@ -22,6 +22,8 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
         return None;
     };
     let scratch = Scratch::new(Limits::default(), None);
+    // The test as a whole is paid for.
+    let mapping = mapping.clone().pace(Pace::Constant);
     let mapped = |text: &str| match mapping.run_unlimited(Value::Text(text), &scratch) {
         Value::Text(mapped) => mapped.to_owned(),
         _ => String::new(),
@@ -65,8 +67,7 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
         }
         _ => return None,
     };
-    let (mapping, on_mapped, on_unmapped) =
-        (mapping.clone(), Arc::clone(test), Box::new(on_unmapped));
+    let (on_mapped, on_unmapped) = (Arc::clone(test), Box::new(on_unmapped));
     Some(operand.clone().test(Test::Cased(Cased {
         mapping,
         on_mapped,

@@ -4,7 +4,7 @@
 //! right, so nothing backtracks.
 
 use super::Needle;
-use crate::value::{Fault, fault};
+use crate::value::{Fault, QUICK_BYTES, fault};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Like {
@@ -98,6 +98,19 @@ impl Like {
             from = segment.end_of_first(text, from)?;
         }
         Some(())
+    }
+
+    /// The most work that matching `text` can take.
+    pub(crate) fn work_on(&self, text: &str) -> usize {
+        let at_ends = [&self.first].into_iter().chain(&self.last).map(Segment::work).sum::<usize>();
+        // Each place where a segment's first literal stands is an attempt at the rest of it.
+        let attempts = self.middle.iter().filter(|segment| segment.0.len() > 1);
+        let searching = match attempts.map(Segment::work).max() {
+            Some(attempt) => text.len().saturating_mul(attempt),
+            None if self.searches() => text.len() / QUICK_BYTES,
+            None => 0,
+        };
+        searching.saturating_add(at_ends + self.middle.len())
     }
 
     /// The text, if the pattern has no wildcard.
@@ -199,6 +212,11 @@ impl Segment {
         if *skipped > 0 || !literal.is_empty() {
             self.0.push((std::mem::take(skipped), Needle::new(&std::mem::take(literal))));
         }
+    }
+
+    /// That of comparing it with the text at one place.
+    fn work(&self) -> usize {
+        self.0.iter().map(|(skipped, needle)| (*skipped).max(1) + needle.len() / QUICK_BYTES).sum()
     }
 
     fn as_literal(&self) -> Option<&str> {

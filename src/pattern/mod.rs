@@ -9,5 +9,5 @@ pub(crate) mod text_set;
 pub(crate) use like::Like;
 pub(crate) use needle::Needle;
 pub(crate) use needle_set::{NeedleSet, Sought};
-pub(crate) use regex::{CharSet, Extent, Matcher, Regex, Searcher};
+pub(crate) use regex::{CharSet, CompiledRegex, Extent, Matcher, Regex, Searcher};
 pub(crate) use text_set::TextSet;

@@ -120,8 +120,9 @@ fn run_streams<'r>(
     tally: &mut Tally,
 ) -> Result<(), OverBudget> {
     let mut streams = streams.peekable();
+    scratch.reset();
     while streams.peek().is_some() {
-        scratch.reset();
+        scratch.release().map_err(|_| OverBudget)?;
         let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
         for (stream, &active) in streams.by_ref() {
             let active = if compiled.first_match { active - tally.decided() } else { active };

@@ -66,6 +66,22 @@ impl Constant {
         }
     }
 
+    /// The memory that its contents take.
+    pub(crate) fn bytes(&self) -> usize {
+        let part = |part: &Constant| size_of::<(Constant, Value)>() + part.bytes();
+        match self {
+            Constant::Scalar(_) => 0,
+            Constant::Text(text) => text.len(),
+            Constant::Binary(bytes) => bytes.len(),
+            Constant::Array(list) | Constant::Struct(list) => {
+                list.borrow_owner().iter().map(part).sum()
+            }
+            Constant::Map(pairs) => {
+                pairs.borrow_owner().iter().map(|(k, v)| part(k) + part(v)).sum()
+            }
+        }
+    }
+
     #[inline]
     pub(crate) fn value(&self) -> Value<'_> {
         match self {

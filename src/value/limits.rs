@@ -13,20 +13,24 @@ pub struct Limits {
     pub condition_bytes: usize,
     /// Levels of nesting. A flat AND, OR or IN list, or a Hop group, is one level.
     pub nesting: usize,
+    /// Parts of one computed type, which lambdas can make far larger than their text.
+    pub type_parts: usize,
     /// Streams in one router.
     pub streams: usize,
+    /// Bytes of the regexes and the computed constants of one router.
+    pub compiled_bytes: usize,
     /// Bytes in one record of an input file.
     pub record_bytes: usize,
     /// Bytes of the values built for one row.
     pub value_bytes: usize,
     /// Lambda calls for one row.
     pub lambda_calls: usize,
-    /// Pairs of characters that one call of a function such as `levenshtein` compares.
-    pub comparisons: usize,
+    /// Work for one row, which bounds its time. A unit is about one byte that a function looks at.
+    pub work: usize,
     /// Bytes of one compiled regex, and of the choices that a match keeps open.
     pub regex_bytes: usize,
-    /// Steps that one call takes with a regex that has look-around, back-references or atomic
-    /// groups, besides a few for each byte of its text.
+    /// Steps for one row in regexes that have look-around, back-references or atomic groups,
+    /// besides a few for each byte of their texts.
     pub regex_steps: usize,
 }
 
@@ -35,11 +39,13 @@ impl Default for Limits {
         Limits {
             condition_bytes: 16 << 20,
             nesting: 256,
+            type_parts: 100_000,
             streams: 100_000,
+            compiled_bytes: 512 << 20,
             record_bytes: 64 << 20,
             value_bytes: 64 << 20,
             lambda_calls: 10_000_000,
-            comparisons: 500_000_000,
+            work: 1_000_000_000,
             regex_bytes: 10 << 20,
             regex_steps: 10_000_000,
         }
@@ -52,11 +58,13 @@ impl Limits {
         Some(match name {
             "condition_bytes" => &mut self.condition_bytes,
             "nesting" => &mut self.nesting,
+            "type_parts" => &mut self.type_parts,
             "streams" => &mut self.streams,
+            "compiled_bytes" => &mut self.compiled_bytes,
             "record_bytes" => &mut self.record_bytes,
             "value_bytes" => &mut self.value_bytes,
             "lambda_calls" => &mut self.lambda_calls,
-            "comparisons" => &mut self.comparisons,
+            "work" => &mut self.work,
             "regex_bytes" => &mut self.regex_bytes,
             "regex_steps" => &mut self.regex_steps,
             _ => return None,

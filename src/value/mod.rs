@@ -16,6 +16,7 @@ mod scratch;
 mod show;
 pub(crate) mod time;
 mod types;
+mod work;
 
 pub(crate) use bits::set_bits;
 pub(crate) use constant::Constant;
@@ -32,6 +33,7 @@ pub(crate) use scratch::Budgeted;
 pub use scratch::Scratch;
 pub use time::{Date, Interval, Timestamp};
 pub use types::{DayTimeUnit, Type, YearMonthUnit};
+pub(crate) use work::{Pace, QUICK_BYTES};
 
 /// One cell of a row, or the result of an expression. It borrows its contents.
 ///

@@ -6,6 +6,7 @@ use std::fmt;
 use bumpalo::Bump;
 use bumpalo::collections::{String as BumpString, Vec as BumpVec};
 
+use super::work::Meter;
 use super::{Fault, Limits, Timestamp};
 
 /// Holds the values that are built for a row, and is reused for the next.
@@ -18,7 +19,7 @@ pub struct Scratch {
     touched: Cell<bool>,
     now: Cell<Option<Timestamp>>,
     fixed_now: Option<Timestamp>,
-    lambda_calls: Cell<usize>,
+    pub(super) meter: Meter,
     limits: Limits,
 }
 
@@ -29,7 +30,7 @@ impl Scratch {
             touched: Cell::new(false),
             now: Cell::new(fixed_now),
             fixed_now,
-            lambda_calls: Cell::new(0),
+            meter: Meter::new(),
             limits,
         }
     }
@@ -76,7 +77,7 @@ impl Scratch {
 
     #[inline]
     pub(crate) fn arena(&self) -> &Bump {
-        self.touched.set(true);
+        self.touch();
         &self.arena
     }
 
@@ -97,15 +98,6 @@ impl Scratch {
         Ok(())
     }
 
-    /// Fails if comparing each of `these` characters with each of `those` would take too long.
-    #[inline]
-    pub(crate) fn afford_comparisons(&self, these: usize, those: usize) -> Result<(), Fault> {
-        if these.saturating_mul(those) > self.limits.comparisons {
-            return Err(Fault::limit("comparisons", self.limits.comparisons));
-        }
-        Ok(())
-    }
-
     /// As [`Scratch::reserve`] for an array, with Spark's own fault where Spark would fail too.
     pub(crate) fn reserve_elements(&self, count: usize) -> Result<(), Fault> {
         const LONGEST_IN_SPARK: usize = i32::MAX as usize - 15;
@@ -115,22 +107,20 @@ impl Scratch {
         })
     }
 
-    pub(crate) fn limits(&self) -> &Limits {
+    /// The router's limits, for a row or function that builds values from a host's own.
+    #[inline]
+    pub fn limits(&self) -> &Limits {
         &self.limits
     }
 
-    pub(crate) fn count_lambda_call(&self) -> Result<(), Fault> {
+    #[inline]
+    pub(super) fn touch(&self) {
         self.touched.set(true);
-        self.lambda_calls.set(self.lambda_calls.get() + 1);
-        if self.lambda_calls.get() > self.limits.lambda_calls {
-            return Err(Fault::limit("lambda_calls", self.limits.lambda_calls));
-        }
-        Ok(())
     }
 
     /// The current time, read at most once for a row.
     pub(crate) fn now(&self) -> Timestamp {
-        self.touched.set(true);
+        self.touch();
         let now = self.now.get().unwrap_or_else(Timestamp::now);
         self.now.set(Some(now));
         now
@@ -142,12 +132,20 @@ impl Scratch {
         std::mem::replace(&mut self.fixed_now, now)
     }
 
+    /// Drops the values, and pays for having built them. The counters go on.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn release(&mut self) -> Result<(), Fault> {
+        let built = self.used();
+        self.arena.reset();
+        self.spend(built / super::QUICK_BYTES)
+    }
+
     #[inline]
     pub(crate) fn reset(&mut self) {
         if self.touched.replace(false) {
             self.arena.reset();
             self.now.set(self.fixed_now);
-            self.lambda_calls.set(0);
+            self.meter = Meter::new();
         }
     }
 }

@@ -150,7 +150,8 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         self.convert(field as usize, value, address)
     }
 
-    /// Runs a fused instruction, unless it is another kind or meets a value of an unexpected type.
+    /// Runs a fused instruction, unless it is another kind or meets a value of an unexpected type,
+    /// or one so long that the work on it counts.
     #[inline(always)]
     fn step_fused(&self, instruction: &Instruction) -> Option<Address> {
         let within = |ordinal: i64, low: i64, high: i64, exits: &Exits| {
@@ -186,14 +187,14 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 other => if_null(other, exits),
             },
             Instruction::TextTest { field, test, ref exits } => match self.read(field) {
-                Value::Text(text) => {
+                Value::Text(text) if !self.scratch.is_long(text.len()) => {
                     Some(exits.on_bool(test_text(self.program, test, text, self.scratch)))
                 }
                 other => if_null(other, exits),
             },
             Instruction::Shortcut { kind, field, test, ref exits } => {
                 let value = self.read(field);
-                kind.holds(value)
+                (kind.holds(value) && !self.scratch.is_large(&value))
                     .then(|| exits.on(test_value(self.program, test, value, self.scratch)))
             }
             Instruction::TextIn { field, test, ref exits, sketches: [a, b, c] } => {
@@ -260,7 +261,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 }
                 Instruction::Test(test) => {
                     top -= 1;
-                    stack[top] = program.tests[test as usize].apply(stack[top], scratch).into();
+                    stack[top] = self.test(test, stack[top], address)?.into();
                 }
                 Instruction::SkipIfNull { arguments, to } => {
                     top -= 1;
@@ -283,7 +284,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 }
                 Instruction::BranchOnTest { test, ref exits } => {
                     top -= 1;
-                    address = exits.on(program.tests[test as usize].apply(stack[top], scratch));
+                    address = exits.on(self.test(test, stack[top], address)?);
                     continue;
                 }
                 _ => {
@@ -297,6 +298,13 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         Ok(address)
     }
 
+    #[inline(always)]
+    fn test(&self, test: u32, value: Value<'a>, address: Address) -> Run<'a, Truth> {
+        let (test, scratch) = (&self.program.tests[test as usize], self.scratch);
+        test.pay(value, scratch).map_err(|fault| stop(fault, address, scratch.slice(&[value])))?;
+        Ok(test.apply(value, scratch))
+    }
+
     /// Runs any fused instruction, whatever its fields hold.
     #[inline(never)]
     fn step_on_fields(&mut self, instruction: &Instruction, address: Address) -> Run<'a, Address> {
@@ -308,7 +316,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
             | Instruction::TextTest { field, test, exits }
             | Instruction::TextIn { field, test, exits, .. } => {
                 let value = self.field(field.into(), address)?;
-                exits.on(test_value(self.program, test, value, self.scratch))
+                exits.on(self.test(test, value, address)?)
             }
             Instruction::IntIn { field, exits, low, high }
             | Instruction::FloatIn { field, exits, low, high }
@@ -384,7 +392,8 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     ) -> Run<'a, Value<'a>> {
         let scratch = self.scratch;
         let mut caller = Caller { machine: self, stack, application, stopped: None };
-        (application.function.body)(scratch, arguments, &mut caller)
+        scratch
+            .counting_all(|| (application.function.body)(scratch, arguments, &mut caller))
             .and_then(|value| scratch.reserve::<u8>(0).map(|()| value))
             .map_err(|fault| match caller.stopped {
                 Some(inner) if inner.fault == fault => inner,
@@ -446,7 +455,7 @@ struct Caller<'m, 'a, R: ?Sized> {
 
 impl<'a, R: Row + ?Sized> Lambdas<'a> for Caller<'_, 'a, R> {
     fn call(&mut self, lambda: usize, arguments: &[Value<'a>]) -> Result<Value<'a>, Fault> {
-        self.machine.scratch.count_lambda_call()?;
+        self.machine.scratch.count_lambda_call(self.application.work)?;
         let (parameters, start) = &self.application.lambdas[lambda];
         let frame = self.machine.frame();
         if frame.variables.len() < parameters.end as usize {

@@ -124,3 +124,101 @@ fn a_host_can_change_the_limits() {
     );
     assert_stopped(run(with(|limits| limits.streams = 0), "true", 0, ""), "streams");
 }
+
+/// A budget that a debug build uses up at once.
+fn with_little_work() -> Builder {
+    let mut limits = Limits::default();
+    limits.work = 3_000_000;
+    builder().limits(limits)
+}
+
+fn any_of(count: usize, term: impl Fn(usize) -> String) -> String {
+    (0..count).map(term).collect::<Vec<_>>().join(" OR ")
+}
+
+/// Letters in which no short stretch repeats often.
+fn coin_flips(count: usize) -> String {
+    let states = std::iter::successors(Some(1_u64), |state| {
+        Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1))
+    });
+    states.take(count).map(|state| if state >> 63 == 0 { 'a' } else { 'b' }).collect()
+}
+
+#[test]
+fn products_of_sizes_run_out_of_work() {
+    let in_lambda = |body: &str| format!("exists(sequence(1, 20000), x -> {body})");
+    let text = coin_flips(100_000) + "c";
+    for condition in [
+        in_lambda("instr(s, string(x)) > 0"),
+        in_lambda("instr(repeat('a', 10000), string(x)) > 0"),
+        in_lambda("if(x > 0, s, '') LIKE '%d%'"),
+        in_lambda(
+            "levenshtein(substr('the quick brown fox', x % 2), 'jumps over the lazy dog') = 0",
+        ),
+        in_lambda("'a' RLIKE concat('[b-y]{20}', x)"),
+        in_lambda(&any_of(100, |at| format!("x * {at} < 0"))),
+        in_lambda("size(transform(array(x), y -> s)) = 0"),
+        format!("exists(array(array(array(s))), a -> {})", in_lambda("hash(a, x) IS NULL")),
+        any_of(300, |at| format!("instr(s, '{at}') > 0")),
+        any_of(300, |at| format!("s LIKE '%c%a%{}'", "%b".repeat(at))),
+        any_of(300, |at| format!("instr(repeat('a', 100000), '{at}') > 0")),
+        format!("s LIKE '%{}d%'", "a_".repeat(100)),
+        "s RLIKE '[ab]*a[ab]{60}[de]'".to_owned(),
+        "regexp_count(s, '[ab]*[de]|a') = 0".to_owned(),
+    ] {
+        let result = run(with_little_work(), &condition, 1, &text);
+        assert!(result.is_err(), "{condition:.80}");
+        assert_stopped(result, "the limit work");
+    }
+}
+
+#[test]
+fn cheap_work_on_large_values_is_not_charged_by_their_size() {
+    let words: Vec<_> = (0..200).map(|at| format!("c{at}d|e{at}f")).collect();
+    for condition in [
+        "exists(array(sequence(1, 9000)), a -> forall(a, x -> a[x - 1] = x AND size(a) > 0))",
+        "forall(sequence(1, 9000), x -> octet_length(if(x > 0, s, '')) > x)",
+        &format!("s NOT RLIKE '{}'", words.join("|")),
+    ] {
+        let result = run(with_little_work(), condition, 1, &coin_flips(100_000));
+        assert_eq!(result, Ok(true), "{condition:.80}");
+    }
+}
+
+#[test]
+fn each_row_of_a_batch_has_its_own_budget() {
+    let router = with_little_work()
+        .stream("slow", "exists(sequence(1, n), x -> instr(s, string(x)) > 0)")
+        .stream("quick", "n > 0");
+    let (text, counts) = ("a".repeat(100_000), [200, 200, 5000, 200]);
+    let columns: [(_, ArrayRef); 2] = [
+        ("n", Arc::new(Int32Array::from(counts.to_vec()))),
+        ("s", Arc::new(StringArray::from(vec![text.as_str(); 4]))),
+    ];
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let outcome = router.build().unwrap().vm().route_batch(&batch).unwrap();
+    assert_eq!(outcome.failed(), vec![false, false, true, false].into());
+    assert_eq!(outcome.stream(1).true_count(), 4);
+}
+
+#[test]
+fn regex_steps_add_up_over_a_row() {
+    let mut limits = Limits::default();
+    limits.regex_steps = 20_000;
+    let calls = |count| any_of(count, |at| format!(r"s RLIKE r'^(a|aa)+(a*)\2[^a{at}]'"));
+    assert_eq!(run(builder().limits(limits), &calls(1), 0, "aaaaaaaaaa"), Ok(false));
+    assert_stopped(run(builder().limits(limits), &calls(50), 0, "aaaaaaaaaa"), "regex_steps");
+}
+
+#[test]
+fn a_short_text_cannot_compile_to_a_huge_program() {
+    let mut limits = Limits::default();
+    limits.compiled_bytes = 100_000;
+    for term in
+        ["s = repeat('#', 4000)", "s RLIKE '[a-z]{500}#+'", "regexp_count(s, '[a-z]{500}#') = 1"]
+    {
+        let terms = |count| any_of(count, |at| term.replace('#', &at.to_string()));
+        assert_eq!(run(builder().limits(limits), &terms(1), 0, "a"), Ok(false));
+        assert_stopped(run(builder().limits(limits), &terms(50), 0, "a"), "compiled_bytes");
+    }
+}

@@ -108,7 +108,7 @@ fn shared_parts_count_each_time() {
 #[test]
 fn a_type_cannot_outgrow_its_text() {
     let doubling = nest("exists(array(struct(n, n)), n -> ", "true", ")", 60);
-    assert_eq!(answer(&doubling), "refused: the type of this has over 100000 parts");
+    assert_past("type_parts", &answer(&doubling));
     let deepening = format!("exists({}, n -> ", nest("array(", "n", ")", 100));
     assert_past("nesting", &answer(&nest(&deepening, "true", ")", 3)));
 }

@@ -35,9 +35,6 @@ pub const ROWSHUNT_MAP: u32 = 12;
 /// `items`: the members, in the order of the type.
 pub const ROWSHUNT_STRUCT: u32 = 13;
 
-/// Stops an array that holds itself.
-const DEEPEST: usize = 256;
-
 /// Bytes that need not end in NUL.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -102,8 +99,12 @@ impl RowshuntValue {
         let data = &self.data;
         let bytes = || self.bytes().map(|bytes| if copy { scratch.slice(bytes) } else { bytes });
         let items = || {
-            if depth >= DEEPEST {
-                return Err(Error::invalid("it is nested too deeply"));
+            // This also stops an array that holds itself.
+            let nesting = scratch.limits().nesting;
+            if depth >= nesting {
+                return Err(Error::invalid(format_args!(
+                    "it is nested too deeply: the limit nesting ({nesting}) is exceeded"
+                )));
             }
             let items = slice(data.items.values, data.items.count, "items.values")?;
             let mut error = None;

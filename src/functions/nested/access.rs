@@ -5,7 +5,7 @@ use super::joining::as_untyped_array;
 use crate::bind::{Binder, Bound};
 use crate::ir::{Array, Expr, Kernel, Map};
 use crate::syntax::Diagnostic;
-use crate::value::{Decimal, Fault, Scratch, Type, Value, fault, is_same_name};
+use crate::value::{Decimal, Fault, Pace, Scratch, Type, Value, fault, is_same_name};
 
 /// `base[key]`, and `base.name` with the name as a string constant.
 pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
@@ -17,7 +17,7 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
         (Type::Struct(members), Some(name)) => {
             let at = position(members, name)?;
             let kernel = Kernel::new::<Value, Value>("member", move |_, of| member(of, at));
-            Ok(kernel.call([base], members[at].1.clone()))
+            Ok(kernel.pace(Pace::Constant).call([base], members[at].1.clone()))
         }
         (Type::Struct(_), None) => {
             Err(Diagnostic::new("a struct's member is chosen by a constant name").at(key.span()))
@@ -45,7 +45,10 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
                 // Spark keeps only the low half of a bigint.
                 item(items, (index as i32).into()).ok_or_else(outside)
             });
-            Ok(kernel.null_on_fault(binder.is_legacy()).call([base, index], (**element).clone()))
+            Ok(kernel
+                .pace(Pace::Constant)
+                .null_on_fault(binder.is_legacy())
+                .call([base, index], (**element).clone()))
         }
         (Type::Map(key_type, value_type), _) => {
             let key = binder.coerce(key, key_type)?;
@@ -61,7 +64,7 @@ pub(super) fn map_value(map: Expr, key: Expr, value_type: &Type) -> Expr {
         let entry = entries.iter().find(|&&(known, _)| is_equal(known, key));
         entry.map_or(Value::Null, |&(_, value)| value)
     });
-    kernel.call([map, key], value_type.clone())
+    kernel.pace(Pace::Picking).call([map, key], value_type.clone())
 }
 
 fn position(members: &[(String, Type)], name: &str) -> Result<usize, Diagnostic> {
@@ -95,7 +98,7 @@ fn untyped(binder: &Binder, base: Expr, key: Expr) -> Expr {
     let kernel = Kernel::fallible::<(Value, Value), Value>("extract", |scratch, (base, key)| {
         untyped_part(scratch, base, key)
     });
-    kernel.null_on_fault(binder.is_legacy()).call([base, key], Type::Any)
+    kernel.pace(Pace::Picking).null_on_fault(binder.is_legacy()).call([base, key], Type::Any)
 }
 
 /// The value's own kind decides: an object has members, and an array has elements and the members

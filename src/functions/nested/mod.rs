@@ -12,14 +12,16 @@ pub(super) mod sets;
 mod value_set;
 pub(super) mod vectors;
 
-use crate::value::{Fault, Scratch, Value};
+use crate::value::{Fault, QUICK_BYTES, Scratch, Value};
 
 /// Gives back a value that was built from others, if it is within the limits.
 ///
 /// A collection shares its parts, so it can stand for far more than the memory that it takes, and
 /// whatever compares or prints it would pay for that. So each part counts as often as it occurs.
 fn within_limits<'a>(scratch: &Scratch, built: Value<'a>) -> Result<Value<'a>, Fault> {
-    weigh(scratch, built, scratch.limits().nesting, &mut 0).map(|()| built)
+    let mut bytes = 0;
+    let weighed = weigh(scratch, built, scratch.limits().nesting, &mut bytes);
+    weighed.and(scratch.spend(bytes / QUICK_BYTES)).map(|()| built)
 }
 
 fn weigh(

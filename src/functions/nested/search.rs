@@ -6,7 +6,7 @@ use crate::bind::{Bound, Reader, Widening};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Kernel, Map};
 use crate::syntax::Diagnostic;
-use crate::value::{Fault, Type, Value, fault};
+use crate::value::{Fault, Pace, Type, Value, fault};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function {
@@ -50,7 +50,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
             let kernel = Kernel::new::<(Array, i64), Value>("get", |_, (items, index)| {
                 item(items, index).unwrap_or_default()
             });
-            Ok(kernel.call([array, call.arg_as(1, &Type::Int)?], element))
+            Ok(kernel.pace(Pace::Constant).call([array, call.arg_as(1, &Type::Int)?], element))
         },
     },
     Function {
@@ -141,7 +141,7 @@ fn size(call: &Call<'_>, collection: Expr) -> Bound {
         }),
         _ => return Err(call.bad_argument(0, "an array or a map")),
     };
-    Ok(kernel.null_on_fault(call.is_legacy()).call([collection], Type::Int))
+    Ok(kernel.pace(Pace::Constant).null_on_fault(call.is_legacy()).call([collection], Type::Int))
 }
 
 fn element_at(call: &Call<'_>, null_outside: bool) -> Bound {
@@ -152,7 +152,9 @@ fn element_at(call: &Call<'_>, null_outside: bool) -> Bound {
                 Kernel::fallible::<(Array, i64), Value>("element_at", move |_, (items, index)| {
                     counted_from_one(items, index, null_outside)
                 });
-            Ok(kernel.call([collection, call.small_integer(1)?], (*element).clone()))
+            Ok(kernel
+                .pace(Pace::Constant)
+                .call([collection, call.small_integer(1)?], (*element).clone()))
         }
         Type::Map(..) => {
             let (map, key, value) = map_and_key(call, Widening::Tightest)?;
@@ -169,7 +171,7 @@ fn element_at(call: &Call<'_>, null_outside: bool) -> Bound {
                     };
                     if legacy { Ok(found.unwrap_or_default()) } else { found }
                 });
-            Ok(kernel.call([collection, call.arg(1)?], Type::Any))
+            Ok(kernel.pace(Pace::Picking).call([collection, call.arg(1)?], Type::Any))
         }
         _ => Err(call.bad_argument(0, "an array or a map")),
     }

@@ -88,7 +88,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
 /// Whether the Java pattern `regex` matches `text`. Both are strings, and either may be NULL.
 pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Extent) -> Bound {
     let limits = binder.settings.limits;
-    let matcher = Prepared::new(binder, &regex, move |regex| Matcher::new(regex, extent, &limits))?;
+    let matcher =
+        Prepared::regex(binder, &regex, move |regex| Matcher::new(regex, extent, &limits))?;
     let test = match matcher {
         Prepared::Constant(Ok(Matcher::Texts(texts))) => {
             Test::texts(texts.iter().map(String::as_str))
@@ -97,8 +98,8 @@ pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Exte
         Prepared::Constant(Ok(Matcher::Linear(regex))) => Test::Regex(regex),
         matcher => {
             let kernel =
-                Kernel::fallible::<(&str, &str), bool>("rlike", move |_, (text, regex)| {
-                    matcher.with(regex, |matcher| matcher.is_match(text))
+                Kernel::fallible::<(&str, &str), bool>("rlike", move |scratch, (text, regex)| {
+                    matcher.with_regex(scratch, regex, |matcher| matcher.is_match(text, scratch))
                 });
             return Ok(kernel.call([text, regex], Type::Boolean));
         }
@@ -108,7 +109,7 @@ pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Exte
 
 fn prepare(binder: &Binder, regex: &Expr) -> Result<Prepared<Searcher>, Diagnostic> {
     let limits = binder.settings.limits;
-    Prepared::new(binder, regex, move |regex| Searcher::new(regex, &limits))
+    Prepared::regex(binder, regex, move |regex| Searcher::new(regex, &limits))
 }
 
 /// What is known of a call whose first two arguments are a text and a regex.
@@ -165,7 +166,7 @@ fn extract(call: &Call<'_>) -> Bound {
     let kernel = Kernel::fallible::<(&str, &str, i64), &str>(
         call.name,
         move |scratch, (text, regex, group)| {
-            searcher.with(regex, |searcher| {
+            searcher.with_regex(scratch, regex, |searcher| {
                 let mut matches = searcher.matches(scratch, text, group as usize);
                 match matches.advance()? {
                     Some(_) => Ok(matches.group(existing_group(searcher, group)?)),
@@ -182,7 +183,7 @@ fn extract_all(call: &Call<'_>) -> Bound {
     let kernel = Kernel::fallible::<(&str, &str, i64), Array>(
         call.name,
         move |scratch, (text, regex, group)| {
-            searcher.with(regex, |searcher| {
+            searcher.with_regex(scratch, regex, |searcher| {
                 let mut matches = searcher.matches(scratch, text, group as usize);
                 let mut found = scratch.vec(0);
                 while matches.advance()?.is_some() {
@@ -200,7 +201,7 @@ fn substr(call: &Call<'_>) -> Bound {
     let (search, searcher) = Search::new(call)?;
     let kernel =
         Kernel::fallible::<(&str, &str), Option<&str>>(call.name, move |scratch, (text, regex)| {
-            searcher.with(regex, |searcher| {
+            searcher.with_regex(scratch, regex, |searcher| {
                 let mut matches = searcher.matches(scratch, text, 0);
                 Ok(matches.advance()?.map(|_| matches.group(0)).filter(|found| !found.is_empty()))
             })
@@ -212,8 +213,9 @@ fn instr(call: &Call<'_>) -> Bound {
     let (search, searcher) = Search::new(call)?;
     let kernel =
         Kernel::fallible::<(&str, &str, i64), i64>(call.name, move |scratch, (text, regex, _)| {
-            let before =
-                searcher.with(regex, |searcher| searcher.matches(scratch, text, 0).advance())?;
+            let before = searcher.with_regex(scratch, regex, |searcher| {
+                searcher.matches(scratch, text, 0).advance()
+            })?;
             Ok(before.map_or(0, |before| char_count(before) as i64 + 1))
         });
     search.with(call.arg_or(2, &Type::Int, 0)?).call(kernel, Type::Int)
@@ -222,7 +224,7 @@ fn instr(call: &Call<'_>) -> Bound {
 fn count(call: &Call<'_>) -> Bound {
     let (search, searcher) = Search::new(call)?;
     let kernel = Kernel::fallible::<(&str, &str), i64>(call.name, move |scratch, (text, regex)| {
-        searcher.with(regex, |searcher| {
+        searcher.with_regex(scratch, regex, |searcher| {
             let (mut matches, mut count) = (searcher.matches(scratch, text, 0), 0);
             while matches.advance()?.is_some() {
                 count += 1;

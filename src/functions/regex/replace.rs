@@ -21,7 +21,9 @@ pub(super) fn bind(call: &Call<'_>) -> Bound {
     let kernel = Kernel::fallible::<(&str, &str, &str, i64), &str>(
         call.name,
         move |scratch, (text, regex, replacement, start)| {
-            searcher.with(regex, |searcher| replace(scratch, searcher, text, replacement, start))
+            searcher.with_regex(scratch, regex, |searcher| {
+                replace(scratch, searcher, text, replacement, start)
+            })
         },
     );
     search.with(replacement).with(start).call(kernel, Type::String)

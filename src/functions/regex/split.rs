@@ -17,7 +17,9 @@ pub(super) fn bind(call: &Call<'_>) -> Bound {
         "split",
         move |scratch, (text, regex, limit)| {
             let limit = if limit > 0 { limit as usize } else { usize::MAX };
-            searcher.with(regex, |searcher| split(scratch, text, (regex, searcher), limit))
+            searcher.with_regex(scratch, regex, |searcher| {
+                split(scratch, text, (regex, searcher), limit)
+            })
         },
     );
     search.with(call.arg_or(2, &Type::Int, -1)?).call(kernel, Type::array(Type::String))
@@ -33,9 +35,10 @@ pub(super) fn bind_map(call: &Call<'_>) -> Bound {
     let kernel = Kernel::fallible::<(&str, &str, &str), Value>(
         call.name,
         move |scratch, (text, outer, inner)| {
-            let entries = between
-                .with(outer, |searcher| split(scratch, text, (outer, searcher), usize::MAX))?;
-            within.with(inner, |searcher| {
+            let entries = between.with_regex(scratch, outer, |searcher| {
+                split(scratch, text, (outer, searcher), usize::MAX)
+            })?;
+            within.with_regex(scratch, inner, |searcher| {
                 let mut map = MapBuilder::new(scratch, entries.len())?;
                 for entry in entries {
                     let Value::Text(entry) = entry else { continue };

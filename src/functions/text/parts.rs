@@ -6,7 +6,7 @@ use super::{after_chars, at_least_zero, before_chars, char_count, takes_binary, 
 use crate::bind::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Kernel};
-use crate::value::Type;
+use crate::value::{Pace, Type};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function {
@@ -76,7 +76,7 @@ fn length(call: &Call<'_>) -> Bound {
         return size(call, 1);
     }
     let kernel = Kernel::new::<&str, i64>("length", |_, text| char_count(text) as i64);
-    call.apply(&[Type::String], Type::Int, kernel)
+    call.apply(&[Type::String], Type::Int, kernel.pace(Pace::Quick))
 }
 
 fn size(call: &Call<'_>, per_byte: i64) -> Bound {
@@ -84,7 +84,7 @@ fn size(call: &Call<'_>, per_byte: i64) -> Bound {
         true => Kernel::new::<&[u8], i64>(call.name, move |_, bytes| bytes.len() as i64 * per_byte),
         false => Kernel::new::<&str, i64>(call.name, move |_, text| text.len() as i64 * per_byte),
     };
-    Ok(kernel.call([text_or_binary(call, 0)?], Type::Int))
+    Ok(kernel.pace(Pace::Constant).call([text_or_binary(call, 0)?], Type::Int))
 }
 
 fn overlay(call: &Call<'_>) -> Bound {
@@ -130,7 +130,7 @@ fn substring(subject: Expr, start: Expr, length: Expr) -> Expr {
             chars_at(text, start, length)
         })
     };
-    kernel.call([subject, start, length], ty)
+    kernel.pace(Pace::Quick).call([subject, start, length], ty)
 }
 
 #[inline]

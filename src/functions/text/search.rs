@@ -7,7 +7,7 @@ use crate::bind::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Kernel};
 use crate::pattern::Needle;
-use crate::value::{Fault, Scratch, Type, Value, fault};
+use crate::value::{Fault, Pace, Scratch, Type, Value, fault};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function {
@@ -125,7 +125,7 @@ fn instr(call: &Call<'_>) -> Bound {
         let kernel = Kernel::new::<(&str, &str), i64>("instr", move |_, (text, part)| {
             position(text, finder.find(text, part, 0))
         });
-        return Ok(kernel.call([text, part], Type::Int));
+        return Ok(kernel.pace(Pace::Quick).call([text, part], Type::Int));
     }
     let kernel = Kernel::fallible::<(&str, &str, i64, i64), i64>(
         "instr",
@@ -166,7 +166,7 @@ fn locate(call: &Call<'_>) -> Bound {
             },
         );
     let without_start = (start.clone().is_null(), Expr::constant(0, Type::Int));
-    Ok(Expr::case([without_start], kernel.call([part, text, start], Type::Int)))
+    Ok(Expr::case([without_start], kernel.pace(Pace::Quick).call([part, text, start], Type::Int)))
 }
 
 fn substring_index(call: &Call<'_>) -> Bound {

@@ -63,7 +63,7 @@ fn parse_url(call: &Call<'_>, lenient: bool) -> Bound {
     }
     // Spark pastes the key into a regex as it is.
     let (key, limits) = (strict_text(call, 2)?, call.settings.limits);
-    let searcher = Prepared::new(call, &key, move |key| {
+    let searcher = Prepared::regex(call, &key, move |key| {
         Searcher::new(&format!("(&|^){key}=([^&]*)"), &limits)
     })?;
     let kernel = Kernel::fallible::<(&str, &str, &str), Option<&str>>(
@@ -74,7 +74,7 @@ fn parse_url(call: &Call<'_>, lenient: bool) -> Bound {
                 Some(Err(fault)) if !lenient => return Err(fault),
                 _ => return Ok(None),
             };
-            searcher.with(key, |searcher| {
+            searcher.with_regex(scratch, key, |searcher| {
                 let mut matches = searcher.matches(scratch, query, 2);
                 Ok(matches.advance()?.map(|_| matches.group(2)))
             })

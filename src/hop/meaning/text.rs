@@ -8,7 +8,7 @@ use crate::hop::vocabulary::TextFunction;
 use crate::ir::{Comparison, Kernel};
 use crate::pattern::{Extent, Matcher};
 use crate::syntax::{Diagnostic, Span};
-use crate::value::Type;
+use crate::value::{Scratch, Type};
 
 /// What a regex's `.` does not match, and so neither do the wildcards of Hop's LIKE.
 pub(in crate::hop) const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
@@ -72,7 +72,8 @@ impl Meaning<'_> {
         if let Some(regex) = regex.expr.text() {
             let matcher = Matcher::new(regex, Extent::Whole, &self.binder().settings.limits);
             let matcher = matcher.map_err(|fault| Diagnostic::new(fault.message()).at(span))?;
-            may_match_empty = matcher.is_match("") != Ok(false);
+            let scratch = Scratch::new(self.binder().settings.limits, None);
+            may_match_empty = matcher.is_match("", &scratch) != Ok(false);
         }
         let guard = if may_match_empty { self.present(&left)? } else { self.not_null(&left)? };
         let guards = guard.and(self.not_null(&regex)?);

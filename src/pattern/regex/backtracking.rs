@@ -14,16 +14,18 @@ use super::sets::CharSet;
 use super::tree::{Case, Node};
 use super::{Slot, slot, too_large};
 use crate::pattern::Needle;
-use crate::value::{Fault, Limits, recurse};
+use crate::value::{Fault, Limits, Scratch, recurse};
 
 /// Steps that are granted besides the limit, so that a long text alone does not use it up.
 const STEPS_FOR_A_BYTE: usize = 32;
+const WORK_FOR_A_STEP: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct Backtracking {
     program: Program,
     required: Needle,
     is_anchored: bool,
+    bytes: usize,
     limits: Limits,
     memory: ThreadLocal<RefCell<Memory>>,
 }
@@ -55,23 +57,46 @@ impl Backtracking {
         Backtracking {
             is_anchored: matches!(program.ops.first(), Some(Op::Anchor(Anchor::Start))),
             program,
+            bytes: tree.bytes(),
             required: Needle::new(&tree.longest_literal()),
             limits: *limits,
             memory: ThreadLocal::new(),
         }
     }
 
-    /// The steps that all searches in a text may take together.
-    pub(super) fn budget(&self, text: &str) -> usize {
-        self.limits.regex_steps.saturating_add(STEPS_FOR_A_BYTE * text.len())
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
     }
 
-    pub(crate) fn is_match(&self, text: &str) -> Result<bool, Fault> {
-        self.find(text, 0, 0, &mut self.budget(text), &mut [])
+    /// The steps that all searches in a text may take before they count towards the limit.
+    pub(super) fn grant(text: &str) -> usize {
+        STEPS_FOR_A_BYTE * text.len()
     }
 
-    /// Finds the first match at or after `from`.
+    pub(crate) fn is_match(&self, text: &str, scratch: &Scratch) -> Result<bool, Fault> {
+        self.find(text, 0, 0, (scratch, &mut Backtracking::grant(text)), &mut [])
+    }
+
+    /// Finds the first match at or after `from`, on the steps that are granted and then the row's.
     pub(super) fn find(
+        &self,
+        text: &str,
+        from: usize,
+        previous_end: usize,
+        (scratch, granted): (&Scratch, &mut usize),
+        slots: &mut [Slot],
+    ) -> Result<bool, Fault> {
+        let affordable = scratch.work_left() / WORK_FOR_A_STEP + 1;
+        let budget = granted.saturating_add(scratch.regex_steps_left()).min(affordable);
+        let mut left = budget;
+        let found = self.search(text, from, previous_end, &mut left, slots);
+        let taken = budget - left;
+        scratch.count_regex_steps(taken.saturating_sub(*granted));
+        *granted = granted.saturating_sub(taken);
+        scratch.spend(taken.saturating_mul(WORK_FOR_A_STEP)).and(found)
+    }
+
+    fn search(
         &self,
         text: &str,
         from: usize,
@@ -274,8 +299,7 @@ impl Attempt<'_> {
     #[inline]
     fn spend(&mut self, steps: usize) -> Result<(), Fault> {
         let left = self.steps.checked_sub(steps);
-        *self.steps =
-            left.ok_or_else(|| Fault::limit("regex_steps", self.regex.limits.regex_steps))?;
-        Ok(())
+        *self.steps = left.unwrap_or(0);
+        left.map(drop).ok_or_else(|| Fault::limit("regex_steps", self.regex.limits.regex_steps))
     }
 }

@@ -8,11 +8,12 @@ use regex_syntax::hir::{Capture, Class, Hir, Look, Repetition};
 use thread_local::ThreadLocal;
 
 use super::anchor::Anchor;
+use super::effort::Effort;
 use super::simulation::Simulation;
 use super::tree::Node;
 use super::{Slot, too_large};
 use crate::pattern::Needle;
-use crate::value::{Fault, Limits};
+use crate::value::{Fault, Limits, QUICK_BYTES};
 
 #[derive(Debug)]
 pub(crate) struct Regex {
@@ -22,6 +23,7 @@ pub(crate) struct Regex {
     caches: ThreadLocal<Box<RefCell<meta::Cache>>>,
     /// For the texts on which an anchor is not simple, if there can be any.
     exact: Option<Box<Simulation>>,
+    effort: Effort,
 }
 
 impl Regex {
@@ -57,12 +59,34 @@ impl Regex {
             simple,
             caches: ThreadLocal::new(),
             exact: if all_simple { None } else { Some(Box::new(Simulation::new(tree, limits)?)) },
+            effort: Effort::new(tree, hir),
         }))
     }
 
     #[inline]
     pub(crate) fn is_match(&self, text: &str) -> bool {
         self.may_match(text) && self.search(text)
+    }
+
+    /// The work of telling whether `text` matches, or some number above `most`.
+    pub(crate) fn work_on(&self, text: &str, most: usize) -> usize {
+        let quick = text.len() / QUICK_BYTES;
+        if quick > most || !self.may_match(text) {
+            quick
+        } else if text.len() > most || self.exact_for(text).is_some() {
+            text.len().saturating_mul(self.worst_rate())
+        } else {
+            self.effort.of_matching(text)
+        }
+    }
+
+    /// The most work that a search takes for a byte of text.
+    pub(super) fn worst_rate(&self) -> usize {
+        self.effort.worst_rate
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.simple.memory_usage()
     }
 
     /// A literal that every match contains.

@@ -7,6 +7,7 @@ mod anchor;
 mod backtracking;
 mod class;
 mod cursor;
+mod effort;
 mod linear;
 mod parse;
 mod program;
@@ -25,7 +26,7 @@ pub(crate) use self::search::Searcher;
 pub(crate) use self::sets::CharSet;
 use self::tree::Node;
 use super::Like;
-use crate::value::{Fault, Limits};
+use crate::value::{Fault, Limits, Scratch};
 
 /// How much of a text a pattern has to match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,12 +115,34 @@ impl Matcher {
         })
     }
 
-    pub(crate) fn is_match(&self, text: &str) -> Result<bool, Fault> {
+    pub(crate) fn is_match(&self, text: &str, scratch: &Scratch) -> Result<bool, Fault> {
         match self {
             Matcher::Texts(texts) => Ok(texts.iter().any(|known| known == text)),
             Matcher::Like(like) => Ok(like.matches(text)),
-            Matcher::Linear(regex) => Ok(regex.is_match(text)),
-            Matcher::Backtracking(regex) => regex.is_match(text),
+            Matcher::Linear(regex) => {
+                if scratch.is_long(text.len()) {
+                    scratch.spend(regex.work_on(text, scratch.work_left()))?;
+                }
+                Ok(regex.is_match(text))
+            }
+            Matcher::Backtracking(regex) => regex.is_match(text, scratch),
+        }
+    }
+}
+
+/// A compiled regex, which can be far larger than its pattern. The time that compiling it took is
+/// in proportion.
+pub(crate) trait CompiledRegex {
+    /// About how much memory it takes.
+    fn bytes(&self) -> usize;
+}
+
+impl CompiledRegex for Matcher {
+    fn bytes(&self) -> usize {
+        match self {
+            Matcher::Texts(_) | Matcher::Like(_) => 0,
+            Matcher::Linear(regex) => regex.bytes(),
+            Matcher::Backtracking(regex) => regex.bytes(),
         }
     }
 }

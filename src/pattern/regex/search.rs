@@ -4,16 +4,15 @@ use super::backtracking::Backtracking;
 use super::parse::Groups;
 use super::simulation::Simulation;
 use super::tree::Node;
-use super::{Regex, Slot, compile, slot};
+use super::{CompiledRegex, Regex, Slot, compile, slot};
 use crate::pattern::Needle;
 use crate::value::{Fault, Limits, Scratch};
 
 /// What Java makes of half a surrogate pair when it writes UTF-8.
 const HALF: &str = "?";
 
-/// One linear search may read on to the end of the text, so many of them can take quadratic time.
-/// Once they could have read so many bytes, the backtracking engine takes over, as it counts.
-const UNCOUNTED_BYTES: usize = 1 << 28;
+/// The work of finding one match, however near it is.
+const WORK_FOR_A_MATCH: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct Searcher {
@@ -76,11 +75,20 @@ impl Searcher {
             scratch,
             text,
             slots: scratch.arena().alloc_slice_fill_copy(slots, None),
-            uncounted_bytes: UNCOUNTED_BYTES,
-            steps: self.counted.budget(text),
+            is_long: scratch.is_long(text.len()),
+            granted_steps: Backtracking::grant(text),
             end: 0,
             state: State::AfterText,
             splits_pairs: true,
+        }
+    }
+}
+
+impl CompiledRegex for Searcher {
+    fn bytes(&self) -> usize {
+        match &self.method {
+            Method::Linear(regex) => self.counted.bytes() + regex.bytes(),
+            _ => self.counted.bytes(),
         }
     }
 }
@@ -91,8 +99,9 @@ pub(crate) struct Matches<'s, 'a> {
     scratch: &'a Scratch,
     text: &'a str,
     slots: &'a mut [Slot],
-    uncounted_bytes: usize,
-    steps: usize,
+    /// Whether the work on this text counts.
+    is_long: bool,
+    granted_steps: usize,
     /// Where the last match ended.
     end: usize,
     state: State,
@@ -175,6 +184,16 @@ impl<'a> Matches<'_, 'a> {
         Ok(self.find(None, HALVES, middle)?.is_some_and(|(start, _)| start == middle))
     }
 
+    /// A linear search may read on to the end of the text, and does not tell how far it went. So it
+    /// pays for the worst case, while the row has plenty left; after that the backtracking engine
+    /// takes over, which pays for the steps that it takes.
+    #[inline]
+    fn affords_linear(&self, regex: &Regex, bytes: usize) -> bool {
+        let (scratch, worst) = (self.scratch, bytes.saturating_mul(regex.worst_rate()));
+        let plenty = || scratch.work_left().saturating_sub(scratch.limits().work / 2);
+        !self.is_long || worst <= plenty() && scratch.spend(worst).is_ok()
+    }
+
     #[inline]
     fn find(
         &mut self,
@@ -182,6 +201,9 @@ impl<'a> Matches<'_, 'a> {
         text: &str,
         from: usize,
     ) -> Result<Option<(usize, usize)>, Fault> {
+        if self.is_long {
+            self.scratch.spend(WORK_FOR_A_MATCH)?;
+        }
         let found = match (&self.searcher.method, exact) {
             (Method::Literal(needle), _) => {
                 let start = needle.find(&text.as_bytes()[from..]).map(|start| from + start);
@@ -191,16 +213,16 @@ impl<'a> Matches<'_, 'a> {
                     })
                     .is_some()
             }
-            (Method::Linear(regex), exact) if self.uncounted_bytes > 0 => {
-                let slowness = if exact.is_some() { 32 } else { 1 };
-                self.uncounted_bytes =
-                    self.uncounted_bytes.saturating_sub(slowness * (text.len() - from));
+            (Method::Linear(regex), exact) if self.affords_linear(regex, text.len() - from) => {
                 match exact {
                     Some(exact) => exact.find(text, from, self.slots),
                     None => regex.find(text, from, self.slots),
                 }
             }
-            _ => self.searcher.counted.find(text, from, self.end, &mut self.steps, self.slots)?,
+            _ => {
+                let budget = (self.scratch, &mut self.granted_steps);
+                self.searcher.counted.find(text, from, self.end, budget, self.slots)?
+            }
         };
         Ok(self.ends(0).filter(|_| found))
     }

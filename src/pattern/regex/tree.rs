@@ -57,6 +57,15 @@ impl Node {
         }
     }
 
+    /// The memory that the tree takes.
+    pub(super) fn bytes(&self) -> usize {
+        let parts = match self {
+            Node::Set(set) => size_of_val(set.ranges()),
+            _ => self.children().iter().map(Node::bytes).sum(),
+        };
+        size_of::<Node>() + parts
+    }
+
     /// The nodes that match one after another, with groups opened.
     pub(super) fn steps<'n>(&'n self, steps: &mut Vec<&'n Node>) {
         match self {

@@ -20,11 +20,11 @@ use crate::vm::{Machine, Stop};
 /// A block needs more than one row is allowed. Its rows must be run one at a time.
 pub(crate) struct OverBudget;
 
-type Run<T> = Result<T, OverBudget>;
+pub(super) type Run<T> = Result<T, OverBudget>;
 
 /// Runs routines for one block of rows.
 pub(crate) struct BlockMachine<'a> {
-    program: &'a Program,
+    pub(super) program: &'a Program,
     pub(super) fields: Fields<'a>,
     pub(super) len: usize,
     pub(super) scratch: &'a Scratch,
@@ -177,12 +177,14 @@ impl<'a> BlockMachine<'a> {
             Instruction::Branch(exits) => (exits, truths(&self.pop(), active)),
             Instruction::BranchOnTest { test, exits } => {
                 let subject = self.pop();
-                (exits, self.test(&subject, &program.tests[test as usize], active))
+                (exits, self.test(&subject, &program.tests[test as usize], active)?)
             }
             Instruction::FieldTest { field, test, exits }
             | Instruction::TextTest { field, test, exits }
             | Instruction::TextIn { field, test, exits, .. } => {
-                (exits, self.fields.test(field.into(), &program.tests[test as usize], active))
+                let test = &program.tests[test as usize];
+                self.pay_for_field_test(field.into(), test, active)?;
+                (exits, self.fields.test(field.into(), test, active))
             }
             Instruction::FieldIsNull { field, exits } => (
                 exits,
@@ -257,19 +259,20 @@ impl<'a> BlockMachine<'a> {
             Instruction::Test(test) => {
                 let subject = self.pop();
                 let Truths { known: present, trues } =
-                    self.test(&subject, &program.tests[test as usize], active);
+                    self.test(&subject, &program.tests[test as usize], active)?;
                 Vector { present, lanes: Lanes::Bool(trues.flags(self.len, self.scratch)) }
             }
             _ => unreachable!("lambdas run on the row VM, and `step` runs the jumps"),
         }))
     }
 
-    fn test(&self, subject: &Operand<'a>, test: &Test, active: &Rows) -> Truths {
+    fn test(&self, subject: &Operand<'a>, test: &Test, active: &Rows) -> Run<Truths> {
         let known = subject.present(active);
-        match test {
+        self.pay_for_test(subject, test, &known)?;
+        Ok(match test {
             Test::Null => Truths { known: *active, trues: *active - known },
             _ => Truths { trues: subject.select(test, &known, self.scratch), known },
-        }
+        })
     }
 
     fn shared(&mut self, slot: u32, active: &mut Rows) -> Run<Operand<'a>> {
@@ -306,6 +309,7 @@ impl<'a> BlockMachine<'a> {
         active: &mut Rows,
     ) -> Run<Operand<'a>> {
         let base = self.stack.len() - count as usize;
+        self.pay_for_call(kernel, &self.stack[base..], active)?;
         if let Some(coded) = call_on_dictionary(kernel, &self.stack[base..], self.scratch) {
             self.stack.truncate(base);
             return Ok(coded);

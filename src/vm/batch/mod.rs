@@ -11,6 +11,7 @@ mod shortlist;
 mod text;
 #[cfg(feature = "files")]
 mod untyped;
+mod work;
 
 pub(crate) use column::Columns;
 pub(crate) use machine::{BlockMachine, OverBudget};

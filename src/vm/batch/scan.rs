@@ -46,6 +46,11 @@ impl<'a, O: OffsetSizeTrait> Buffer<'a, O> {
         }
     }
 
+    pub(super) fn longest(&self) -> usize {
+        let lengths = self.offsets.iter().zip(&self.offsets[1..]).map(|(&start, &end)| end - start);
+        dispatch!(Level::new(), _ => lengths.fold(O::zero(), O::max).as_usize())
+    }
+
     /// The head of each row's text.
     pub(super) fn heads(&self, scratch: &'a Scratch) -> &'a [u64] {
         let (bytes, offsets, starts) =

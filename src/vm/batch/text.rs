@@ -30,6 +30,7 @@ pub(super) struct TextBlock<'a> {
     rows: Range<usize>,
     scratch: &'a Scratch,
     heads: OnceCell<&'a [u64]>,
+    longest: OnceCell<usize>,
 }
 
 /// Evaluates `$packed` on the block's buffer, whatever its offsets' type, or `$viewed` on its views.
@@ -53,12 +54,23 @@ macro_rules! by_layout {
 
 impl<'a> TextBlock<'a> {
     pub(super) fn new(text: Text<'a>, rows: Range<usize>, scratch: &'a Scratch) -> TextBlock<'a> {
-        TextBlock { text, rows, scratch, heads: OnceCell::new() }
+        TextBlock { text, rows, scratch, heads: OnceCell::new(), longest: OnceCell::new() }
     }
 
     #[inline]
     pub(super) fn get(&self, row: usize) -> &'a str {
         self.text.get(self.rows.start + row)
+    }
+
+    /// The length of the longest text, NULL or not.
+    pub(super) fn longest(&self) -> usize {
+        *self.longest.get_or_init(|| {
+            let of_view = |view: &u128| *view as u32 as usize;
+            by_layout!(self,
+                buffer => buffer.longest(),
+                array => array.views()[self.rows.clone()].iter().map(of_view).max().unwrap_or(0)
+            )
+        })
     }
 
     /// The `active` rows, none of them NULL, that pass `test`.

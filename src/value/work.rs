@@ -1,0 +1,147 @@
+//! The work that one row may cause, which is what bounds its time.
+//!
+//! A unit is about what it takes to look at one byte. Outside lambdas each instruction runs at most
+//! once for a row, so only long operands have to be counted there, and an ordinary row counts
+//! nothing. Inside a lambda everything counts.
+
+use std::cell::Cell;
+
+use super::{Fault, Scratch, Value};
+
+/// Outside lambdas, no shorter text is counted.
+const SHORT_BYTES: usize = 1024;
+
+/// A search in vector instructions gets through so many bytes for a unit.
+pub(crate) const QUICK_BYTES: usize = 8;
+
+/// The units for looking at one element of a collection.
+const ELEMENT: usize = 8;
+
+/// What a row has used up.
+#[derive(Debug)]
+pub(super) struct Meter {
+    work: Cell<usize>,
+    lambda_calls: Cell<usize>,
+    regex_steps: Cell<usize>,
+    short_bytes: Cell<usize>,
+}
+
+impl Meter {
+    pub(super) fn new() -> Meter {
+        let zero = || Cell::new(0);
+        let short_bytes = Cell::new(SHORT_BYTES);
+        Meter { work: zero(), lambda_calls: zero(), regex_steps: zero(), short_bytes }
+    }
+}
+
+/// How a function's work grows with its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    /// It does not.
+    Constant,
+    /// It picks a part of a collection: at once from an array, and by a search from a map.
+    Picking,
+    /// It searches, counts or compares many bytes at a time.
+    Quick,
+    /// It may look at every byte. A function that does more has to spend the rest itself.
+    Linear,
+}
+
+impl Scratch {
+    /// Whether work on so many bytes has to be counted.
+    #[inline(always)]
+    pub(crate) fn is_long(&self, bytes: usize) -> bool {
+        bytes > self.meter.short_bytes.get()
+    }
+
+    /// Whether work on this value has to be counted.
+    #[inline(always)]
+    pub(crate) fn is_large(&self, value: &Value<'_>) -> bool {
+        match value {
+            Value::Text(text) => self.is_long(text.len()),
+            Value::Binary(bytes) => self.is_long(bytes.len()),
+            other => matches!(other, Value::Array(_) | Value::Map(_) | Value::Struct(_)),
+        }
+    }
+
+    /// Runs `lambdas` with even short operands counted.
+    #[inline]
+    pub(crate) fn counting_all<T>(&self, lambdas: impl FnOnce() -> T) -> T {
+        self.touch();
+        let outer = self.meter.short_bytes.replace(0);
+        let result = lambdas();
+        self.meter.short_bytes.set(outer);
+        result
+    }
+
+    #[inline]
+    pub(crate) fn work_left(&self) -> usize {
+        self.limits().work - self.meter.work.get()
+    }
+
+    /// Pays for work. If that is too much, the row has none left, so that nothing can be tried
+    /// again and again.
+    #[inline]
+    pub(crate) fn spend(&self, units: usize) -> Result<(), Fault> {
+        self.touch();
+        let left = self.work_left();
+        self.meter.work.set(self.meter.work.get() + units.min(left));
+        if units > left { Err(Fault::limit("work", self.limits().work)) } else { Ok(()) }
+    }
+
+    /// Pays for comparing each of `these` characters with each of `those`.
+    #[inline]
+    pub(crate) fn afford_comparisons(&self, these: usize, those: usize) -> Result<(), Fault> {
+        self.spend(these.saturating_mul(those))
+    }
+
+    /// The work that one argument makes for a function, or some number past what the row has left.
+    pub(crate) fn work_on(&self, argument: Value<'_>, pace: Pace) -> usize {
+        match (pace, argument) {
+            (Pace::Constant, _) | (Pace::Picking, Value::Array(_) | Value::Struct(_)) => 0,
+            (Pace::Picking, Value::Map(entries)) => ELEMENT * entries.len(),
+            _ => {
+                let bytes_for_a_unit = if pace == Pace::Linear { 1 } else { QUICK_BYTES };
+                let mut units = 0;
+                add_work(argument, bytes_for_a_unit, self.work_left(), &mut units);
+                units
+            }
+        }
+    }
+
+    /// Pays for one call of a lambda whose instructions take `units`.
+    #[inline]
+    pub(crate) fn count_lambda_call(&self, units: usize) -> Result<(), Fault> {
+        let (calls, limit) = (&self.meter.lambda_calls, self.limits().lambda_calls);
+        calls.set(calls.get() + 1);
+        if calls.get() > limit {
+            return Err(Fault::limit("lambda_calls", limit));
+        }
+        self.spend(units)
+    }
+
+    /// The steps that regexes may still backtrack for this row.
+    pub(crate) fn regex_steps_left(&self) -> usize {
+        self.limits().regex_steps.saturating_sub(self.meter.regex_steps.get())
+    }
+
+    pub(crate) fn count_regex_steps(&self, steps: usize) {
+        self.touch();
+        self.meter.regex_steps.set(self.meter.regex_steps.get().saturating_add(steps));
+    }
+}
+
+fn add_work(value: Value<'_>, bytes_for_a_unit: usize, most: usize, units: &mut usize) {
+    let mut add_part = |part: Value<'_>| {
+        *units += ELEMENT;
+        add_work(part, bytes_for_a_unit, most, units);
+        *units <= most
+    };
+    match value {
+        Value::Text(text) => *units += text.len() / bytes_for_a_unit,
+        Value::Binary(bytes) => *units += bytes.len() / bytes_for_a_unit,
+        Value::Array(parts) | Value::Struct(parts) => _ = parts.iter().copied().all(add_part),
+        Value::Map(entries) => _ = entries.iter().all(|&(k, v)| add_part(k) && add_part(v)),
+        _ => {}
+    }
+}
