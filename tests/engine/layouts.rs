@@ -7,7 +7,7 @@ use arrow_array::types::*;
 use arrow_array::*;
 use arrow_buffer::i256;
 use arrow_schema::{DataType, Field};
-use rowshunt::{Router, Schema};
+use rowshunt::{Builder, Router, Schema};
 
 fn batch(column: impl Array + 'static) -> RecordBatch {
     let unread = Time32SecondArray::from(vec![0; column.len()]);
@@ -15,18 +15,21 @@ fn batch(column: impl Array + 'static) -> RecordBatch {
         .unwrap()
 }
 
-/// `column` is a value, NULL, and another value, which prints as `last` and alone meets `condition`.
+/// `column` is a value, NULL, and another value, which prints as `last` and alone meets `condition`,
+/// whether the field is typed or not.
 #[track_caller]
 fn check(column: impl Array + 'static, condition: &str, last: &str) {
     let whole = batch(column);
     let builder = Router::builder(&Schema::from_arrow(&whole.schema()));
-    let mut vm =
-        builder.clone().stream("last", condition).stream("null", "c IS NULL").build().unwrap().vm();
-    for start in 0..=3 {
-        let batch = whole.slice(start, 3 - start);
-        let outcome = vm.route_batch(&batch).unwrap();
-        assert_eq!(outcome.stream(0), [false, false, true][start..].to_vec().into());
-        assert_eq!(outcome.stream(1), [false, true, false][start..].to_vec().into());
+    for builder in [builder.clone(), Builder::default()] {
+        let mut vm =
+            builder.stream("last", condition).stream("null", "c IS NULL").build().unwrap().vm();
+        for start in 0..=3 {
+            let outcome = vm.route_batch(&whole.slice(start, 3 - start)).unwrap();
+            assert_eq!(outcome.failures(), []);
+            assert_eq!(outcome.stream(0), [false, false, true][start..].to_vec().into());
+            assert_eq!(outcome.stream(1), [false, true, false][start..].to_vec().into());
+        }
     }
     let mut value = builder.build_expression("c").unwrap();
     assert_eq!(value.text_batch(&whole).unwrap()[1..], [Ok(None), Ok(Some(last.to_owned()))]);
@@ -147,4 +150,30 @@ fn a_column_of_another_type_than_its_field_is_converted() {
     let outcome = router.vm().route_batch(&batch).unwrap();
     let parts = outcome.split(&batch).unwrap();
     assert_eq!(parts, [batch.slice(2, 1), batch.slice(0, 1), batch.slice(1, 1)]);
+}
+
+#[test]
+fn a_converted_column_keeps_its_meaning() {
+    let noon = || TimestampSecondArray::from(vec![43_200]);
+    let members = [("a", Arc::new(noon()) as ArrayRef), ("b", Arc::new(Int8Array::from(vec![2])))];
+    let list = ListArray::from_iter_primitive::<TimestampSecondType, _, _>([Some([Some(43_200)])]);
+    let coded = DictionaryArray::new(Int8Array::from(vec![0; 8]), Arc::new(noon()));
+    for (batch, ty, text) in [
+        (batch(noon()), "timestamp", "1970-01-01 12:00:00"),
+        (batch(noon()), "string", "1970-01-01 12:00:00"),
+        (batch(coded), "timestamp", "1970-01-01 12:00:00"),
+        (batch(list), "array<timestamp>", "[1970-01-01 12:00:00]"),
+        (batch(DurationSecondArray::from(vec![5])), "interval second", "INTERVAL '05' SECOND"),
+        (
+            batch(StructArray::try_from(members.to_vec()).unwrap()),
+            "struct<b:int, a:timestamp>",
+            "{2, 1970-01-01 12:00:00}",
+        ),
+    ] {
+        for field in [rowshunt::Field::new, rowshunt::Field::declared] {
+            let builder = Router::builder(&Schema::new([field("c", ty.parse().unwrap())]));
+            let mut value = builder.zone("Asia/Tokyo").build_expression("c").unwrap();
+            assert_eq!(value.text_batch(&batch).unwrap()[0], Ok(Some(text.to_owned())), "{ty}");
+        }
+    }
 }

@@ -95,6 +95,11 @@ impl<'b> Column<'b> {
             Layout::Struct(members) => Value::Struct(
                 scratch.collect(members.iter().map(|member| member.get(row, scratch))),
             ),
+            Layout::Object(members) => {
+                Value::Map(scratch.collect(members.iter().map(|(name, member)| {
+                    (Value::Text(scratch.text(name)), member.get(row, scratch))
+                })))
+            }
             Layout::Binary(array, get) => get(*array, row).into(),
             Layout::Other(get) => get(row),
             _ => self.get(row, scratch),
@@ -104,7 +109,10 @@ impl<'b> Column<'b> {
     /// Whether [`Column::vector`] builds values for the rows that are wanted alone.
     pub(super) fn is_read_by_row(&self) -> bool {
         use Layout::*;
-        matches!(self.layout, Binary(..) | Coded(..) | List(..) | Map(..) | Struct(_) | Other(_))
+        matches!(
+            self.layout,
+            Binary(..) | Coded(..) | List(..) | Map(..) | Struct(_) | Object(_) | Other(_)
+        )
     }
 
     /// The values of `rows`, of which only the `wanted` ones need be right.
@@ -192,7 +200,8 @@ impl<'b> Columns<'b> {
                 ))
             })?;
             columns.suit_their_fields &= column.suits(&field);
-            columns.add(field.index(), column);
+            let is_as_declared = column.ty == *field.arriving_ty();
+            columns.add(field.index(), if is_as_declared { column } else { column.into_untyped() });
         }
         Ok(columns)
     }

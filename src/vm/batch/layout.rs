@@ -35,6 +35,8 @@ pub(super) enum Layout<'b> {
     List(Span<'b>, Box<Column<'b>>),
     Map(Span<'b>, Box<[Column<'b>; 2]>),
     Struct(Vec<Column<'b>>),
+    /// A struct as an untyped object, with its members' names.
+    Object(Vec<(String, Column<'b>)>),
     /// Untyped values, each of its own kind.
     #[cfg(feature = "files")]
     Values(&'b [Value<'b>]),

@@ -5,6 +5,7 @@ mod fields;
 mod layout;
 mod machine;
 mod operand;
+mod retype;
 mod scan;
 mod select;
 mod shortlist;
