@@ -3,6 +3,7 @@
 mod corpus;
 mod manual;
 mod nothing_lost;
+mod other_writers;
 mod parquet_files;
 mod readers;
 mod real_files;

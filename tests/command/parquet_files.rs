@@ -15,11 +15,8 @@ use arrow_select::filter::filter_record_batch;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder as ReaderBuilder;
 use parquet::basic::Compression;
-use parquet::data_type::{Int96, Int96Type};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder, WriterVersion};
-use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::parser::parse_message_type;
 use rowshunt::files::Job;
 use rowshunt::{Builder, Router, Schema};
 
@@ -65,22 +62,22 @@ fn table(rows: i32) -> RecordBatch {
     RecordBatch::try_from_iter(columns).unwrap()
 }
 
-fn groups_of(rows: usize) -> WriterPropertiesBuilder {
+pub fn groups_of(rows: usize) -> WriterPropertiesBuilder {
     WriterProperties::builder().set_max_row_group_row_count(Some(rows))
 }
 
-fn encoded(batch: &RecordBatch, properties: WriterPropertiesBuilder) -> Vec<u8> {
+pub fn encoded(batch: &RecordBatch, properties: WriterPropertiesBuilder) -> Vec<u8> {
     let mut writer =
         ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
     writer.write(batch).unwrap();
     writer.into_inner().unwrap()
 }
 
-fn open(scratch: &Scratch, name: &str) -> ReaderBuilder<File> {
+pub fn open(scratch: &Scratch, name: &str) -> ReaderBuilder<File> {
     ReaderBuilder::try_new(File::open(scratch.path(name)).unwrap()).unwrap()
 }
 
-fn read(scratch: &Scratch, name: &str) -> RecordBatch {
+pub fn read(scratch: &Scratch, name: &str) -> RecordBatch {
     let reader = open(scratch, name);
     let schema = Arc::clone(reader.schema());
     concat_batches(&schema, &reader.build().unwrap().map(Result::unwrap).collect::<Vec<_>>())
@@ -216,28 +213,6 @@ fn filter_skips_only_row_groups_that_cannot_match() {
             "{condition}"
         );
     }
-}
-
-#[test]
-fn sparks_own_timestamps_stay_as_they_are() {
-    let schema =
-        Arc::new(parse_message_type("message spark_schema { required int96 t; }").unwrap());
-    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
-    let mut group = writer.next_row_group().unwrap();
-    let mut column = group.next_column().unwrap().unwrap();
-    let julian_days = [2_440_588, 5_373_484].map(|day| Int96::from(vec![0, 0, day]));
-    column.typed::<Int96Type>().write_batch(&julian_days, None, None).unwrap();
-    column.close().unwrap();
-    group.close().unwrap();
-    let scratch = Scratch::with("in.parquet", writer.into_inner().unwrap());
-    scratch
-        .run(&["route", "in.parquet", "--stream", "s=year(t) > 2000", "--out", "."])
-        .ends_with(0);
-    scratch.run(&["eval", "t", "s.parquet"]).prints("9999-12-31 00:00:00\n");
-    assert_eq!(
-        open(&scratch, "s.parquet").parquet_schema(),
-        open(&scratch, "in.parquet").parquet_schema()
-    );
 }
 
 #[test]

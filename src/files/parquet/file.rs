@@ -6,20 +6,19 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use arrow_schema::{DataType, Schema as ArrowSchema, TimeUnit};
+use arrow_array::RecordBatch;
+use arrow_schema::{ArrowError, DataType};
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
-    ParquetRecordBatchReaderBuilder,
-};
-use parquet::basic::Type as Physical;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::TypePtr;
 
+use super::calendar::Calendar;
+use super::footer;
 use crate::files::error::cannot;
 use crate::files::source::Source;
 use crate::files::turns::lock;
@@ -31,6 +30,7 @@ const BATCH_ROWS: usize = 8192;
 pub(super) struct ParquetFile {
     pub(super) name: Arc<str>,
     pub(super) metadata: ArrowReaderMetadata,
+    pub(super) calendar: Calendar,
     /// Whether it was a pipe or packed, and has been copied.
     pub(super) is_spooled: bool,
     bytes: SharedFile,
@@ -59,10 +59,11 @@ impl ParquetFile {
         };
         let length = file.metadata().map_err(unreadable)?.len();
         let bytes = SharedFile { file: Arc::new(Mutex::new(file)), length, position: 0 };
-        let metadata = read_footer(&bytes).map_err(|error| {
+        let metadata = footer::read(&bytes).map_err(|error| {
             Error::unusable(format!("{name} is truncated, damaged or not Parquet: {error}"))
         })?;
-        Ok(ParquetFile { name, metadata, is_spooled, bytes })
+        let calendar = Calendar::of(metadata.metadata().file_metadata());
+        Ok(ParquetFile { name, metadata, calendar, is_spooled, bytes })
     }
 
     pub(super) fn size(&self) -> u64 {
@@ -73,27 +74,23 @@ impl ParquetFile {
         self.metadata.parquet_schema().root_schema().get_fields()
     }
 
+    /// What keeps this file's rows from being written as rows of `other`.
+    pub(super) fn difference(&self, other: &ParquetFile) -> Option<&'static str> {
+        // The unit of a duration is not in Parquet's own schema.
+        let units = |file: &ParquetFile| -> Vec<_> {
+            let fields = file.metadata.schema().flattened_fields().into_iter();
+            let types = fields.map(|field| field.data_type().clone());
+            types.filter(|ty| matches!(ty, DataType::Duration(_))).collect()
+        };
+        if self.fields() != other.fields() || units(self) != units(other) {
+            return Some("schemas");
+        }
+        (self.calendar != other.calendar).then_some("calendars (Spark's rebase modes)")
+    }
+
     pub(super) fn unreadable(&self, cause: impl Into<Box<dyn StdError + Send + Sync>>) -> Error {
         cannot("read", &self.name, io::Error::new(io::ErrorKind::InvalidData, cause)).into()
     }
-}
-
-fn read_footer(bytes: &SharedFile) -> Result<ArrowReaderMetadata> {
-    let found = ArrowReaderMetadata::load(bytes, ArrowReaderOptions::new())?;
-    let stored = found.parquet_schema().root_schema().get_fields();
-    let is_int96 = |ty: &TypePtr| ty.is_primitive() && ty.get_physical_type() == Physical::INT96;
-    if !stored.iter().any(is_int96) {
-        return Ok(found);
-    }
-    // Spark's own timestamps are instants, and overflow Arrow's default of nanoseconds in 2262.
-    let instant = DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()));
-    let fields = found.schema().fields().iter().zip(stored).map(|(field, ty)| {
-        let field = field.as_ref().clone();
-        if is_int96(ty) { field.with_data_type(instant.clone()) } else { field }
-    });
-    let options =
-        ArrowReaderOptions::new().with_schema(ArrowSchema::new(fields.collect::<Vec<_>>()).into());
-    ArrowReaderMetadata::try_new(Arc::clone(found.metadata()), options)
 }
 
 impl Slice {
@@ -102,18 +99,26 @@ impl Slice {
     }
 
     /// The rows, with the top-level fields at these positions alone.
-    pub(super) fn batches(&self, fields: &[(usize, String)]) -> Result<ParquetRecordBatchReader> {
-        let ParquetFile { bytes, metadata, .. } = &*self.file;
-        let mask = ProjectionMask::roots(metadata.parquet_schema(), fields.iter().map(|f| f.0));
+    pub(super) fn batches(
+        &self,
+        fields: &[(usize, String)],
+    ) -> Result<impl Iterator<Item = Result<RecordBatch, ArrowError>>> {
+        let ParquetFile { bytes, metadata, calendar, .. } = &*self.file;
+        let stored = metadata.parquet_schema();
+        let mask = ProjectionMask::roots(stored, fields.iter().map(|field| field.0));
         let reader =
             ParquetRecordBatchReaderBuilder::new_with_metadata(bytes.clone(), metadata.clone())
                 .with_row_groups(vec![self.group])
-                .with_projection(mask)
+                .with_projection(mask.clone())
                 .with_batch_size(BATCH_ROWS);
-        match self.rows.len() as i64 == self.group().num_rows() {
+        let batches = match self.rows.len() as i64 == self.group().num_rows() {
             true => reader.build(),
             false => reader.with_offset(self.rows.start).with_limit(self.rows.len()).build(),
-        }
+        };
+        Ok(batches?.map(move |batch| {
+            let leaves = (0..stored.num_columns()).filter(|&leaf| mask.leaf_included(leaf));
+            calendar.correct(batch?, leaves.map(|leaf| stored.column(leaf).physical_type()))
+        }))
     }
 
     /// The pages of a leaf column, for the whole row group.

@@ -1,6 +1,7 @@
 //! Copies any column, nested or not and in any encoding, through the library's reader and writer.
 
 use parquet::basic::Type as Physical;
+use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::column::writer::{get_column_writer, get_typed_column_writer};
 use parquet::data_type::{
@@ -44,7 +45,7 @@ pub(super) fn decode(slice: &Slice, column: usize) -> Result<Box<dyn Column>> {
 fn decode_as<T: DataType>(slice: &Slice, column: usize) -> Result<Box<dyn Column>> {
     let descriptor = slice.group().column(column).column_descr_ptr();
     let defined = descriptor.max_def_level();
-    let mut reader = ColumnReaderImpl::<T>::new(descriptor, Box::new(slice.pages(column)?));
+    let mut reader = ColumnReaderImpl::<T>::new(descriptor, Box::new(Filled(slice.pages(column)?)));
     reader.skip_records(slice.rows.start)?;
     let mut all = Leveled::<T>::new();
     let Leveled { values, definitions, repetitions } = &mut all;
@@ -102,5 +103,30 @@ impl<T: DataType> Leveled<T> {
         writer.write_batch(&self.values, definitions, repetitions)?;
         let closed = writer.close()?;
         Ok((bytes.into_inner()?.into(), closed))
+    }
+}
+
+/// Leaves out empty pages, which pyarrow can write and the library takes for the column's end.
+struct Filled<P>(P);
+
+impl<P: PageReader> Iterator for Filled<P> {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Result<Page>> {
+        self.0.find(|page| !page.as_ref().is_ok_and(|p| p.is_data_page() && p.num_values() == 0))
+    }
+}
+
+impl<P: PageReader> PageReader for Filled<P> {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        self.next().transpose()
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        self.0.peek_next_page()
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.0.skip_next_page()
     }
 }

@@ -75,6 +75,7 @@ impl Extent {
             !matches!(chunk.column_type(), Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY);
         let is_trusted = match order {
             ColumnOrder::UNKNOWN => false,
+            _ if slice.file.calendar.affects(arrow.data_type(), chunk.column_type()) => false,
             _ if order != ColumnOrder::UNDEFINED && !statistics.is_min_max_deprecated() => true,
             _ => is_number && chunk.column_descr().sort_order() != SortOrder::UNSIGNED,
         };

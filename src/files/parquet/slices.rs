@@ -38,8 +38,8 @@ impl<'r> ParquetInput<'r> {
 
     fn open_later(&self, path: &Path) -> Result<Arc<ParquetFile>, Error> {
         let file = ParquetFile::open(Source::open(path, self.run)?)?;
-        if file.fields() != self.first.fields() {
-            let message = format!("{} and {} have different schemas", self.first.name, file.name);
+        if let Some(what) = file.difference(&self.first) {
+            let message = format!("{} and {} have different {what}", self.first.name, file.name);
             return Err(Error::with_help(message, "route them in separate runs"));
         }
         Ok(Arc::new(file))
@@ -94,9 +94,8 @@ impl<'r> ParquetInput<'r> {
             }
             let row = slice.rows.start + within as usize;
             slice.rows = row..row + 1;
-            let file = &slice.file;
-            let mut batches =
-                slice.batches(&listed(router.fields())).map_err(|e| file.unreadable(e))?;
+            let (file, fields) = (&slice.file, listed(router.fields()));
+            let mut batches = slice.batches(&fields).map_err(|e| file.unreadable(e))?;
             let batch = batches.next().ok_or_else(|| file.unreadable("rows are missing"))?;
             let batch = batch.map_err(|error| file.unreadable(error))?;
             let columns = Columns::new(&batch, router.fields()).map_err(|e| file.unreadable(e))?;

@@ -3,25 +3,20 @@
 use std::io;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, Schema};
-use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical, ZstdLevel};
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesPtr};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::column::{Column, Encoded};
 use super::file::ParquetFile;
+use super::footer;
 use super::leveled::Leveled;
 use crate::files::Error;
 use crate::files::output::Sink;
 use crate::files::selection::Selection;
-
-/// Spark would go by this copy of the schema, and not see a new column.
-const SPARK_SCHEMA_KEY: &str = "org.apache.spark.sql.parquet.row.metadata";
 
 pub(super) type Writer<'w> = SerializedFileWriter<Sink<'w>>;
 
@@ -33,15 +28,15 @@ pub(super) struct Template {
 
 impl Template {
     pub(super) fn new(input: &ParquetFile, tag: Option<&str>) -> Result<Template> {
-        let footer = input.metadata.metadata();
+        let metadata = input.metadata.metadata();
         let mut root = input.metadata.parquet_schema().root_schema_ptr();
-        let mut pairs = footer.file_metadata().key_value_metadata().cloned().unwrap_or_default();
+        let mut pairs = metadata.file_metadata().key_value_metadata().cloned().unwrap_or_default();
         if let Some(name) = tag {
             let fields = input.fields().iter().cloned().chain([tag_type(name)?]).collect();
             root = Arc::new(Type::group_type_builder(root.name()).with_fields(fields).build()?);
-            add_tag_to_metadata(&mut pairs, input.metadata.schema(), name);
+            footer::add_tags(&mut pairs, name);
         }
-        let first_chunk = footer.row_groups().first().and_then(|group| group.columns().first());
+        let first_chunk = metadata.row_groups().first().and_then(|group| group.columns().first());
         let compression = match first_chunk.map(|chunk| chunk.compression()) {
             Some(Compression::ZSTD(_) | Compression::GZIP(_) | Compression::BROTLI(_)) => {
                 Compression::ZSTD(ZstdLevel::default())
@@ -50,7 +45,7 @@ impl Template {
         };
         let properties = WriterProperties::builder()
             .set_compression(compression)
-            .set_key_value_metadata(Some(pairs))
+            .set_key_value_metadata(Some(pairs).filter(|pairs| !pairs.is_empty()))
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_offset_index_disabled(true);
         Ok(Template { schema: SchemaDescriptor::new(root), properties: properties.build().into() })
@@ -126,14 +121,4 @@ fn tag_type(name: &str) -> Result<TypePtr> {
         .with_logical_type(Some(LogicalType::List))
         .with_fields(vec![list.build()?.into()]);
     Ok(field.build()?.into())
-}
-
-fn add_tag_to_metadata(pairs: &mut Vec<KeyValue>, arrow: &Schema, name: &str) {
-    pairs.retain(|pair| pair.key != SPARK_SCHEMA_KEY);
-    if let Some(pair) = pairs.iter_mut().find(|pair| pair.key == ARROW_SCHEMA_META_KEY) {
-        let tag = Field::new_list(name, Field::new("element", DataType::Utf8, false), false);
-        let fields: Vec<_> = arrow.fields().iter().cloned().chain([tag.into()]).collect();
-        let schema = Schema::new_with_metadata(fields, arrow.metadata().clone());
-        pair.value = Some(encode_arrow_schema(&schema));
-    }
 }
