@@ -1,16 +1,18 @@
 //! The native part of the Python package. What is not on a hot path is in `python/rowshunt`.
 
-mod c_data;
 mod dicts;
 mod errors;
+mod export;
 mod from_python;
 mod functions;
+mod import;
 mod router;
 mod settings;
 mod spare;
 mod tables;
 mod tags;
 mod to_python;
+mod views;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {

@@ -6,10 +6,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 use rowshunt::{CompileError, Field, Schema, Timestamp, Type};
 
-use crate::c_data::{Source, to_pyarrow};
 use crate::dicts::Dicts;
 use crate::errors::{arrow_error, compile_error, warn};
+use crate::export::to_pyarrow;
 use crate::functions::settle;
+use crate::import::Source;
 use crate::settings::{Recipe, Settings};
 use crate::tables::{Product, Table, Tables, as_declared};
 

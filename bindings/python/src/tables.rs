@@ -10,8 +10,9 @@ use hashbrown::HashMap;
 use pyo3::prelude::*;
 use rowshunt::{Field, Router, Schema, Timestamp, Type, Vm};
 
-use crate::c_data::{Source, export, export_masks};
 use crate::errors::arrow_error;
+use crate::export::{export, export_masks};
+use crate::import::Source;
 use crate::spare::Spare;
 use crate::tags::{bitmaps, export_tags};
 
@@ -68,6 +69,7 @@ fn fingerprint(schema: &FFI_ArrowSchema, key: &mut Vec<u8>) {
         key.extend_from_slice(text.as_bytes());
         key.push(0);
     }
+    key.push(schema.nullable().into());
     schema.children().chain(schema.dictionary()).for_each(|part| fingerprint(part, key));
     key.push(u8::MAX);
 }

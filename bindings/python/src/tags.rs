@@ -9,8 +9,8 @@ use arrow_buffer::{BooleanBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field};
 use rowshunt::BatchOutcome;
 
-use crate::c_data::export;
 use crate::errors::reasons;
+use crate::export::export;
 
 /// A bitmap for each stream, then for `default` and for `failed`.
 pub(crate) fn bitmaps(outcome: &BatchOutcome) -> Vec<BooleanBuffer> {

@@ -182,6 +182,31 @@ def test_misaligned_buffers(column):
     assert Router({"s": "x > 1"}).masks(table)["s"].to_pylist() == [False, True]
 
 
+@pytest.mark.parametrize("encoded", [False, True])
+def test_the_view_of_a_null_may_hold_anything(encoded):
+    valid, views, *data = pyarrow.array(["a", None, "b" * 20] * 2, pyarrow.string_view()).buffers()
+    views = views.to_pybytes()
+    views = pyarrow.py_buffer(views[:64] + b"\x7f" * 16 + views[80:])
+    column = pyarrow.Array.from_buffers(pyarrow.string_view(), 3, [valid, views, *data], offset=3)
+    if encoded:
+        column = pyarrow.DictionaryArray.from_arrays([0, 1, 2] * 2, column)
+    column.validate(full=True)
+    router, table = Router({"s": "length(x) > 1"}), pyarrow.table({"x": column})
+    assert router.masks(table)["s"].to_pylist()[:3] == [False, False, True]
+    assert router.split(table)["default"]["x"].to_pylist()[:2] == ["a", None]
+
+
+@pytest.mark.parametrize("nothing", [None, [None], {"member": None}])
+def test_polars_columns_of_no_type(nothing):
+    frame = polars.DataFrame({"x": [nothing], "y": [1]})
+    assert Router({"s": "x IS NULL"}).masks(frame)["s"].to_pylist() == [nothing is None]
+
+
+def test_a_pandas_column_that_arrow_cannot_hold_is_named():
+    with pytest.raises(ValueError, match="cannot read column `x`"):
+        Router({"s": "x = 1"}).masks(pandas.DataFrame({"x": [1, "a"]}))
+
+
 def test_a_column_of_another_type_matters_only_if_it_is_read():
     times = pyarrow.table({"x": [1], "odd": pyarrow.array([1], pyarrow.time32("s"))})
     wide = StreamOnly.__new__(StreamOnly)

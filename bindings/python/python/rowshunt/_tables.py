@@ -57,10 +57,11 @@ def _of_polars(frame: Any, columns: Columns) -> object:
     read = columns(tuple(names))
     if read == []:
         return _no_columns(frame.height)
-    if read is None or len(read) == len(names):
-        return frame
-    # `select` would plan a query, and take a name such as `^a$` for a pattern.
-    return sys.modules["polars"].DataFrame([frame.to_series(at) for at in read])
+    if read is not None and len(read) < len(names):
+        # `select` would plan a query, and take a name such as `^a$` for a pattern.
+        frame = sys.modules["polars"].DataFrame([frame.to_series(at) for at in read])
+    # Polars gives its Null type a buffer, which pyarrow overlooks and arrow-rs does not.
+    return frame.to_arrow() if "Null" in str(frame.dtypes) else frame
 
 
 def _of_pandas(frame: Any, columns: Columns) -> pyarrow.Table:
@@ -70,8 +71,15 @@ def _of_pandas(frame: Any, columns: Columns) -> pyarrow.Table:
         return _no_columns(len(frame))
     if read is None:
         read = list(range(len(names)))
-    arrays = [pyarrow.array(frame.iloc[:, at], from_pandas=True) for at in read]
+    arrays = [_of_series(frame.iloc[:, at]) for at in read]
     return pyarrow.Table.from_arrays(arrays, [names[at] for at in read])
+
+
+def _of_series(series: Any) -> object:
+    try:
+        return pyarrow.array(series, from_pandas=True)
+    except (pyarrow.ArrowException, OverflowError) as error:
+        raise ValueError(f"conditions cannot read column `{series.name}`: {error}") from error
 
 
 def _no_columns(rows: int) -> pyarrow.Table:

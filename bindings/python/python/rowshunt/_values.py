@@ -29,7 +29,18 @@ def plain(value: Any) -> object:
         # numpy gives a bare count for times that are finer than Python's.
         unit = {"M": "datetime64[us]", "m": "timedelta64[us]"}.get(value.dtype.kind)
         return (value.astype(unit) if unit else value).tolist()
-    return _plain_builtin(value)
+    return _plain_builtin(_engine_time(value) or value)
+
+
+def _engine_time(value: Any) -> object:
+    """The instants in Beam's and Flink's rows, which are of those engines' own classes."""
+    match type(value).__module__, type(value).__name__:
+        case "apache_beam.utils.timestamp", "Timestamp":
+            return value.to_utc_datetime(has_tz=True, allow_lossy_conversion=True)
+        case "pyflink.common.time", "Instant":
+            since = datetime.timedelta(seconds=value.seconds, microseconds=value.nanos // 1000)
+            return datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc) + since
+    return None
 
 
 def _plain_builtin(value: object) -> object:

@@ -1,11 +1,20 @@
 """Routing of Spark DataFrames. Only the fields that the rules read cross to Python, as Arrow."""
 
+import re
 import uuid
 
 import pyarrow
 from pyspark.sql import Column, DataFrame, functions
 from pyspark.sql.pandas.types import to_arrow_schema
-from pyspark.sql.types import StructType
+from pyspark.sql.types import (
+    ArrayType,
+    DataType,
+    MapType,
+    StringType,
+    StructField,
+    StructType,
+    VariantType,
+)
 
 from ._router import Router
 from ._shipping import Shipment
@@ -99,7 +108,36 @@ def _columns_read(df: DataFrame, router: Router) -> list[str]:
     if (named := router._columns(tuple(df.columns))) is not None:
         fields = [fields[at] for at in named]
     table = to_arrow_schema(StructType(fields), timezone="UTC").empty_table()
-    return [fields[at].name for at in router._reads_of(table.__arrow_c_stream__())]
+    read = [fields[at] for at in router._reads_of(table.__arrow_c_stream__())]
+    for field in read:
+        if what := _lost_in_arrow(field):
+            advice = "route a copy of it that is cast to a plain string"
+            raise ValueError(f"conditions cannot read `{field.name}`, which {what}: {advice}")
+    return [field.name for field in read]
+
+
+def _lost_in_arrow(field: StructField) -> str | None:
+    """What would make Spark's own answers differ from those for the column's Arrow form."""
+    declared = field.metadata.get("__CHAR_VARCHAR_TYPE_STRING", "")
+    if re.search(r"\bchar\(", declared):
+        return "Spark pads with spaces to compare"
+    for part in _leaves(field.dataType):
+        if isinstance(part, VariantType):
+            return "holds a variant"
+        if isinstance(part, StringType) and not part.isUTF8BinaryCollation():
+            return "has a collation"
+    return None
+
+
+def _leaves(of: DataType) -> list[DataType]:
+    match of:
+        case StructType():
+            return [leaf for member in of.fields for leaf in _leaves(member.dataType)]
+        case ArrayType():
+            return _leaves(of.elementType)
+        case MapType():
+            return _leaves(of.keyType) + _leaves(of.valueType)
+    return [of]
 
 
 def _quoted(name: str) -> str:

@@ -8,6 +8,7 @@ import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.window import FixedWindows, TimestampedValue
+from apache_beam.utils.timestamp import Timestamp
 
 import rowshunt
 from rowshunt._shipping import Shipment
@@ -65,6 +66,11 @@ def test_now_is_fixed_in_a_batch_pipeline(pipeline):
         outputs = pipeline | beam.Create([{"n": n} for n in range(6)]) | rowshunt.beam.Split(router)
         counts = outputs["failed"] | beam.Values() | beam.combiners.Count.PerElement()
         assert_that(counts | "counts" >> beam.Values(), equal_to([6]))
+
+
+def test_beams_timestamps_are_instants():
+    router = rowshunt.Router({"s": "string(at) = '1970-01-01 09:00:01.5'"}, zone="Asia/Tokyo")
+    assert router.route(beam.Row(at=Timestamp(micros=1_500_000))) == ["s"]
 
 
 def test_a_worker_compiles_once():

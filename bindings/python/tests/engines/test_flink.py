@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pytest
 from pyflink.common import Configuration, Row, Types
+from pyflink.common.time import Instant
 from pyflink.datastream import RuntimeExecutionMode, StreamExecutionEnvironment
 
 import rowshunt
@@ -59,6 +60,11 @@ def test_split(env, typed, router, orders, expected):
     assert "DIVIDE_BY_ZERO" in reason
     for name, rows in found.items():
         assert sorted(rows, key=lambda row: row["n"]) == [orders[n] for n in expected[name]], name
+
+
+def test_flinks_instants():
+    router = rowshunt.Router({"s": "string(at) = '1970-01-01 09:00:01.5'"}, zone="Asia/Tokyo")
+    assert router.route(Row(at=Instant.of_epoch_milli(1500))) == ["s"]
 
 
 def test_now_is_fixed_in_batch_mode(env):

@@ -120,6 +120,15 @@ def test_mistakes_show_on_the_driver(spark):
         rowshunt.spark.tag(spark.range(1), Router({"s": "id > 0"}), column="ID")
 
 
+def test_columns_that_spark_compares_in_its_own_way_are_refused(spark):
+    spark.sql("CREATE TABLE padded (c char(3), v varchar(3)) USING parquet")
+    df = spark.sql("SELECT *, array('A' COLLATE utf8_lcase) AS l, parse_json('1') AS j FROM padded")
+    for name, cause in {"c": "pads", "l": "collation", "j": "variant"}.items():
+        with pytest.raises(ValueError, match=f"`{name}`.*{cause}"):
+            rowshunt.spark.tag(df, Router({"s": f"{name} IS NULL"}))
+    assert "streams" in rowshunt.spark.tag(df, Router({"s": "v = 'a'"})).columns
+
+
 def test_structured_streaming(spark, router, orders, expected, tmp_path):
     spark.createDataFrame(orders, ORDERS).write.parquet(str(tmp_path / "in"))
     stream = spark.readStream.schema(ORDERS).parquet(str(tmp_path / "in"))
