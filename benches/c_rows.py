@@ -2,7 +2,7 @@
 
 Each program takes a schema, a row's width and the conditions as arguments, and cells on standard
 input: a letter for the kind, the value, and a NUL. It prints its least time for a row in
-nanoseconds, and the sum of its masks.
+nanoseconds, and the sum of the rows' masks.
 """
 
 import argparse
@@ -25,6 +25,19 @@ def cell(value: object) -> str:
     return {str: "t", int: "i", float: "r"}.get(type(value), "n") + f"{value}\0"
 
 
+def cells(rows: list[dict[str, object]]) -> bytes:
+    return "".join(cell(value) for row in rows for value in row.values()).encode()
+
+
+def run(
+    program: str, columns: dict[str, str], conditions: list[str], rows: bytes
+) -> tuple[float, int]:
+    schema = ", ".join(map(" ".join, columns.items()))
+    command = [program, schema, str(len(columns)), *conditions]
+    nanos, total = subprocess.check_output(command, input=rows).split()
+    return float(nanos), int(total)
+
+
 def build() -> dict[str, str]:
     """The path of each program."""
     cargo = "cargo build --release -p rowshunt-c --lib --bench rows --message-format json"
@@ -45,17 +58,15 @@ def main() -> None:
     described = json.loads((folder / "workloads.json").read_text())
     workload = next(each for each in described["workloads"] if each["name"] == "seed8")
     columns = described["tables"]["orders"]["columns"]
-    arguments = [", ".join(map(" ".join, columns.items())), str(len(columns))]
-    arguments += [stream["condition"] for stream in workload["streams"]]
-    rows = pyarrow.parquet.read_table(folder / "orders.parquet").slice(0, ROWS).to_pylist()
-    cells = "".join(cell(row[name]) for row in rows for name in columns).encode()
+    conditions = [stream["condition"] for stream in workload["streams"]]
+    rows = cells(pyarrow.parquet.read_table(folder / "orders.parquet").slice(0, ROWS).to_pylist())
 
     programs = build()
     least, sums = dict.fromkeys(programs, float("inf")), set()
     for _ in range(TURNS):
         for name, program in programs.items():
-            nanos, total = subprocess.check_output([program, *arguments], input=cells).split()
-            least[name] = min(least[name], float(nanos))
+            nanos, total = run(program, columns, conditions, rows)
+            least[name] = min(least[name], nanos)
             sums.add(total)
     if len(sums) != 1:
         raise SystemExit("the two programs route the rows differently")

@@ -8,13 +8,11 @@ only if it gives the same value. What a query costs on a table of one row is tak
 import contextlib
 import json
 import sys
-import time
 from collections.abc import Callable
 from typing import Any
 
-import datafusion
-import duckdb
 import pyarrow as pa
+from engines import Query, least_seconds, with_datafusion, with_duckdb
 
 ROWS = 1 << 17
 TYPES = {
@@ -38,23 +36,6 @@ OTHER_NAMES = {
     "rlike": ["regexp_matches"],
 }
 
-Query = Callable[[str], Any]
-
-
-def with_duckdb(table: pa.Table) -> Query:
-    db = duckdb.connect(config={"threads": 1})
-    # With the column's statistics it would work out many answers without reading a row.
-    db.execute("SET disabled_optimizers = 'statistics_propagation'")
-    db.register("source", table)
-    db.execute("CREATE TABLE t AS SELECT * FROM source")
-    return lambda sql: db.execute(sql).fetchall()[0][0]
-
-
-def with_datafusion(table: pa.Table) -> Query:
-    context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(1))
-    context.register_record_batches("t", [table.to_batches(8192)])
-    return lambda sql: context.sql(sql).collect()[0][0][0].as_py()
-
 
 def column(case: dict[str, Any]) -> pa.Table:
     name = case["type"]
@@ -67,15 +48,6 @@ def same(found: str, expected: str) -> bool:
     with contextlib.suppress(ValueError):
         return abs(float(found) - float(expected)) <= 1e-9 * abs(float(expected))
     return found.replace("T", " ") == expected.replace("T", " ")
-
-
-def least_seconds(query: Query, sql: str) -> float:
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
-        query(sql)
-        seconds.append(time.process_time() - start)
-    return min(seconds)
 
 
 def time_peer(connect: Callable[[pa.Table], Query], case: dict[str, Any]) -> float | None:

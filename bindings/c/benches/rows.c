@@ -4,7 +4,7 @@
 
 #include "../tests/support.h"
 
-enum { ROUNDS = 200 };
+enum { ROUNDS = 200, MOST_ROWS = 10000000 };
 
 static RowshuntValue parse(const char *cell) {
     switch (*cell++) {
@@ -31,7 +31,8 @@ int main(int argc, char **argv) {
 
     double least = 1e18;
     uint64_t sum = 0;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (size_t round = 0; round < ROUNDS && round * (count / width) < MOST_ROWS; round++) {
+        sum = 0;
         struct timespec start, end;
         clock_gettime(CLOCK_MONOTONIC, &start);
         for (size_t at = 0; at < count; at += width) {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use rowshunt::{Date, Router, Schema, Value};
 
 const ROUNDS: usize = 200;
+const MOST_ROWS: usize = 10_000_000;
 
 fn parse(cell: &str) -> Result<Value<'_>, Box<dyn Error>> {
     Ok(match cell.split_at(1) {
@@ -22,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [_, schema, width, conditions @ ..] = arguments.as_slice() else {
         return Err("run this through benches/c_rows.py".into());
     };
-    let streams = conditions.iter().map(|condition| (condition, condition));
+    let streams = conditions.iter().enumerate().map(|(at, it)| (format!("s{at}"), it));
     let mut vm = Router::builder(&Schema::parse(schema)?).streams(streams).build()?.vm();
 
     let input = std::io::read_to_string(std::io::stdin())?;
@@ -30,7 +31,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let rows = values.chunks(width.parse()?);
 
     let (mut least, mut sum) = (Duration::MAX, 0);
-    for _ in 0..ROUNDS {
+    for _ in 0..ROUNDS.min(MOST_ROWS.div_ceil(rows.len())) {
+        sum = 0;
         let start = Instant::now();
         for row in rows.clone() {
             let outcome = vm.route(row);
