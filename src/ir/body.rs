@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::Kernel;
 use super::lane::{Arguments, Lane};
 #[cfg(feature = "arrow")]
-use super::vector::{Block, Vector};
+use super::{Block, Lanes, Vector};
 use crate::value::{Fault, Scratch, Value};
 
 pub(super) trait Body: Send + Sync {
@@ -59,17 +59,13 @@ where
         arguments: &[Vector<'a>],
         block: &mut Block<'a, '_>,
     ) -> Vector<'a> {
-        let (len, scratch) = (block.len, block.scratch);
-        let columns = A::columns(arguments, len, scratch);
-        let compute = move |row| (self.body)(scratch, A::at(columns, row));
-        if A::FIXED_WIDTH
-            && R::FIXED_WIDTH
-            && let Some(vector) =
-                block.map_every_row::<A, R>(kernel, arguments, columns, &self.body)
-        {
-            return vector;
+        let scratch = block.scratch;
+        let columns = A::columns(arguments, block.len, scratch);
+        let mut results = block.start::<R>(kernel, arguments);
+        if A::FIXED_WIDTH && R::FIXED_WIDTH {
+            block.compute_every_row::<A, R>(kernel, &mut results, columns, &self.body);
         }
-        block.map_active_rows::<R>(kernel, arguments, compute)
+        block.compute_pending(kernel, results, move |row| (self.body)(scratch, A::at(columns, row)))
     }
 }
 
@@ -104,10 +100,14 @@ where
         arguments: &[Vector<'a>],
         block: &mut Block<'a, '_>,
     ) -> Vector<'a> {
-        let scratch = block.scratch;
-        let values = scratch.arena().alloc_slice_fill_copy(arguments.len(), Value::Null);
-        block.map_active_rows::<R>(kernel, arguments, |row| {
-            values.iter_mut().zip(arguments).for_each(|(value, vector)| *value = vector.get(row));
+        let (scratch, results) = (block.scratch, block.start::<R>(kernel, arguments));
+        let values = scratch.arena().alloc_slice_fill_iter(arguments.iter().map(|it| it.get(0)));
+        block.compute_pending(kernel, results, |row| {
+            for (value, vector) in values.iter_mut().zip(arguments) {
+                if !matches!(vector.lanes, Lanes::Repeated(_)) {
+                    *value = vector.get(row);
+                }
+            }
             (self.body)(scratch, values)
         })
     }

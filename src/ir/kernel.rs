@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::body::{Body, Typed, Variadic};
 use super::lane::{Arguments, Lane};
 #[cfg(feature = "arrow")]
-use super::vector::{Block, Vector};
+use super::{Block, Vector};
 use super::{Comparison, Expr, Node};
 use crate::value::{Fault, Limits, Pace, Scratch, Type, Value};
 
@@ -29,13 +29,20 @@ pub(crate) enum Hint {
     Compare(Comparison),
     /// Reads an untyped value, and returns one that is of the result's kind as it is.
     Reads,
-    /// Of one ordered argument: never fails, is never NULL, and never falls as the argument rises.
+    /// Of one ordered argument and any constants: never fails, is never NULL, and never falls as
+    /// that argument rises.
     Monotone,
     /// `upper` and `lower`. On ASCII text they change the case of letters, and nothing else.
     Upper,
     Lower,
     /// `initcap`. On ASCII text its result does not depend on the letter case of its argument.
     InitCap,
+    /// `length`. Of ASCII text, that is its number of bytes.
+    Length,
+    /// `substring(text, start, length)`, `right(text, length)` and `instr(text, part)`.
+    Substring,
+    Right,
+    Position,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,7 +15,7 @@
 //! | `Option<T>` | as an argument, NULL is passed in; as a result, NULL can be returned |
 
 #[cfg(feature = "arrow")]
-use super::vector::{Lanes, Vector};
+use super::vector::{Column, Lanes, Vector};
 #[cfg(feature = "arrow")]
 use crate::value::Scratch;
 use crate::value::{Date, Decimal, Interval, Timestamp, Value};
@@ -103,7 +103,6 @@ macro_rules! lanes {
 }
 
 lanes! {
-    bool: bool, Bool, Bool, fixed = true;
     i64: i64, Int, Int, fixed = true;
     f64: f64, Float, Float, fixed = true;
     Date: Date, Date, Date, fixed = true;
@@ -113,6 +112,30 @@ lanes! {
     Interval: Interval, Interval;
     Array: &'a [Value<'a>], Array;
     Map: &'a [(Value<'a>, Value<'a>)], Map;
+}
+
+impl Lane for bool {
+    type Of<'a> = bool;
+
+    const FIXED_WIDTH: bool = true;
+
+    #[inline]
+    fn from_value(value: Value<'_>) -> Option<bool> {
+        match value {
+            Value::Bool(holds) => Some(holds),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn into_value(holds: Self::Of<'_>, _: u8) -> Value<'_> {
+        Value::Bool(holds)
+    }
+
+    #[cfg(feature = "arrow")]
+    fn into_lanes<'a>(flags: &'a [bool], _: u8, scratch: &'a Scratch) -> Lanes<'a> {
+        Lanes::Bool(scratch.arena().alloc(super::Rows::from_flags(flags)))
+    }
 }
 
 impl Lane for i128 {
@@ -218,9 +241,8 @@ pub(crate) trait Arguments: 'static {
     #[cfg(feature = "arrow")]
     fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a>;
 
-    /// The first `len` of each column. A loop that cuts them itself needs no bounds checks.
     #[cfg(feature = "arrow")]
-    fn cut<'a>(columns: Self::Columns<'a>, len: usize) -> Self::Columns<'a>;
+    fn stretch<'a>(columns: Self::Columns<'a>, start: usize) -> Self::Columns<'a>;
 
     #[cfg(feature = "arrow")]
     fn at<'a>(columns: Self::Columns<'a>, row: usize) -> Self::Of<'a>;
@@ -232,7 +254,7 @@ macro_rules! arguments {
         impl<$($lane: Lane),*> Arguments for ($($lane),*) {
             type Of<'a> = ($($lane::Of<'a>),*);
             #[cfg(feature = "arrow")]
-            type Columns<'a> = ($(&'a [$lane::Of<'a>],)*);
+            type Columns<'a> = ($(Column<'a, $lane::Of<'a>>,)*);
 
             const ACCEPTED_NULLS: u32 = 0 $(| ($lane::ACCEPTS_NULL as u32) << $index)*;
             #[cfg(feature = "arrow")]
@@ -246,19 +268,19 @@ macro_rules! arguments {
             #[cfg(feature = "arrow")]
             #[inline]
             fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a> {
-                ($(vectors[$index].lanes_of::<$lane>(len, scratch),)*)
+                ($(vectors[$index].column::<$lane>(len, scratch),)*)
             }
 
             #[cfg(feature = "arrow")]
             #[inline(always)]
-            fn cut<'a>(($($column,)*): Self::Columns<'a>, len: usize) -> Self::Columns<'a> {
-                ($(&$column[..len],)*)
+            fn stretch<'a>(($($column,)*): Self::Columns<'a>, start: usize) -> Self::Columns<'a> {
+                ($($column.stretch(start),)*)
             }
 
             #[cfg(feature = "arrow")]
             #[inline(always)]
             fn at<'a>(($($column,)*): Self::Columns<'a>, row: usize) -> Self::Of<'a> {
-                ($($column[row]),*)
+                ($($column.at(row)),*)
             }
         }
     )*};

@@ -3,6 +3,7 @@
 //! Every ordered type but text maps to integers that sort the same way. So one kind of test serves
 //! `=`, `<`, BETWEEN and IN on all of them, and tests can be merged and indexed without a type.
 
+use super::Comparison;
 use crate::value::decimal::power_of_ten;
 use crate::value::{Decimal, Type, Value, float_ordinal};
 
@@ -109,6 +110,13 @@ impl Ranges {
             touches
         });
         Ranges { domain, bitmap: bitmap(&ranges), ranges: ranges.into() }
+    }
+
+    /// The ordinals that compare so with `at`.
+    pub(crate) fn comparing(domain: Domain, comparison: Comparison, at: i128) -> Option<Ranges> {
+        let parts = [(i128::MIN, at.checked_sub(1)?), (at, at), (at.checked_add(1)?, i128::MAX)];
+        let accepted = parts.into_iter().filter(|(low, _)| comparison.accepts(low.cmp(&at)));
+        Some(Ranges::new(domain, accepted.collect()))
     }
 
     pub(crate) fn domain(&self) -> Domain {

@@ -32,8 +32,6 @@ fn against_constant(subject: &Expr, comparison: Comparison, constant: &Expr) -> 
         };
     }
     let domain = Domain::of(subject.ty())?;
-    let at = domain.exact_ordinal(value)?;
-    let parts = [(i128::MIN, at.checked_sub(1)?), (at, at), (at.checked_add(1)?, i128::MAX)];
-    let accepted = parts.into_iter().filter(|(low, _)| comparison.accepts(low.cmp(&at)));
-    Some(subject.clone().test(Test::Ranges(Ranges::new(domain, accepted.collect()))))
+    let ranges = Ranges::comparing(domain, comparison, domain.exact_ordinal(value)?)?;
+    Some(subject.clone().test(Test::Ranges(ranges)))
 }

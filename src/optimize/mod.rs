@@ -4,6 +4,7 @@
 //! moves a term that [has an effect](Expr::has_effect).
 
 mod case_blind;
+mod choices;
 mod constant_tests;
 pub(crate) mod index;
 mod lint;
@@ -11,6 +12,7 @@ mod merge;
 mod monotone;
 mod negation;
 mod reorder;
+mod text_tests;
 
 use hashbrown::HashMap;
 
@@ -24,13 +26,14 @@ type Pass = fn(&Expr) -> Option<Expr>;
 const SIMPLIFY: &[Pass] = &[
     constant_tests::rewrite,
     monotone::rewrite,
+    text_tests::counts,
     negation::rewrite,
     merge::rewrite,
     case_blind::searches,
 ];
 
 /// These choose how to run a condition, and would hide its shape from the index.
-const TUNE: &[Pass] = &[case_blind::rewrite, reorder::rewrite];
+const TUNE: &[Pass] = &[choices::rewrite, text_tests::edges, case_blind::rewrite, reorder::rewrite];
 
 /// A stream's condition, as the terms that must each be true.
 pub(crate) type Conjuncts = Vec<Expr>;

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::ir::{Domain, Expr, Hint, Kernel, Node, Ranges, Test};
 use crate::value::decimal::power_of_ten;
 use crate::value::{
@@ -16,21 +18,22 @@ const MOST_RANGES: usize = 256;
 pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
     let Node::Test(subject, test) = expr.node() else { return None };
     let Node::Call(kernel, arguments) = subject.node() else { return None };
-    let [operand] = &arguments[..] else { return None };
+    let mut varying = arguments.iter().filter(|argument| argument.value().is_none());
+    let (Some(operand), None) = (varying.next(), varying.next()) else { return None };
     let same_domain = Domain::of(operand.ty()) == Domain::of(subject.ty());
     match (kernel.meaning(), &**test) {
         (Hint::Identity | Hint::Monotone, Test::Null) => Some(operand.clone().is_null()),
         (Hint::Identity, Test::Ranges(_)) if same_domain => {
             Some(operand.clone().test(Arc::clone(test)))
         }
-        (Hint::Identity | Hint::Monotone, Test::Ranges(ranges)) => {
-            Some(operand.clone().test(Test::Ranges(preimage(kernel, operand.ty(), ranges)?)))
-        }
+        (Hint::Identity | Hint::Monotone, Test::Ranges(ranges)) => Some(
+            operand.clone().test(Test::Ranges(preimage(kernel, arguments, operand.ty(), ranges)?)),
+        ),
         _ => None,
     }
 }
 
-fn preimage(kernel: &Kernel, ty: &Type, ranges: &Ranges) -> Option<Ranges> {
+fn preimage(kernel: &Kernel, arguments: &[Expr], ty: &Type, ranges: &Ranges) -> Option<Ranges> {
     let (least, greatest) = ordinals_of(ty).filter(|_| ranges.as_slice().len() <= MOST_RANGES)?;
     let scratch = Scratch::new(Limits::default(), None);
     // The first ordinal whose image has `reached`, or one past the greatest.
@@ -38,7 +41,8 @@ fn preimage(kernel: &Kernel, ty: &Type, ranges: &Ranges) -> Option<Ranges> {
         let (mut low, mut high) = (least, greatest + 1);
         while low < high {
             let middle = (low >> 1) + (high >> 1) + (low & high & 1);
-            let image = kernel.run(&[value_at(ty, middle)], &scratch).ok()?;
+            let values = arguments.iter().map(|it| it.value().unwrap_or(value_at(ty, middle)));
+            let image = kernel.run(&SmallVec::<[_; 2]>::from_iter(values), &scratch).ok()?;
             if reached(ranges.domain().ordinal(image)?) { high = middle } else { low = middle + 1 }
         }
         Some(low)

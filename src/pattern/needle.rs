@@ -34,8 +34,8 @@ struct Probe {
 
 /// Up to eight of the needle's bytes.
 #[derive(Clone, Copy, Debug)]
-struct Word {
-    offset: usize,
+pub(crate) struct Word {
+    pub(crate) offset: usize,
     bytes: u64,
     /// The bits that they fill.
     filled: u64,
@@ -43,10 +43,15 @@ struct Word {
 }
 
 impl Word {
+    /// Whether a text has them, given its eight bytes at their offset.
+    #[inline(always)]
+    pub(crate) fn is(&self, found: u64) -> bool {
+        (found | self.folds) & self.filled == self.bytes
+    }
+
     #[inline(always)]
     fn is_in(&self, text: &[u8]) -> Option<bool> {
-        let found = u64::from_le_bytes(*text.get(self.offset..)?.first_chunk()?);
-        Some((found | self.folds) & self.filled == self.bytes)
+        Some(self.is(u64::from_le_bytes(*text.get(self.offset..)?.first_chunk()?)))
     }
 }
 
@@ -114,6 +119,12 @@ impl Needle {
     #[cfg(feature = "arrow")]
     pub(crate) fn case_bits(&self) -> u64 {
         self.words[0].folds
+    }
+
+    /// The one or two words that are all of the needle, if it is short enough.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn words(&self) -> Option<&[Word]> {
+        self.words.get(..self.len().div_ceil(8))
     }
 
     /// Whether the needle stands at `start`.

@@ -9,7 +9,7 @@ use super::batch_outcome::{BatchOutcome, Tally};
 use super::compile::Compiled;
 use super::expression::TEXT;
 use super::{Expression, Failure, Vm};
-use crate::ir::vector::{BLOCK_ROWS, Rows};
+use crate::ir::{BLOCK_ROWS, Rows};
 use crate::value::{Scratch, Timestamp, Value};
 use crate::vm::batch::{BlockMachine, Columns, Matches, OverBudget, Shortlist};
 

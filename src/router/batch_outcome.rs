@@ -9,7 +9,7 @@ use arrow_select::filter::filter_record_batch;
 use fearless_simd::{Level, dispatch};
 
 use super::{Failure, Outcome};
-use crate::ir::vector::Rows;
+use crate::ir::Rows;
 use crate::vm::batch::Matches;
 
 /// A bitmap of a batch's rows for each stream, for `default` and for `failed`.

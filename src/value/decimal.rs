@@ -99,18 +99,19 @@ impl Rounding {
     }
 
     /// The digits that `number` prints as, rounded to the nearest unit of 10<sup>-places</sup>
-    /// without printing them. `None` where that takes more than doubles can do exactly.
+    /// without printing them: how many units, and how many make 1. `None` where that takes more than
+    /// doubles can do exactly.
     #[inline]
-    pub(crate) fn short_units(self, number: f64, places: i64) -> Option<i64> {
+    pub(crate) fn short_units(self, number: f64, places: i64) -> Option<(f64, f64)> {
         let is_nearest = matches!(self, Rounding::HalfUp | Rounding::HalfEven);
         let one = (is_nearest && (0..=18).contains(&places)).then(|| power_of_ten(places as u8))?;
         let (size, one) = (number.abs(), one as i64 as f64);
         let below = (size * one < 1e14).then_some((size * one) as i64)?;
         // A half has at most 15 digits here, so the one double that prints as it is this one.
         let half = (below as f64 + 0.5) / one;
-        let ties_up = self == Rounding::HalfUp || below & 1 == 1;
-        let units = below + i64::from(size > half || size == half && ties_up);
-        Some(if number < 0.0 { -units } else { units })
+        let ties_up = (self == Rounding::HalfUp) | (below & 1 == 1);
+        let units = below + i64::from((size > half) | ((size == half) & ties_up));
+        Some(((units as f64).copysign(number), one))
     }
 }
 

@@ -43,6 +43,19 @@ const TEXTS: &[&str] = &[
 const CELLS: &[&str] =
     &["0", "1", "7", "1.50", "-2.5", "1e2", "0.0000000000000000001", "3", "2", "NA"];
 const DATES: &[&str] = &["1969-12-31", "1970-01-01", "1970-01-08", "1970-04-11", "1971-01-01"];
+const REGEXES: &[&str] = &[
+    "ab+a",
+    "^a",
+    "a.*e$",
+    "[0-9]",
+    "^[ab]{2}$",
+    "(?i)ab",
+    "(?i)^abc",
+    "(?i)k",
+    "(?i)ab+c",
+    "ba|ss|7",
+    "^(a|b)b?$",
+];
 const COMPARISONS: &[&str] = &["=", "=", "<>", "<", "<=", ">", ">="];
 
 impl Choices<'_> {
@@ -77,21 +90,39 @@ impl Choices<'_> {
     }
 
     fn numeric(&mut self, risky: bool) -> &'static str {
-        match self.below(if risky { 8 } else { 6 }) {
+        match self.below(if risky { 9 } else { 7 }) {
             0..5 => self.pick(&["i", "i", "l", "x", "m", "coded"]),
-            5 => self.pick(&[
+            5 | 6 => self.pick(&[
                 "length(s)",
                 "year(d)",
                 "coalesce(i, l)",
                 "if(b, x, m)",
                 "length(tag)",
                 "m * 2",
+                "m - 1.25",
+                "0.5 + m",
+                "2 - m",
+                "x * 1.5 + 1",
+                "x * -2",
+                "x / 4",
+                "round(x, 1)",
+                "round(x, -1)",
+                "length(view)",
+                "instr(s, 'b')",
+                "locate('', view)",
+                "coalesce(x, 0)",
+                "least(i, 7)",
+                "nullif(l, 1)",
+                "year(current_date()) * 0.0D + x",
             ]),
             _ => self.pick(&[
                 "cell",
                 "cell",
                 "100 / i",
                 "i + 1",
+                "i * 2",
+                "i * l",
+                "abs(i)",
                 "coded + 1",
                 "int(s)",
                 "nullif(i % l, 1)",
@@ -111,6 +142,12 @@ impl Choices<'_> {
             "initcap(s)",
             "upper(tag)",
             "s || tag",
+            "upper(view)",
+            "left(s, 2)",
+            "substring(upper(view), 1, 1)",
+            "right(s, 1)",
+            "coalesce(s, view, 'a')",
+            "lower(trim(s))",
         ])
     }
 
@@ -127,6 +164,7 @@ impl Choices<'_> {
             ),
             4 => format!("{} {not}IN ({})", self.numeric(risky), self.list(16, ", ", Self::number)),
             5 => format!("{} {comparison} {}", self.numeric(risky), self.numeric(risky)),
+            6 if self.below(4) == 0 => format!("{} {comparison} {}", self.text(), self.text()),
             6 => format!("{} {comparison} {}", self.text(), quoted(self)),
             7 => format!("{} {not}IN ({})", self.text(), self.list(14, ", ", quoted)),
             8 | 9 => {
@@ -135,9 +173,7 @@ impl Choices<'_> {
                 let (first, second) = (self.pick(TEXTS), self.pick(&["", "", "a", "S"]));
                 format!("{} {not}LIKE '{before}{first}{between}{second}{after}'", self.text())
             }
-            10 => {
-                format!("{} RLIKE '{}'", self.text(), self.pick(&["ab+a", "^a", "a.*e$", "[0-9]"]))
-            }
+            10 => format!("{} RLIKE '{}'", self.text(), self.pick(REGEXES)),
             11 => format!(
                 "{} IS {not}NULL",
                 if self.below(2) == 0 { self.text() } else { self.numeric(risky) }

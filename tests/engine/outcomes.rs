@@ -117,7 +117,7 @@ fn common_shapes_compile_to_single_instructions() {
     let router = Router::builder(&schema)
         .stream("range", "year(d) BETWEEN 2000 AND 2009 AND d < e AND m <> 5")
         .stream("text", "upper(s) LIKE '%ERROR%' AND (s = 'a' OR s LIKE 'b')")
-        .stream("shared", "n / 2 > 1 OR n / 2 < m")
+        .stream("shared", "abs(n) / 2 > 1 OR abs(n) / 2 < m")
         .build()
         .unwrap();
     assert_eq!(router.fields().map(|field| field.index()).collect::<Vec<_>>(), [0, 1, 2, 3, 4]);

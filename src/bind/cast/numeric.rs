@@ -126,7 +126,7 @@ fn saturated(sign: i128) -> i128 {
 #[inline]
 fn units_of_double(number: f64, scale: u8) -> Option<i128> {
     match Rounding::HalfUp.short_units(number, scale.into()) {
-        Some(units) => Some(units.into()),
+        Some((units, _)) => Some((units as i64).into()),
         None => Numeral::of_double(number, |digits| digits.rounded(scale.into())),
     }
 }

@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
         while self.text.as_bytes().get(self.at).is_some_and(is_space) {
             self.at += 1;
@@ -141,14 +141,14 @@ impl<'a> Reader<'a> {
         self.text.as_bytes().get(self.at).copied()
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, wanted: u8) -> bool {
         let found = self.peek() == Some(wanted);
         self.at += usize::from(found);
         found
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&mut self) -> Read<Token<'a>> {
         let token = match self.peek() {
             Some(quote @ (b'"' | b'\'')) => self.string(quote).map(Token::Text),
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
         token.ok_or(Stop::Malformed)
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self, quote: u8) -> Option<Text<'a>> {
         let (bytes, start) = (self.text.as_bytes(), self.at + 1);
         let (mut end, mut has_escapes) = (start, false);

@@ -3,9 +3,10 @@
 use super::super::{Call, Function, time};
 use super::{Operator, decimal, primitive, untyped};
 use crate::bind::{Bound, CastMode};
-use crate::ir::{Comparison, Expr};
+use crate::ir::{Comparison, Expr, Hint};
 use crate::syntax::Diagnostic;
 use crate::value::Type;
+use crate::value::decimal::MAX_PRECISION;
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function {
@@ -122,7 +123,12 @@ fn in_mode(call: &Call<'_>, operator: Operator, mode: CastMode) -> Bound {
             (kernel, call.cast(a, &ty)?, call.cast(b, &ty)?, result)
         }
     };
-    let kernel = kernel.null_on_fault(mode != CastMode::Ansi);
+    let mut kernel = kernel.null_on_fault(mode != CastMode::Ansi);
+    // Other types can overflow, as can a decimal that has all the digits there are.
+    let is_total = ty.is_floating() || matches!(ty, Type::Decimal(..MAX_PRECISION, _));
+    if is_total && rises(operator, &a, &b, ty.is_floating()) {
+        kernel = kernel.hint(Hint::Monotone);
+    }
     if !operator.divides() {
         return Ok(kernel.call([a, b], ty));
     }
@@ -141,6 +147,19 @@ fn in_mode(call: &Call<'_>, operator: Operator, mode: CastMode) -> Bound {
         // The quotient of decimals wraps around in either mode.
         Operator::Quotient => call.cast_in(CastMode::Legacy, result, &Type::BigInt),
         _ => Ok(result),
+    }
+}
+
+/// Whether one operand is a constant with which the result never falls as the other rises.
+fn rises(operator: Operator, a: &Expr, b: &Expr, is_floating: bool) -> bool {
+    let constant = |operand: &Expr| operand.value()?.as_float().filter(|it| it.is_finite());
+    match (operator, constant(a), constant(b)) {
+        (Operator::Add | Operator::Subtract, _, Some(_)) | (Operator::Add, Some(_), _) => true,
+        (Operator::Multiply, Some(factor), _) | (Operator::Multiply, _, Some(factor)) => {
+            factor > 0.0
+        }
+        (Operator::Divide, _, Some(divisor)) => is_floating && divisor > 0.0,
+        _ => false,
     }
 }
 

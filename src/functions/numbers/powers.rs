@@ -110,9 +110,13 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-/// Java has no exception for a base of 1.
 fn power(base: f64, exponent: f64) -> f64 {
-    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
+    match exponent {
+        2.0 => base * base,
+        // Java has no exception for a base of 1.
+        _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
+        _ => base.powf(exponent),
+    }
 }
 
 /// NULL at and below `asymptote`.

@@ -11,6 +11,7 @@ pub(super) fn on_integers(operator: Operator, ty: &Type, wraps: bool) -> (Kernel
     let kernel = match operator {
         Operator::Add => bounded(name, bits, wraps, add),
         Operator::Subtract => bounded(name, bits, wraps, subtract),
+        Operator::Multiply if bits <= 32 => bounded(name, bits, wraps, multiply_narrow),
         Operator::Multiply => bounded(name, bits, wraps, i64::overflowing_mul),
         Operator::Divide | Operator::Quotient => {
             Kernel::fallible::<(i64, i64), i64>(name, move |_, (b, a)| match (a, b) {
@@ -50,6 +51,11 @@ fn subtract(a: i64, b: i64) -> (i64, bool) {
     (difference, (a ^ b) & (a ^ difference) < 0)
 }
 
+fn multiply_narrow(a: i64, b: i64) -> (i64, bool) {
+    let (x, y) = (i64::from(a as i32), i64::from(b as i32));
+    (x * y, (x != a) | (y != b))
+}
+
 fn bounded(
     name: &'static str,
     bits: u32,
@@ -61,12 +67,13 @@ fn bounded(
             wrap(operation(a, b).0, bits)
         });
     }
-    Kernel::fallible::<(i64, i64), i64>(name, move |_, (a, b)| match operation(a, b) {
-        (result, false) if wrap(result, bits) == result => Ok(result),
-        _ if bits >= 32 => Err(overflow()),
-        _ => {
-            Err(fault!("BINARY_ARITHMETIC_OVERFLOW", "the result is out of the range of its type"))
+    let code = if bits < 32 { "BINARY_ARITHMETIC_OVERFLOW" } else { overflow().code() };
+    Kernel::fallible::<(i64, i64), i64>(name, move |_, (a, b)| {
+        let (result, overflows) = operation(a, b);
+        if overflows | (wrap(result, bits) != result) {
+            return Err(fault!(code, "the result is out of the range of its type"));
         }
+        Ok(result)
     })
 }
 

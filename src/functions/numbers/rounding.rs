@@ -113,6 +113,7 @@ fn to_places(call: &Call<'_>, number: Expr, places: i64, rounding: Rounding) -> 
         }
         Type::Double => {
             Kernel::new::<f64, f64>(name, move |_, n| round_double(n, places, rounding))
+                .hint(Hint::Monotone)
         }
         Type::Float => Kernel::new::<f64, f64>(name, move |_, number| {
             f64::from(round_double(number, places, rounding) as f32)
@@ -188,9 +189,9 @@ fn round_exact(number: Decimal, places: i64, rounding: Rounding) -> Option<Decim
 /// Rounds the digits that a double prints as, so that 1.005 goes up although it is stored below.
 #[inline]
 fn round_double(number: f64, places: i64, rounding: Rounding) -> f64 {
+    // Digits have no negative zero, and adding zero removes it.
     match rounding.short_units(number, places) {
-        Some(units) => Decimal::of_type(units.into(), places as u8).to_float(),
-        // Digits have no negative zero, and adding zero removes it.
+        Some((units, one)) => units / one + 0.0,
         None => round_digits(number, places, rounding).unwrap_or(number + 0.0),
     }
 }

@@ -71,15 +71,10 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
         _ => {
             let (bits, wraps) = (number.ty().integer_bits().unwrap_or(64), call.is_legacy());
             let least = wrap(1 << (bits - 1), bits);
-            let kernel = Kernel::fallible::<i64, i64>(name, move |_, number| match number {
-                _ if number == least => {
-                    if wraps {
-                        Ok(least)
-                    } else {
-                        Err(overflow())
-                    }
-                }
-                _ => Ok(if is_abs { number.wrapping_abs() } else { number.wrapping_neg() }),
+            let kernel = Kernel::fallible::<i64, i64>(name, move |_, number| {
+                let keeps = (number == least) | (is_abs & (number > 0));
+                let result = if keeps { number } else { number.wrapping_neg() };
+                if (number == least) & !wraps { Err(overflow()) } else { Ok(result) }
             });
             if wraps { kernel.failing_only_on_limits() } else { kernel }
         }

@@ -94,7 +94,9 @@ pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Exte
         Prepared::Constant(Ok(Matcher::Texts(texts))) => {
             Test::texts(texts.iter().map(String::as_str))
         }
-        Prepared::Constant(Ok(Matcher::Like(like))) => Test::Like(like),
+        Prepared::Constant(Ok(Matcher::Likes(likes))) => {
+            return Ok(Expr::or(likes.into_iter().map(|like| text.clone().test(Test::Like(like)))));
+        }
         Prepared::Constant(Ok(Matcher::Linear(regex))) => Test::Regex(regex),
         matcher => {
             let kernel =

@@ -153,6 +153,7 @@ fn pad(call: &Call<'_>, side: Side) -> Bound {
     Ok(kernel.failing_only_on_limits().call(arguments, ty))
 }
 
+#[inline]
 fn pad_text<'a>(
     scratch: &'a Scratch,
     side: Side,
@@ -164,17 +165,26 @@ fn pad_text<'a>(
     if missing == 0 || padding.is_empty() {
         return Ok(&text[..after_chars(text, length)]);
     }
-    let width = char_count(padding);
-    let (copies, part) = (missing / width, &padding[..after_chars(padding, missing % width)]);
+    let (copies, part) = match padding.len() {
+        1 => (missing, ""),
+        _ => {
+            let width = char_count(padding);
+            (missing / width, &padding[..after_chars(padding, missing % width)])
+        }
+    };
     let size = copies.saturating_mul(padding.len()).saturating_add(part.len() + text.len());
     scratch.reserve::<u8>(size)?;
     let mut out = scratch.string(size);
-    out.push_str(if side == Side::Right { text } else { "" });
-    match *padding.as_bytes() {
-        [byte] => (0..copies).for_each(|_| out.push(byte.into())),
-        _ => out.extend(std::iter::repeat_n(padding, copies)),
+    if side == Side::Right {
+        out.push_str(text);
     }
-    out.extend([part, if side == Side::Left { text } else { "" }]);
+    match *padding.as_bytes() {
+        [byte] => (0..copies).for_each(|_| out.push((byte & 0x7f).into())),
+        _ => out.extend(std::iter::repeat_n(padding, copies).chain([part])),
+    }
+    if side == Side::Left {
+        out.push_str(text);
+    }
     Ok(out.into_bump_str())
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{after_chars, at_least_zero, before_chars, char_count, takes_binary, text_or_binary};
 use crate::bind::Bound;
 use crate::functions::{Call, Function};
-use crate::ir::{Expr, Kernel};
+use crate::ir::{Expr, Hint, Kernel};
 use crate::value::{Pace, Type};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
@@ -59,7 +59,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
             let kernel = Kernel::new::<(&str, i64), &str>("right", |_, (text, length)| {
                 &text[before_chars(text, at_least_zero(length))..]
             });
-            call.apply(&[Type::String, Type::Int], Type::String, kernel)
+            call.apply(&[Type::String, Type::Int], Type::String, kernel.hint(Hint::Right))
         },
     },
     Function {
@@ -76,7 +76,7 @@ fn length(call: &Call<'_>) -> Bound {
         return size(call, 1);
     }
     let kernel = Kernel::new::<&str, i64>("length", |_, text| char_count(text) as i64);
-    call.apply(&[Type::String], Type::Int, kernel.pace(Pace::Quick))
+    call.apply(&[Type::String], Type::Int, kernel.pace(Pace::Quick).hint(Hint::Length))
 }
 
 fn size(call: &Call<'_>, per_byte: i64) -> Bound {
@@ -130,7 +130,7 @@ fn substring(subject: Expr, start: Expr, length: Expr) -> Expr {
             chars_at(text, start, length)
         })
     };
-    kernel.pace(Pace::Quick).call([subject, start, length], ty)
+    kernel.pace(Pace::Quick).hint(Hint::Substring).call([subject, start, length], ty)
 }
 
 #[inline]

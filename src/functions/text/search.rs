@@ -5,7 +5,7 @@ use memchr::memmem;
 use super::{after_chars, at_least_zero, before_chars, char_count};
 use crate::bind::Bound;
 use crate::functions::{Call, Function};
-use crate::ir::{Expr, Kernel};
+use crate::ir::{Expr, Hint, Kernel};
 use crate::pattern::Needle;
 use crate::value::{Fault, Pace, Scratch, Type, Value, fault};
 
@@ -118,15 +118,20 @@ fn position(text: &str, found: Option<usize>) -> i64 {
     found.map_or(0, |at| char_count(&text[..at]) as i64 + 1)
 }
 
+fn first_position(text: Expr, part: Expr) -> Expr {
+    let finder = Finder::new(&part);
+    let kernel = Kernel::new::<(&str, &str), i64>("instr", move |_, (text, part)| {
+        position(text, finder.find(text, part, 0))
+    });
+    kernel.pace(Pace::Quick).hint(Hint::Position).call([text, part], Type::Int)
+}
+
 fn instr(call: &Call<'_>) -> Bound {
     let (text, part) = (call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?);
-    let finder = Finder::new(&part);
     if call.len() == 2 {
-        let kernel = Kernel::new::<(&str, &str), i64>("instr", move |_, (text, part)| {
-            position(text, finder.find(text, part, 0))
-        });
-        return Ok(kernel.pace(Pace::Quick).call([text, part], Type::Int));
+        return Ok(first_position(text, part));
     }
+    let finder = Finder::new(&part);
     let kernel = Kernel::fallible::<(&str, &str, i64, i64), i64>(
         "instr",
         move |scratch, (text, part, start, count)| {
@@ -152,6 +157,9 @@ fn instr(call: &Call<'_>) -> Bound {
 
 fn locate(call: &Call<'_>) -> Bound {
     let (part, text) = (call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?);
+    if call.len() == 2 && part.text().is_some() {
+        return Ok(first_position(text, part));
+    }
     let (start, finder) = (call.arg_or(2, &Type::Int, 1)?, Finder::new(&part));
     let kernel =
         Kernel::new::<(&str, &str, i64), i64>(

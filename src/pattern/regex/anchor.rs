@@ -112,7 +112,8 @@ pub(super) fn is_line_end(char: char, unix: bool) -> bool {
 
 #[inline]
 fn ends_with_line_end(text: &str, unix: bool) -> bool {
-    text.ends_with(|char| is_line_end(char, unix))
+    !text.as_bytes().last().is_some_and(u8::is_ascii_graphic)
+        && text.ends_with(|char| is_line_end(char, unix))
 }
 
 fn is_accent(char: char) -> bool {

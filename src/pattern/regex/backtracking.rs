@@ -23,7 +23,7 @@ const WORK_FOR_A_STEP: usize = 4;
 #[derive(Debug)]
 pub(crate) struct Backtracking {
     program: Program,
-    required: Needle,
+    required: Option<Needle>,
     is_anchored: bool,
     bytes: usize,
     limits: Limits,
@@ -58,7 +58,7 @@ impl Backtracking {
             is_anchored: matches!(program.ops.first(), Some(Op::Anchor(Anchor::Start))),
             program,
             bytes: tree.bytes(),
-            required: Needle::new(&tree.longest_literal()),
+            required: super::literals::required(tree),
             limits: *limits,
             memory: ThreadLocal::new(),
         }
@@ -104,7 +104,7 @@ impl Backtracking {
         steps: &mut usize,
         slots: &mut [Slot],
     ) -> Result<bool, Fault> {
-        if self.required.find(&text.as_bytes()[from..]).is_none() {
+        if self.required.as_ref().is_some_and(|it| it.find(&text.as_bytes()[from..]).is_none()) {
             return Ok(false);
         }
         let Memory { registers, undo } = &mut *self.memory.get_or_default().borrow_mut();

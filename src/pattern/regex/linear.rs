@@ -11,7 +11,7 @@ use super::anchor::Anchor;
 use super::effort::Effort;
 use super::simulation::Simulation;
 use super::tree::Node;
-use super::{Slot, too_large};
+use super::{Slot, literals, too_large};
 use crate::pattern::Needle;
 use crate::value::{Fault, Limits, QUICK_BYTES};
 
@@ -19,6 +19,8 @@ use crate::value::{Fault, Limits, QUICK_BYTES};
 pub(crate) struct Regex {
     source: Box<str>,
     required: Option<Needle>,
+    /// The least and the greatest number of bytes in a text that matches.
+    lengths: (usize, usize),
     simple: meta::Regex,
     caches: ThreadLocal<Box<RefCell<meta::Cache>>>,
     /// For the texts on which an anchor is not simple, if there can be any.
@@ -52,10 +54,15 @@ impl Regex {
         if simple.memory_usage().saturating_mul(groups as usize) > limits.value_bytes {
             return Ok(None);
         }
-        let literal = tree.longest_literal();
+        let properties = hir.properties();
+        let is_whole = properties.look_set_prefix().contains(Look::Start)
+            && properties.look_set_suffix().contains(Look::End);
+        // `$` also holds before a last line end, which has up to three bytes.
+        let most = properties.maximum_len().filter(|_| is_whole).map(|most| most.saturating_add(3));
         Ok(Some(Regex {
             source: source.into(),
-            required: (!literal.is_empty()).then(|| Needle::new(&literal)),
+            required: literals::required(tree),
+            lengths: (properties.minimum_len().unwrap_or(0), most.unwrap_or(usize::MAX)),
             simple,
             caches: ThreadLocal::new(),
             exact: if all_simple { None } else { Some(Box::new(Simulation::new(tree, limits)?)) },
@@ -65,7 +72,7 @@ impl Regex {
 
     #[inline]
     pub(crate) fn is_match(&self, text: &str) -> bool {
-        self.may_match(text) && self.search(text)
+        self.may_match(text) && self.searching(|search| search(text))
     }
 
     /// The work of telling whether `text` matches, or some number above `most`.
@@ -99,18 +106,32 @@ impl Regex {
         &self.source
     }
 
-    #[inline]
-    fn may_match(&self, text: &str) -> bool {
-        self.required.as_ref().is_none_or(|needle| needle.find(text.as_bytes()).is_some())
+    /// The least and the greatest number of bytes in a text that matches.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn lengths(&self) -> (usize, usize) {
+        self.lengths
     }
 
-    /// Searches without looking for the required literal first.
-    pub(crate) fn search(&self, text: &str) -> bool {
-        if let Some(exact) = self.exact_for(text) {
-            return exact.find(text, 0, &mut []);
-        }
-        let input = Input::new(text).earliest(true);
-        self.simple.search_half_with(&mut self.cache().borrow_mut(), &input).is_some()
+    /// The required literal, unless a match is so short that the automaton is as quick to tell.
+    #[inline]
+    pub(crate) fn prefilter(&self) -> Option<&Needle> {
+        self.required().filter(|_| self.lengths.1 > 32)
+    }
+
+    #[inline]
+    pub(crate) fn may_match(&self, text: &str) -> bool {
+        (self.lengths.0..=self.lengths.1).contains(&text.len())
+            && self.prefilter().is_none_or(|needle| needle.find(text.as_bytes()).is_some())
+    }
+
+    /// Lends a test for any number of texts, which does not ask [`Regex::may_match`] first.
+    #[inline]
+    pub(crate) fn searching<T>(&self, work: impl FnOnce(&mut dyn FnMut(&str) -> bool) -> T) -> T {
+        let cache = &mut self.cache().borrow_mut();
+        work(&mut |text| match self.exact_for(text) {
+            Some(exact) => exact.find(text, 0, &mut []),
+            None => self.simple.search_half_with(cache, &Input::new(text).earliest(true)).is_some(),
+        })
     }
 
     /// The engine that this text needs, unless the usual one will do.

@@ -9,6 +9,7 @@ mod class;
 mod cursor;
 mod effort;
 mod linear;
+mod literals;
 mod parse;
 mod program;
 mod search;
@@ -18,7 +19,7 @@ mod tree;
 
 use regex_automata::util::primitives::NonMaxUsize;
 
-use self::anchor::{Anchor, LINE_ENDS};
+use self::anchor::Anchor;
 use self::backtracking::Backtracking;
 pub(crate) use self::linear::Regex;
 use self::parse::Groups;
@@ -40,7 +41,8 @@ pub(crate) enum Extent {
 pub(crate) enum Matcher {
     /// These are all the texts that match.
     Texts(Vec<String>),
-    Like(Like),
+    /// A text matches if it is like one of these.
+    Likes(Vec<Like>),
     Linear(Box<Regex>),
     Backtracking(Box<Backtracking>),
 }
@@ -63,7 +65,7 @@ impl Matcher {
                     Node::Anchor(Anchor::End),
                 ]),
             };
-            if let Some(matcher) = Matcher::of_literal(&tree) {
+            if let Some(matcher) = literals::matcher(&tree) {
                 return Ok(matcher);
             }
             Ok(match Regex::new(pattern, &tree, 0, limits)? {
@@ -75,50 +77,10 @@ impl Matcher {
         })
     }
 
-    fn of_literal(tree: &Node) -> Option<Matcher> {
-        let mut steps = Vec::new();
-        tree.steps(&mut steps);
-        let mut steps = steps.as_slice();
-        let (mut at_start, mut end) = (false, None);
-        // At an open end, what is optional changes nothing: `.*a.*` is found wherever `a` is.
-        while let [first, rest @ ..] = steps {
-            match first {
-                Node::Anchor(Anchor::Start) => at_start = true,
-                Node::Repeat { min: 0, .. } if !at_start => {}
-                _ => break,
-            }
-            steps = rest;
-        }
-        while let [rest @ .., last] = steps {
-            match last {
-                Node::Anchor(anchor @ (Anchor::End | Anchor::LastLineEnd { unix: false })) => {
-                    if end.is_some_and(|end| end != Anchor::End) {
-                        return None;
-                    }
-                    end = end.or(Some(*anchor));
-                }
-                Node::Repeat { min: 0, .. } if end.is_none() => {}
-                _ => break,
-            }
-            steps = rest;
-        }
-        let literal: String = steps.iter().map(|step| step.as_char()).collect::<Option<_>>()?;
-        Some(match (at_start, end) {
-            (false, None) => Matcher::Like(Like::containing(&literal)),
-            (true, None) => Matcher::Like(Like::starting_with(&literal)),
-            (false, Some(Anchor::End)) => Matcher::Like(Like::ending_with(&literal)),
-            (false, Some(_)) => return None,
-            (true, Some(end)) => {
-                let texts = [""].iter().chain(&LINE_ENDS).map(|last| format!("{literal}{last}"));
-                Matcher::Texts(texts.filter(|text| end.holds(text, literal.len())).collect())
-            }
-        })
-    }
-
     pub(crate) fn is_match(&self, text: &str, scratch: &Scratch) -> Result<bool, Fault> {
         match self {
             Matcher::Texts(texts) => Ok(texts.iter().any(|known| known == text)),
-            Matcher::Like(like) => Ok(like.matches(text)),
+            Matcher::Likes(likes) => Ok(likes.iter().any(|like| like.matches(text))),
             Matcher::Linear(regex) => {
                 if scratch.is_long(text.len()) {
                     scratch.spend(regex.work_on(text, scratch.work_left()))?;
@@ -140,7 +102,7 @@ pub(crate) trait CompiledRegex {
 impl CompiledRegex for Matcher {
     fn bytes(&self) -> usize {
         match self {
-            Matcher::Texts(_) | Matcher::Like(_) => 0,
+            Matcher::Texts(_) | Matcher::Likes(_) => 0,
             Matcher::Linear(regex) => regex.bytes(),
             Matcher::Backtracking(regex) => regex.bytes(),
         }

@@ -4,7 +4,7 @@ use super::backtracking::Backtracking;
 use super::parse::Groups;
 use super::simulation::Simulation;
 use super::tree::Node;
-use super::{CompiledRegex, Regex, Slot, compile, slot};
+use super::{CharSet, CompiledRegex, Regex, Slot, compile, slot};
 use crate::pattern::Needle;
 use crate::value::{Fault, Limits, Scratch};
 
@@ -24,8 +24,28 @@ pub(crate) struct Searcher {
 #[derive(Debug)]
 enum Method {
     Literal(Needle),
+    /// One character of a set, or if `many` all that follow it too.
+    Run {
+        set: CharSet,
+        many: bool,
+    },
     Linear(Box<Regex>),
     Counted,
+}
+
+impl Method {
+    fn without_automaton(steps: &[&Node]) -> Option<Method> {
+        if let Some(literal) = steps.iter().map(|step| step.as_char()).collect::<Option<String>>() {
+            return Some(Method::Literal(Needle::new(&literal)));
+        }
+        let (step, many) = match *steps {
+            [Node::Repeat { body, min: 1, max: None, greedy: true }] => (&**body, true),
+            [step] => (step, false),
+            _ => return None,
+        };
+        let Node::Set(set) = step else { return None };
+        Some(Method::Run { set: CharSet::new(set.clone()), many })
+    }
 }
 
 impl Searcher {
@@ -33,8 +53,8 @@ impl Searcher {
         compile(pattern, limits, |tree, groups| {
             let mut steps = Vec::new();
             tree.steps(&mut steps);
-            let method = match steps.into_iter().map(Node::as_char).collect::<Option<String>>() {
-                Some(literal) if groups.count == 0 => Method::Literal(Needle::new(&literal)),
+            let method = match Method::without_automaton(&steps) {
+                Some(method) if groups.count == 0 => method,
                 _ => Regex::new(pattern, &tree, groups.count, limits)?
                     .map(Box::new)
                     .map_or(Method::Counted, Method::Linear),
@@ -184,6 +204,12 @@ impl<'a> Matches<'_, 'a> {
         Ok(self.find(None, HALVES, middle)?.is_some_and(|(start, _)| start == middle))
     }
 
+    /// Records a match that has no groups.
+    #[inline]
+    fn keep(&mut self, start: usize, length: usize) {
+        self.slots.copy_from_slice(&[start, start + length].map(slot));
+    }
+
     /// A linear search may read on to the end of the text, and does not tell how far it went. So it
     /// pays for the worst case, while the row has plenty left; after that the backtracking engine
     /// takes over, which pays for the steps that it takes.
@@ -206,12 +232,17 @@ impl<'a> Matches<'_, 'a> {
         }
         let found = match (&self.searcher.method, exact) {
             (Method::Literal(needle), _) => {
-                let start = needle.find(&text.as_bytes()[from..]).map(|start| from + start);
-                start
-                    .inspect(|&start| {
-                        self.slots.copy_from_slice(&[start, start + needle.len()].map(slot))
-                    })
-                    .is_some()
+                let start = needle.find(&text.as_bytes()[from..]);
+                start.map(|start| self.keep(from + start, needle.len())).is_some()
+            }
+            (Method::Run { set, many }, _) => {
+                let first = text[from..].char_indices().find(|&(_, char)| set.contains(char));
+                let run = first.map(|(start, char)| {
+                    let rest = &text[from + start..];
+                    let end = || rest.find(|char| !set.contains(char)).unwrap_or(rest.len());
+                    (from + start, if *many { end() } else { char.len_utf8() })
+                });
+                run.map(|(start, length)| self.keep(start, length)).is_some()
             }
             (Method::Linear(regex), exact) if self.affords_linear(regex, text.len() - from) => {
                 match exact {

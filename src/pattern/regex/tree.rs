@@ -86,19 +86,6 @@ impl Node {
         }
     }
 
-    /// The longest run of literal characters that every match contains.
-    pub(super) fn longest_literal(&self) -> String {
-        let mut steps = Vec::new();
-        self.steps(&mut steps);
-        let runs = steps.split(|step| step.as_char().is_none());
-        let runs = runs.map(|run| run.iter().filter_map(|step| step.as_char()).collect());
-        let repeated = steps.iter().filter_map(|step| match step {
-            Node::Repeat { body, min: 1.., .. } => Some(body.longest_literal()),
-            _ => None,
-        });
-        runs.chain(repeated).max_by_key(String::len).unwrap_or_default()
-    }
-
     /// The least and the greatest number of characters in a match.
     pub(super) fn lengths(&self) -> (usize, usize) {
         let inside = self.children().iter().map(Node::lengths);

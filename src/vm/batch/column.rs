@@ -7,7 +7,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::ArrowError;
 
 use super::layout::{Ints, Layout, filled, one};
-use crate::ir::vector::{Lanes, Rows, Vector};
+use crate::ir::{Lanes, Rows, Vector};
 use crate::value::{Date, Decimal, Field, Scratch, Timestamp, Type, Value};
 use crate::vm::{FieldRef, Row};
 
@@ -151,9 +151,7 @@ impl<'b> Column<'b> {
             #[cfg(feature = "files")]
             (Layout::Values(values), _) => Lanes::Values(&values[rows]),
             (Layout::Floats(fill), _) => Lanes::Float(filled(fill, rows, scratch)),
-            (Layout::Bools(flags), _) => {
-                Lanes::Bool(bits(flags, rows.clone()).flags(rows.len(), scratch))
-            }
+            (Layout::Bools(flags), _) => Lanes::Bool(arena.alloc(bits(flags, rows))),
             (&Layout::Text(text), _) => Lanes::Text(text.block(rows, scratch)),
             _ => {
                 let values = arena.alloc_slice_fill_copy(rows.len(), Value::Null);

@@ -7,8 +7,7 @@ use super::layout::Layout;
 use super::operand::{Coded, Operand};
 use super::select::{Ordered, bools_in_ranges};
 use super::text::TextBlock;
-use crate::ir::vector::Rows;
-use crate::ir::{Comparison, Domain, Ranges, Test};
+use crate::ir::{Comparison, Domain, Ranges, Rows, Test};
 use crate::value::Scratch;
 
 /// A test's answers for some rows.
@@ -24,7 +23,6 @@ pub(super) struct Fields<'a> {
     scratch: &'a Scratch,
     /// What has been decoded so far, by field.
     operands: &'a mut [Option<&'a Operand<'a>>],
-    texts: &'a mut [Option<&'a TextBlock<'a>>],
 }
 
 impl<'a> Fields<'a> {
@@ -34,8 +32,7 @@ impl<'a> Fields<'a> {
         scratch: &'a Scratch,
     ) -> Fields<'a> {
         let operands = scratch.arena().alloc_slice_fill_copy(columns.width(), None);
-        let texts = scratch.arena().alloc_slice_fill_copy(columns.width(), None);
-        Fields { columns, rows, scratch, operands, texts }
+        Fields { columns, rows, scratch, operands }
     }
 
     #[inline(always)]
@@ -60,6 +57,9 @@ impl<'a> Fields<'a> {
                 let values = values.vector(0..count, &Rows::first(count), scratch);
                 Operand::Coded(scratch.arena().alloc(Coded { keys, keyed, values, count }))
             }
+            &Layout::Text(text) => {
+                Operand::Text(TextBlock::new(text, rows.clone(), column.present(rows), scratch))
+            }
             _ if column.is_read_by_row() => {
                 return Operand::Plain(column.vector(rows, active, scratch));
             }
@@ -67,15 +67,6 @@ impl<'a> Fields<'a> {
         };
         self.operands[field as usize] = Some(scratch.arena().alloc(operand));
         operand
-    }
-
-    pub(super) fn text(&mut self, field: u32) -> Option<&'a TextBlock<'a>> {
-        let (rows, scratch) = (self.rows.clone(), self.scratch);
-        let Layout::Text(text) = self.columns.column(field).layout else { return None };
-        Some(
-            *self.texts[field as usize]
-                .get_or_insert_with(|| scratch.arena().alloc(TextBlock::new(text, rows, scratch))),
-        )
     }
 
     pub(super) fn ordered(&self, field: u32) -> Option<Ordered<'a>> {
@@ -91,10 +82,11 @@ impl<'a> Fields<'a> {
                     bools_in_ranges(self.columns.column(field), self.rows.clone(), ranges, &known)
                 }
             },
-            _ => self.text(field).map(|block| block.select(test, &known)),
+            _ => None,
         };
-        let trues = in_place
-            .unwrap_or_else(|| self.operand(field, active).select(test, &known, self.scratch));
+        let trues = in_place.unwrap_or_else(|| {
+            self.operand(field, active).select(test, &known, self.rows.len(), self.scratch)
+        });
         Truths { known, trues }
     }
 
@@ -120,7 +112,7 @@ impl<'a> Fields<'a> {
     ) -> Truths {
         let known = self.present(left, &self.present(right, active));
         if let (Some(left), Some(right)) = (self.ordered(left), self.ordered(right)) {
-            return Truths { trues: left.compare(comparison, right, &known), known };
+            return Truths { trues: left.compare(comparison, right, &known, self.scratch), known };
         }
         let [left, right] = [left, right]
             .map(|field| self.operand(field, active).into_vector(self.rows.len(), self.scratch));

@@ -56,8 +56,11 @@ pub(super) enum Text<'b> {
     Small(&'b StringArray),
     Large(&'b LargeStringArray),
     View(&'b StringViewArray),
-    #[cfg(feature = "files")]
+    /// Offsets into a text.
     Cells(&'b [i32], &'b str),
+    /// These two are computed.
+    Slices(&'b [&'b str]),
+    Repeated(&'b str),
 }
 
 impl<'b> Ints<'b> {
@@ -75,19 +78,21 @@ impl<'b> Ints<'b> {
         'b: 'a,
     {
         match self {
-            Ints::Narrow(values) => {
-                let wide = scratch.arena().alloc_slice_fill_copy(rows.len(), 0);
-                dispatch!(Level::new(), _ => {
-                    for (wide, &value) in wide.iter_mut().zip(&values[rows]) {
-                        *wide = value.into();
-                    }
-                });
-                wide
-            }
+            Ints::Narrow(values) => widened(&values[rows], scratch),
             Ints::Full(values) => &values[rows],
             Ints::Converted(fill) => filled(fill, rows, scratch),
         }
     }
+}
+
+pub(super) fn widened<'a>(values: &[i32], scratch: &'a Scratch) -> &'a [i64] {
+    let wide = scratch.arena().alloc_slice_fill_copy(values.len(), 0);
+    dispatch!(Level::new(), _ => {
+        for (wide, &value) in wide.iter_mut().zip(values) {
+            *wide = value.into();
+        }
+    });
+    wide
 }
 
 pub(super) fn one<T: Copy + Default>(fill: &Fill<'_, T>, row: usize) -> T {
@@ -117,13 +122,12 @@ impl<'b> Text<'b> {
             Text::Small(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
             Text::Large(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
             Text::View(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
-            #[cfg(feature = "files")]
             Text::Cells(offsets, text) => {
                 let spans = offsets[rows.start..=rows.end].array_windows();
-                arena.alloc_slice_fill_iter(
-                    spans.map(|&[start, end]| &text[start as usize..end as usize]),
-                )
+                arena.alloc_slice_fill_iter(spans.map(|&[start, end]| cell(text, start, end)))
             }
+            Text::Slices(texts) => &texts[rows],
+            Text::Repeated(text) => arena.alloc_slice_fill_copy(rows.len(), text),
         }
     }
 
@@ -133,10 +137,17 @@ impl<'b> Text<'b> {
             Text::Small(array) => array.value(row),
             Text::Large(array) => array.value(row),
             Text::View(array) => array.value(row),
-            #[cfg(feature = "files")]
-            Text::Cells(offsets, text) => &text[offsets[row] as usize..offsets[row + 1] as usize],
+            Text::Cells(offsets, text) => cell(text, offsets[row], offsets[row + 1]),
+            Text::Slices(texts) => texts[row],
+            Text::Repeated(text) => text,
         }
     }
+}
+
+/// Only a NULL can start or end within a character.
+#[inline(always)]
+fn cell(text: &str, start: i32, end: i32) -> &str {
+    text.get(start as usize..end as usize).unwrap_or_default()
 }
 
 fn values<T: ArrowPrimitiveType>(array: &dyn Array) -> &[T::Native] {

@@ -10,10 +10,10 @@ use hashbrown::HashMap;
 
 use super::column::Columns;
 use super::fields::{Fields, Truths};
-use super::operand::{Coded, Operand, blend};
+use super::operand::{Operand, blend};
+use super::whole_call::WholeCall;
 use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT, widen_bound};
-use crate::ir::vector::{Block, Lanes, Rows, Vector};
-use crate::ir::{Kernel, Purity, Test, recurse};
+use crate::ir::{Block, Kernel, Lanes, Rows, Test, Vector, recurse};
 use crate::value::{Fault, Scratch, Value};
 use crate::vm::{Machine, Stop};
 
@@ -260,7 +260,7 @@ impl<'a> BlockMachine<'a> {
                 let subject = self.pop();
                 let Truths { known: present, trues } =
                     self.test(&subject, &program.tests[test as usize], active)?;
-                Vector { present, lanes: Lanes::Bool(trues.flags(self.len, self.scratch)) }
+                Vector { present, lanes: Lanes::Bool(self.scratch.arena().alloc(trues)) }
             }
             _ => unreachable!("lambdas run on the row VM, and `step` runs the jumps"),
         }))
@@ -271,7 +271,7 @@ impl<'a> BlockMachine<'a> {
         self.pay_for_test(subject, test, &known)?;
         Ok(match test {
             Test::Null => Truths { known: *active, trues: *active - known },
-            _ => Truths { trues: subject.select(test, &known, self.scratch), known },
+            _ => Truths { trues: subject.select(test, &known, self.len, self.scratch), known },
         })
     }
 
@@ -310,9 +310,10 @@ impl<'a> BlockMachine<'a> {
     ) -> Run<Operand<'a>> {
         let base = self.stack.len() - count as usize;
         self.pay_for_call(kernel, &self.stack[base..], active)?;
-        if let Some(coded) = call_on_dictionary(kernel, &self.stack[base..], self.scratch) {
+        let whole = WholeCall { kernel, len: self.len, active, scratch: self.scratch };
+        if let Some(result) = whole.run(&self.stack[base..]) {
             self.stack.truncate(base);
-            return Ok(coded);
+            return Ok(result);
         }
         let (arguments, mut faults) = (self.pop_vectors(count), Vec::new());
         let mut block = Block { len: self.len, active, scratch: self.scratch, faults: &mut faults };
@@ -386,35 +387,4 @@ impl<'a> BlockMachine<'a> {
 fn truths(boolean: &Operand<'_>, active: &Rows) -> Truths {
     let known = boolean.present(active);
     Truths { trues: boolean.trues(&known), known }
-}
-
-/// Runs a kernel once for each value of a dictionary, if its other arguments are constants. Gives up
-/// if any value fails, as no active row may have that one.
-fn call_on_dictionary<'a>(
-    kernel: &Kernel,
-    arguments: &[Operand<'a>],
-    scratch: &'a Scratch,
-) -> Option<Operand<'a>> {
-    let mut varying = arguments.iter().enumerate().filter(|(_, argument)| {
-        !matches!(argument, Operand::Plain(Vector { lanes: Lanes::Repeated(_), .. }))
-    });
-    let (Some((at, &Operand::Coded(coded))), None) = (varying.next(), varying.next()) else {
-        return None;
-    };
-    if kernel.purity() == Purity::Volatile || kernel.accepts_null(at) {
-        return None;
-    }
-    let arguments =
-        scratch.arena().alloc_slice_fill_iter(arguments.iter().map(|argument| match argument {
-            Operand::Plain(Vector { lanes: Lanes::Repeated(value), .. }) => {
-                Vector::repeated(*value)
-            }
-            _ => coded.values,
-        }));
-    let (active, mut faults) = (&Rows::first(coded.count), Vec::new());
-    let values = kernel.run_block(
-        arguments,
-        &mut Block { len: coded.count, active, scratch, faults: &mut faults },
-    );
-    faults.is_empty().then(|| Operand::Coded(scratch.arena().alloc(Coded { values, ..*coded })))
 }

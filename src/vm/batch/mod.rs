@@ -1,5 +1,6 @@
 //! Running the bytecode over blocks of Arrow rows.
 
+mod buffer;
 mod column;
 mod fields;
 mod layout;
@@ -12,6 +13,7 @@ mod shortlist;
 mod text;
 #[cfg(feature = "files")]
 mod untyped;
+mod whole_call;
 mod work;
 
 pub(crate) use column::Columns;

@@ -1,16 +1,19 @@
 //! What the batch VM's stack holds.
 
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 
-use super::select::{Ordered, select};
-use crate::ir::vector::{Lanes, Rows, Vector};
-use crate::ir::{Domain, Lane, Test, Truth};
+use super::layout::Text;
+use super::select::Ordered;
+use super::text::TextBlock;
+use crate::ir::{Domain, Lane, Lanes, Rows, Test, Truth, Vector};
 use crate::value::{Date, Scratch, Timestamp, Value};
 
 #[derive(Clone, Copy)]
 #[expect(clippy::large_enum_variant, reason = "nearly all operands are plain")]
 pub(super) enum Operand<'a> {
     Plain(Vector<'a>),
+    /// Text as it is stored. It is cut into strings only if a kernel needs them.
+    Text(&'a TextBlock<'a>),
     /// A dictionary column, or what is computed from one: work on it is done once for each value.
     Coded(&'a Coded<'a>),
 }
@@ -49,7 +52,20 @@ fn sample<'a>(vector: &Vector<'a>) -> Value<'a> {
     }
 }
 
+/// Values of one kind are stored alike.
+fn kind<'a>(value: &Value<'a>) -> (Discriminant<Value<'a>>, u8) {
+    match value {
+        Value::Decimal(number) => (discriminant(value), number.scale()),
+        _ => (discriminant(value), 0),
+    }
+}
+
 impl<'a> Operand<'a> {
+    /// Whether the values of both are all of one kind, which untyped numbers need not be.
+    pub(super) fn is_stored_like(&self, other: &Operand<'a>) -> bool {
+        matches!((self, other), (Operand::Plain(a), Operand::Plain(b)) if kind(&sample(a)) == kind(&sample(b)))
+    }
+
     pub(super) fn into_vector(self, len: usize, scratch: &'a Scratch) -> Vector<'a> {
         fn gather<'a, L: Lane>(scale: u8, coded: &Coded<'a>, scratch: &'a Scratch) -> Lanes<'a> {
             let values = coded.values.lanes_of::<L>(coded.count, scratch);
@@ -59,6 +75,7 @@ impl<'a> Operand<'a> {
         }
         match self {
             Operand::Plain(vector) => vector,
+            Operand::Text(block) => block.vector(),
             Operand::Coded(coded) => Vector {
                 present: coded.rows_with(&coded.values.present, &Rows::first(len)),
                 lanes: by_lane!(sample(&coded.values), gather(coded, scratch)),
@@ -66,10 +83,33 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// The value, if it is the same in every row.
+    pub(super) fn repeated(&self) -> Option<Value<'a>> {
+        match self {
+            Operand::Plain(Vector { lanes: Lanes::Repeated(value), .. }) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub(super) fn as_text(&self, len: usize, scratch: &'a Scratch) -> Option<&'a TextBlock<'a>> {
+        let (text, present) = match *self {
+            Operand::Text(block) => return Some(block),
+            Operand::Plain(Vector { lanes: Lanes::Text(texts), present }) => {
+                (Text::Slices(texts), present)
+            }
+            Operand::Plain(Vector { lanes: Lanes::Repeated(Value::Text(text)), present }) => {
+                (Text::Repeated(text), present)
+            }
+            _ => return None,
+        };
+        Some(TextBlock::new(text, 0..len, present, scratch))
+    }
+
     /// Those of the `active` rows that are not NULL.
     pub(super) fn present(&self, active: &Rows) -> Rows {
         match self {
             Operand::Plain(vector) => vector.present & *active,
+            Operand::Text(block) => block.present & *active,
             Operand::Coded(coded) => coded.rows_with(&coded.values.present, active),
         }
     }
@@ -77,9 +117,8 @@ impl<'a> Operand<'a> {
     /// Those of the `present` rows that are true.
     pub(super) fn trues(&self, present: &Rows) -> Rows {
         match self {
-            Operand::Plain(Vector { lanes: Lanes::Bool(flags), .. }) => {
-                select(flags, present, |flag| flag)
-            }
+            Operand::Plain(Vector { lanes: Lanes::Bool(trues), .. }) => **trues & *present,
+            Operand::Text(_) => Rows::NONE,
             Operand::Plain(vector) => {
                 present.filter(|row| Truth::from(vector.get(row)) == Truth::True)
             }
@@ -90,12 +129,20 @@ impl<'a> Operand<'a> {
     }
 
     /// Those of the `present` rows that pass `test`.
-    pub(super) fn select(&self, test: &Test, present: &Rows, scratch: &'a Scratch) -> Rows {
+    pub(super) fn select(
+        &self,
+        test: &Test,
+        present: &Rows,
+        len: usize,
+        scratch: &'a Scratch,
+    ) -> Rows {
         let vector = match self {
             Operand::Plain(vector) => vector,
+            Operand::Text(block) => return block.select(test, present),
             Operand::Coded(coded) => {
-                return coded
-                    .through(present, |values, present| values.select(test, present, scratch));
+                return coded.through(present, |values, present| {
+                    values.select(test, present, coded.count, scratch)
+                });
             }
         };
         match (test, Ordered::of_vector(vector), vector.lanes) {
@@ -113,8 +160,13 @@ impl<'a> Operand<'a> {
                 }
             }
             (_, _, Lanes::Text(texts)) => {
-                present.filter(|row| test.holds_for_text(texts[row], scratch))
+                TextBlock::new(Text::Slices(texts), 0..len, vector.present, scratch)
+                    .select(test, present)
             }
+            (_, _, Lanes::Repeated(value)) => match test.apply(value, scratch) {
+                Truth::True => *present,
+                _ => Rows::NONE,
+            },
             _ => present.filter(|row| test.apply(vector.get(row), scratch) == Truth::True),
         }
     }
@@ -176,10 +228,6 @@ pub(super) fn blend<'a>(
         }
         L::into_lanes(lanes, scale, scratch)
     }
-    let kind = |value: &Value<'a>| match value {
-        Value::Decimal(number) => (discriminant(value), number.scale()),
-        _ => (discriminant(value), 0),
-    };
     let (mut present, mut common) = (Rows::NONE, None);
     for (rows, vector) in parts.iter().filter(|(rows, vector)| !(*rows & vector.present).is_empty())
     {

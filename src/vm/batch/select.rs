@@ -6,9 +6,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 use super::column::{Column, bits};
-use super::layout::{Ints, Layout, filled};
-use crate::ir::vector::{Lanes, Rows, Vector};
-use crate::ir::{Comparison, Domain, Ranges};
+use super::layout::{Ints, Layout, filled, widened};
+use crate::ir::{Comparison, Domain, Lanes, Ranges, Rows, Vector};
 use crate::value::{Scratch, Type, float_ordinal};
 
 /// More ranges than this cost less to look up for each row than to test one by one.
@@ -53,6 +52,25 @@ pub(super) fn select_pairs<T: Copy>(
 #[inline]
 pub(super) fn select<T: Copy>(values: &[T], active: &Rows, test: impl Fn(T) -> bool) -> Rows {
     select_pairs(values, values, active, move |value, _| test(value))
+}
+
+/// The `active` rows in which the keys of two values compare so.
+pub(super) fn compare_by<T: Copy, Key: Ord>(
+    (left, right): (&[T], &[T]),
+    comparison: Comparison,
+    active: &Rows,
+    key: impl Fn(T) -> Key + Copy,
+) -> Rows {
+    let less = |a, b| select_pairs(a, b, active, move |a, b| key(a) < key(b));
+    let equal = || select_pairs(left, right, active, move |a, b| key(a) == key(b));
+    match comparison {
+        Comparison::Less => less(left, right),
+        Comparison::Greater => less(right, left),
+        Comparison::LessOrEqual => *active - less(right, left),
+        Comparison::GreaterOrEqual => *active - less(left, right),
+        Comparison::Equal => equal(),
+        Comparison::NotEqual => *active - equal(),
+    }
 }
 
 #[inline(always)]
@@ -158,34 +176,34 @@ impl<'a> Ordered<'a> {
     }
 
     /// The `active` rows in which these values compare so with `other`'s.
-    pub(super) fn compare(self, comparison: Comparison, other: Ordered<'a>, active: &Rows) -> Rows {
-        fn compare<T: Copy, Key: Ord>(
-            (left, right): (&[T], &[T]),
-            comparison: Comparison,
-            active: &Rows,
-            key: impl Fn(T) -> Key + Copy,
-        ) -> Rows {
-            let less = |a, b| select_pairs(a, b, active, move |a, b| key(a) < key(b));
-            let equal = || select_pairs(left, right, active, move |a, b| key(a) == key(b));
-            match comparison {
-                Comparison::Less => less(left, right),
-                Comparison::Greater => less(right, left),
-                Comparison::LessOrEqual => *active - less(right, left),
-                Comparison::GreaterOrEqual => *active - less(left, right),
-                Comparison::Equal => equal(),
-                Comparison::NotEqual => *active - equal(),
-            }
-        }
+    pub(super) fn compare(
+        self,
+        comparison: Comparison,
+        other: Ordered<'a>,
+        active: &Rows,
+        scratch: &'a Scratch,
+    ) -> Rows {
         match (self, other) {
             (Ordered::Narrow(a), Ordered::Narrow(b)) => {
-                compare((a, b), comparison, active, i32::from)
+                compare_by((a, b), comparison, active, i32::from)
             }
-            (Ordered::Full(a), Ordered::Full(b)) => compare((a, b), comparison, active, i64::from),
+            (Ordered::Full(a), Ordered::Full(b)) => {
+                compare_by((a, b), comparison, active, i64::from)
+            }
             (Ordered::Padded(a), Ordered::Padded(b)) => {
-                compare((a, b), comparison, active, low_half)
+                compare_by((a, b), comparison, active, low_half)
+            }
+            (Ordered::Padded(a) | Ordered::Wide(a), Ordered::Padded(b) | Ordered::Wide(b)) => {
+                compare_by((a, b), comparison, active, i128::from)
             }
             (Ordered::Doubles(a), Ordered::Doubles(b)) => {
-                compare((a, b), comparison, active, float_ordinal)
+                compare_by((a, b), comparison, active, float_ordinal)
+            }
+            (Ordered::Narrow(a), Ordered::Full(b)) => {
+                compare_by((widened(a, scratch), b), comparison, active, i64::from)
+            }
+            (Ordered::Full(_), Ordered::Narrow(_)) => {
+                other.compare(comparison.mirrored(), self, active, scratch)
             }
             _ => {
                 active.filter(|row| comparison.accepts(self.ordinal(row).cmp(&other.ordinal(row))))

@@ -6,8 +6,7 @@ use super::machine::{BlockMachine, OverBudget};
 use super::operand::Operand;
 use super::select::{Ordered, select};
 use crate::bytecode::KeySource;
-use crate::ir::Domain;
-use crate::ir::vector::{Rows, Vector};
+use crate::ir::{Domain, Rows, Vector};
 use crate::optimize::index::{Class, Classes, Classifier, Index, NULL_CLASS, Verdict, Verdicts};
 use crate::value::{Scratch, set_bits};
 use crate::vm::StreamMask;
@@ -133,20 +132,12 @@ fn key_column<'a>(
         _ => None,
     };
     let operand = match source {
-        KeySource::Field(field) => {
-            let in_place = match classifier {
-                Classifier::Equal(texts) => {
-                    machine.fields.text(field).map(|block| block.positions(texts))
-                }
-                _ => machine.fields.ordered(field).and_then(ordered),
-            };
-            match in_place {
-                Some(classes) => {
-                    return with_nulls(classes, machine.fields.present(field, &Rows::ALL));
-                }
-                None => machine.fields.operand(field, rows),
+        KeySource::Field(field) => match machine.fields.ordered(field).and_then(ordered) {
+            Some(classes) => {
+                return with_nulls(classes, machine.fields.present(field, &Rows::ALL));
             }
-        }
+            None => machine.fields.operand(field, rows),
+        },
         KeySource::Routine(start) => {
             let operand;
             (*rows, operand) = machine.operand(start, *rows)?;
@@ -156,11 +147,17 @@ fn key_column<'a>(
     let classify = |vector: &Vector<'a>, len| {
         scratch.arena().alloc_slice_fill_with(len, |row| classifier.class(vector.get(row)))
     };
+    if let Classifier::Equal(texts) = classifier
+        && let Some(block) = operand.as_text(len, scratch)
+    {
+        return with_nulls(block.positions(texts), block.present);
+    }
     match operand {
         _ if classifier.has_further_classes() => {
             Ok(KeyColumn::Values(scratch.arena().alloc(operand.into_vector(len, scratch))))
         }
         Operand::Plain(vector) => Ok(KeyColumn::Classes(classify(&vector, len))),
+        Operand::Text(block) => Ok(KeyColumn::Classes(classify(&block.vector(), len))),
         Operand::Coded(coded) => {
             let by_key = classify(&coded.values, coded.count);
             let classes = coded

@@ -9,13 +9,13 @@ use std::ops::Range;
 use arrow_array::StringViewArray;
 use fearless_simd::{Level, dispatch};
 
+use super::buffer::{Buffer, INLINE_BYTES, view_lengths};
 use super::layout::Text;
-use super::scan::{Buffer, Sought};
-use super::select::select;
-use crate::ir::Test;
-use crate::ir::vector::Rows;
+use super::scan::Sought;
+use super::select::{compare_by, select, select_pairs};
+use crate::ir::{Comparison, Lanes, Rows, Test, Vector};
 use crate::pattern::text_set::{HEAD_BYTES, head, head_of_word};
-use crate::pattern::{Like, Needle, TextSet};
+use crate::pattern::{Like, Needle, Regex, TextSet};
 use crate::value::Scratch;
 
 /// With fewer active rows than one in this many, looking at each beats a pass over the block.
@@ -28,33 +28,35 @@ const MOST_PASSES: usize = 10;
 pub(super) struct TextBlock<'a> {
     text: Text<'a>,
     rows: Range<usize>,
+    /// The rows that are not NULL.
+    pub(super) present: Rows,
     scratch: &'a Scratch,
+    buffer: OnceCell<Option<Buffer<'a>>>,
     heads: OnceCell<&'a [u64]>,
     longest: OnceCell<usize>,
-}
-
-/// Evaluates `$packed` on the block's buffer, whatever its offsets' type, or `$viewed` on its views.
-macro_rules! by_layout {
-    ($block:expr, $buffer:ident => $packed:expr, $views:pat => $viewed:expr) => {{
-        macro_rules! packed {
-            ($offsets:expr, $bytes:expr) => {{
-                let $buffer = Buffer::new($offsets, $bytes, $block.rows.clone());
-                $packed
-            }};
-        }
-        match $block.text {
-            Text::Small(array) => packed!(array.value_offsets(), array.value_data()),
-            Text::Large(array) => packed!(array.value_offsets(), array.value_data()),
-            #[cfg(feature = "files")]
-            Text::Cells(offsets, text) => packed!(offsets, text.as_bytes()),
-            Text::View($views) => $viewed,
-        }
-    }};
+    slices: OnceCell<&'a [&'a str]>,
 }
 
 impl<'a> TextBlock<'a> {
-    pub(super) fn new(text: Text<'a>, rows: Range<usize>, scratch: &'a Scratch) -> TextBlock<'a> {
-        TextBlock { text, rows, scratch, heads: OnceCell::new(), longest: OnceCell::new() }
+    pub(super) fn new(
+        text: Text<'a>,
+        rows: Range<usize>,
+        present: Rows,
+        scratch: &'a Scratch,
+    ) -> &'a TextBlock<'a> {
+        let in_place = Buffer::in_place(text, rows.clone(), scratch);
+        let buffer = in_place.map_or_else(OnceCell::new, |buffer| Some(buffer).into());
+        let (heads, longest, slices) = Default::default();
+        scratch.arena().alloc(TextBlock {
+            text,
+            rows,
+            present,
+            scratch,
+            buffer,
+            heads,
+            longest,
+            slices,
+        })
     }
 
     #[inline]
@@ -64,20 +66,36 @@ impl<'a> TextBlock<'a> {
 
     /// The length of the longest text, NULL or not.
     pub(super) fn longest(&self) -> usize {
-        *self.longest.get_or_init(|| {
-            let of_view = |view: &u128| *view as u32 as usize;
-            by_layout!(self,
-                buffer => buffer.longest(),
-                array => array.views()[self.rows.clone()].iter().map(of_view).max().unwrap_or(0)
-            )
+        *self.longest.get_or_init(|| match (self.buffer.get(), self.text) {
+            (Some(Some(buffer)), _) => buffer.longest(),
+            (_, Text::View(array)) => view_lengths(array, self.rows.clone()).max().unwrap_or(0),
+            _ => (0..self.rows.len()).map(|row| self.get(row).len()).max().unwrap_or(0),
         })
+    }
+
+    pub(super) fn vector(&self) -> Vector<'a> {
+        let slices = self.slices.get_or_init(|| self.text.block(self.rows.clone(), self.scratch));
+        Vector { present: self.present, lanes: Lanes::Text(slices) }
+    }
+
+    /// Whether a pass over the whole block costs less than looking at each of `rows`.
+    pub(super) fn is_worth_a_pass(&self, rows: &Rows) -> bool {
+        rows.count() * SPARSE >= self.rows.len().max(LEAST_PASS)
+    }
+
+    /// The text end to end. If it is scattered, it is copied only for enough `active` rows.
+    pub(super) fn buffer(&self, active: &Rows) -> Option<Buffer<'a>> {
+        if self.buffer.get().is_none() && 2 * active.count() < self.rows.len() {
+            return None;
+        }
+        *self.buffer.get_or_init(|| Buffer::copied(self.text, self.rows.clone(), self.scratch))
     }
 
     /// The `active` rows, none of them NULL, that pass `test`.
     pub(super) fn select(&self, test: &Test, active: &Rows) -> Rows {
         let one_by_one =
             |rows: Rows| rows.filter(|row| test.holds_for_text(self.get(row), self.scratch));
-        if active.count() * SPARSE < self.rows.len().max(LEAST_PASS) {
+        if !self.is_worth_a_pass(active) {
             return one_by_one(*active);
         }
         match test {
@@ -86,19 +104,13 @@ impl<'a> TextBlock<'a> {
                 (rows, true) => rows,
                 (rows, false) => one_by_one(rows),
             },
-            Test::Regex(regex) => {
-                match regex.required().and_then(|needle| self.containing(needle, active)) {
-                    Some(rows) => rows.filter(|row| regex.search(self.get(row))),
-                    None => one_by_one(*active),
-                }
-            }
+            Test::Regex(regex) => self.matching(regex, active),
             Test::Cased(cased) => {
                 let unusual = match cased.unusual.as_deref() {
                     Some([]) => Rows::NONE,
-                    chars => self.scan(&Sought::Characters(chars)).map_or_else(
-                        || active.filter(|row| !self.get(row).is_ascii()),
-                        |rows| rows & *active,
-                    ),
+                    chars => self
+                        .scan(&Sought::Characters(chars), active)
+                        .unwrap_or_else(|| active.filter(|row| !self.get(row).is_ascii())),
                 };
                 let passed = self.select(&cased.on_unmapped, &(*active - unusual));
                 let (mut passed, mut to_map) = if cased.unmapped_decides {
@@ -112,6 +124,38 @@ impl<'a> TextBlock<'a> {
             }
             Test::Null | Test::Ranges(_) => Rows::NONE,
         }
+    }
+
+    fn matching(&self, regex: &Regex, active: &Rows) -> Rows {
+        let mut rows = *active;
+        if let (least, most @ ..255) = regex.lengths() {
+            let lengths = least as u64..=most as u64;
+            rows = select(self.heads(), active, move |head| lengths.contains(&(head >> 56)));
+        }
+        let required = regex.prefilter().filter(|_| self.is_worth_a_pass(&rows));
+        match required.and_then(|needle| self.containing(needle, &rows)) {
+            Some(rows) => regex.searching(|search| rows.filter(|row| search(self.get(row)))),
+            None => regex.searching(|search| {
+                rows.filter(|row| regex.may_match(self.get(row)) && search(self.get(row)))
+            }),
+        }
+    }
+
+    /// The `active` rows, none of them NULL, in which this text compares so with `other`'s.
+    pub(super) fn compare(
+        &self,
+        comparison: Comparison,
+        other: &TextBlock<'a>,
+        active: &Rows,
+    ) -> Rows {
+        const LONG: u64 = (HEAD_BYTES as u64 + 1) << 56;
+        let (left, right) = (self.heads(), other.heads());
+        // With its bytes reversed a head sorts as its text does, unless two long texts start alike.
+        let alike =
+            select_pairs(left, right, active, |a, b| ((a ^ b) << 8 == 0) & (a.min(b) >= LONG));
+        let mut passed = compare_by((left, right), comparison, &(*active - alike), u64::swap_bytes);
+        passed |= alike.filter(|row| comparison.accepts(self.get(row).cmp(other.get(row))));
+        passed
     }
 
     fn members(&self, texts: &TextSet, active: &Rows) -> Rows {
@@ -182,44 +226,56 @@ impl<'a> TextBlock<'a> {
     }
 
     fn heads(&self) -> &'a [u64] {
-        self.heads.get_or_init(|| by_layout!(self, buffer => buffer.heads(self.scratch), array => view_heads(array, self.rows.clone(), self.scratch)))
+        let (rows, arena) = (self.rows.clone(), self.scratch.arena());
+        self.heads.get_or_init(|| match (self.buffer.get(), self.text) {
+            (Some(Some(buffer)), _) => buffer.heads(self.scratch),
+            (_, Text::View(array)) => view_heads(array, rows, &self.present, self.scratch),
+            (_, Text::Repeated(text)) => {
+                arena.alloc_slice_fill_copy(rows.len(), head(text.as_bytes()))
+            }
+            (_, text) => {
+                let texts = text.block(rows, self.scratch).iter();
+                arena.alloc_slice_fill_iter(texts.map(|text| head(text.as_bytes())))
+            }
+        })
     }
 
     /// Those of `rows` that start with `needle`, or with `at_end` end with it.
     fn edged_by(&self, needle: &Needle, at_end: bool, rows: &Rows) -> Rows {
-        let one = |row| {
+        if let Some(Some(buffer)) = self.buffer.get() {
+            return buffer.rows_edged_by(needle, at_end, rows, self.scratch);
+        }
+        rows.filter(|row| {
             let text = self.get(row).as_bytes();
             needle.is_at(text, if at_end { text.len().saturating_sub(needle.len()) } else { 0 })
-        };
-        by_layout!(self, buffer => buffer.rows_edged_by(needle, at_end, rows), _ => rows.filter(one))
+        })
     }
 
     /// The `active` rows that contain `needle`, if one pass can find them.
     fn containing(&self, needle: &Needle, active: &Rows) -> Option<Rows> {
-        let suits = needle.len() > 0 && needle.is_short();
-        suits.then(|| self.scan(&Sought::Needle(needle)))?.map(|rows| rows & *active)
+        (needle.len() > 0 && needle.is_short())
+            .then(|| self.scan(&Sought::Needle(needle), active))?
     }
 
-    /// `None` unless the block's text lies in one buffer.
-    fn scan(&self, sought: &Sought<'_>) -> Option<Rows> {
-        by_layout!(self, buffer => Some(buffer.rows_with(sought, self.scratch)), _ => None)
+    /// The `active` rows that contain what is sought, if one pass can find them.
+    pub(super) fn scan(&self, sought: &Sought<'_>, active: &Rows) -> Option<Rows> {
+        self.buffer(active)?.rows_with(sought, active, self.scratch)
     }
 }
 
-fn view_heads<'a>(array: &StringViewArray, rows: Range<usize>, scratch: &'a Scratch) -> &'a [u64] {
-    /// A view holds a length, and then a string of up to this many bytes itself.
-    const INLINE_BYTES: u32 = 12;
-    let views = &array.views()[rows.clone()];
-    let (heads, mut longest) = (scratch.arena().alloc_slice_fill_copy(rows.len(), 0), 0);
+fn view_heads<'a>(
+    array: &StringViewArray,
+    rows: Range<usize>,
+    present: &Rows,
+    scratch: &'a Scratch,
+) -> &'a [u64] {
+    let heads = scratch.arena().alloc_slice_fill_copy(rows.len(), 0);
     dispatch!(Level::new(), _ => {
-        for (word, &view) in heads.iter_mut().zip(views) {
+        for (word, &view) in heads.iter_mut().zip(&array.views()[rows.clone()]) {
             *word = head_of_word((view >> 32) as u64, view as u32 as usize);
-            longest = longest.max(view as u32);
         }
     });
-    if longest > INLINE_BYTES {
-        let outside = rows.zip(&mut *heads).filter(|(_, word)| **word >> 56 > INLINE_BYTES.into());
-        outside.for_each(|(row, word)| *word = head(array.value(row).as_bytes()));
-    }
+    let outside = select(heads, present, |head| head >> 56 > INLINE_BYTES as u64);
+    outside.for_each(|row| heads[row] = head(array.value(rows.start + row).as_bytes()));
     heads
 }

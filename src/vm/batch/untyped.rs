@@ -2,12 +2,10 @@
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
+use super::buffer::{SHORT_CELL_BYTES, copy_cell};
 use super::column::{Column, Columns};
 use super::layout::{Layout, Text};
 use crate::value::{Type, Value};
-
-/// Copying this much, needed or not, is cheaper than a copy of unknown length.
-const SHORT_CELL_BYTES: usize = 32;
 
 /// Room for the cells of one column, which is used again for each block.
 #[derive(Default)]
@@ -24,17 +22,11 @@ impl TextColumn {
         self.offsets.resize(cells.len() + 1, 0);
         let (mut room, mut end) = (self.bytes.as_mut_slice(), 0);
         for (offset, (length, text)) in self.offsets[1..].iter_mut().zip(cells) {
-            let short =
-                text.first_chunk::<SHORT_CELL_BYTES>().filter(|_| length <= SHORT_CELL_BYTES);
-            if let (Some(ample), Some(place)) = (short, room[end..].first_chunk_mut()) {
-                *place = *ample;
-            } else {
-                if room.len() < end + length + SHORT_CELL_BYTES {
-                    self.bytes.resize((end + length) / 4 * 5 + 4 * SHORT_CELL_BYTES, 0);
-                    room = &mut self.bytes;
-                }
-                room[end..end + length].copy_from_slice(&text[..length]);
+            if room.len() < end + length + SHORT_CELL_BYTES {
+                self.bytes.resize((end + length) / 4 * 5 + 4 * SHORT_CELL_BYTES, 0);
+                room = &mut self.bytes;
             }
+            copy_cell(&mut room[end..], length, text);
             end += length;
             *offset = end as i32;
         }

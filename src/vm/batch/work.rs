@@ -5,8 +5,7 @@
 
 use super::machine::{BlockMachine, OverBudget, Run};
 use super::operand::Operand;
-use crate::ir::vector::{Lanes, Rows};
-use crate::ir::{Kernel, Test};
+use crate::ir::{Kernel, Lanes, Rows, Test};
 use crate::value::Value;
 
 /// With no more calls or tests than this, those that are linear cannot add up to much.
@@ -45,10 +44,7 @@ impl<'a> BlockMachine<'a> {
 
     #[inline]
     pub(super) fn pay_for_field_test(&mut self, field: u32, test: &Test, active: &Rows) -> Run<()> {
-        let scratch = self.scratch;
-        if !self.counts(test)
-            || self.fields.text(field).is_some_and(|texts| !scratch.is_long(texts.longest()))
-        {
+        if !self.counts(test) {
             return Ok(());
         }
         let subject = self.fields.operand(field, active);
@@ -73,8 +69,10 @@ impl<'a> BlockMachine<'a> {
     ) -> Run<()> {
         let scratch = self.scratch;
         let (vector, rows) = match operand {
-            Operand::Plain(vector) => (vector, *active),
-            Operand::Coded(coded) => (&coded.values, Rows::first(coded.count)),
+            Operand::Plain(vector) => (*vector, *active),
+            Operand::Text(block) if scratch.is_long(block.longest()) => (block.vector(), *active),
+            Operand::Text(_) => return Ok(()),
+            Operand::Coded(coded) => (coded.values, Rows::first(coded.count)),
         };
         let rows = match vector.lanes {
             Lanes::Repeated(_) => Rows::first(1),

@@ -1,0 +1,121 @@
+//! Calls that need not run their kernel for each row.
+
+use super::layout::Text;
+use super::operand::{Coded, Operand, blend};
+use super::scan::Sought;
+use super::select::Ordered;
+use super::text::TextBlock;
+use crate::ir::{Block, Comparison, Domain, Hint, Kernel, Lanes, Purity, Ranges, Rows, Vector};
+use crate::value::Scratch;
+
+pub(super) struct WholeCall<'a, 'run> {
+    pub(super) kernel: &'run Kernel,
+    pub(super) len: usize,
+    pub(super) active: &'run Rows,
+    pub(super) scratch: &'a Scratch,
+}
+
+impl<'a> WholeCall<'a, '_> {
+    /// `None` if the call must be made row by row, as one that fails must.
+    pub(super) fn run(&self, arguments: &[Operand<'a>]) -> Option<Operand<'a>> {
+        if self.kernel.purity() == Purity::Volatile {
+            return None;
+        }
+        let mut varying = arguments.iter().enumerate().filter(|(_, it)| it.repeated().is_none());
+        match (varying.next(), varying.next(), self.kernel.meaning(), arguments) {
+            (None, ..) => {
+                let values = self.scratch.collect(arguments.iter().filter_map(Operand::repeated));
+                Some(Operand::Plain(Vector::repeated(self.kernel.run(values, self.scratch).ok()?)))
+            }
+            (Some((at, Operand::Coded(coded))), None, ..) if !self.kernel.accepts_null(at) => {
+                self.on_dictionary(coded, arguments)
+            }
+            (.., Hint::Compare(comparison), [left, right]) => self.compare(left, comparison, right),
+            (.., Hint::Upper | Hint::Lower | Hint::Length, [Operand::Text(block)]) => {
+                self.on_ascii(block)
+            }
+            _ => None,
+        }
+    }
+
+    fn on_rows(&self, arguments: &[Vector<'a>], len: usize, active: &Rows) -> Option<Vector<'a>> {
+        let mut faults = Vec::new();
+        let mut block = Block { len, active, scratch: self.scratch, faults: &mut faults };
+        let values = self.kernel.run_block(arguments, &mut block);
+        faults.is_empty().then_some(values)
+    }
+
+    /// Runs the kernel once for each value, even those that no active row has.
+    fn on_dictionary(&self, coded: &Coded<'a>, arguments: &[Operand<'a>]) -> Option<Operand<'a>> {
+        let vectors =
+            arguments.iter().map(|it| it.repeated().map_or(coded.values, Vector::repeated));
+        let arena = self.scratch.arena();
+        let arguments = arena.alloc_slice_fill_iter(vectors);
+        let values = self.on_rows(arguments, coded.count, &Rows::first(coded.count))?;
+        Some(Operand::Coded(arena.alloc(Coded { values, ..*coded })))
+    }
+
+    fn compare(
+        &self,
+        left: &Operand<'a>,
+        comparison: Comparison,
+        right: &Operand<'a>,
+    ) -> Option<Operand<'a>> {
+        if left.repeated().is_some() {
+            return self.compare(right, comparison.mirrored(), left);
+        }
+        let ordered = |side: &Operand<'a>| match side {
+            Operand::Plain(vector) => Ordered::of_vector(vector),
+            _ => None,
+        };
+        let (present, scratch) = (left.present(&right.present(self.active)), self.scratch);
+        let trues = match (ordered(left).filter(|_| left.is_stored_like(right)), right.repeated()) {
+            (Some(values), Some(constant)) => {
+                let at = Domain::Typed.ordinal(constant)?;
+                values.in_ranges(&Ranges::comparing(Domain::Typed, comparison, at)?, &present)
+            }
+            (Some(values), None) => values.compare(comparison, ordered(right)?, &present, scratch),
+            _ => {
+                let left =
+                    left.as_text(self.len, scratch).filter(|it| it.is_worth_a_pass(&present))?;
+                left.compare(comparison, right.as_text(self.len, scratch)?, &present)
+            }
+        };
+        Some(Operand::Plain(Vector { present, lanes: Lanes::Bool(scratch.arena().alloc(trues)) }))
+    }
+
+    /// Does to the whole buffer what the kernel does to ASCII, and runs it on the other rows.
+    fn on_ascii(&self, block: &'a TextBlock<'a>) -> Option<Operand<'a>> {
+        let rows = Some(block.present & *self.active).filter(|rows| block.is_worth_a_pass(rows))?;
+        let (buffer, arena) = (block.buffer(&rows)?, self.scratch.arena());
+        let unusual = block.scan(&Sought::Characters(None), &rows)?;
+        let ascii = if self.kernel.meaning() == Hint::Length {
+            let lengths = buffer.offsets.array_windows().map(|[start, end]| i64::from(end - start));
+            Operand::Plain(Vector {
+                present: rows,
+                lanes: Lanes::Int(arena.alloc_slice_fill_iter(lengths)),
+            })
+        } else {
+            let text = arena.alloc_str(str::from_utf8(&buffer.bytes[buffer.whole_span()]).ok()?);
+            match self.kernel.meaning() {
+                Hint::Upper => text.make_ascii_uppercase(),
+                _ => text.make_ascii_lowercase(),
+            }
+            let first = buffer.offsets[0];
+            let offsets = arena.alloc_slice_fill_iter(buffer.offsets.iter().map(|at| at - first));
+            Operand::Text(TextBlock::new(
+                Text::Cells(offsets, text),
+                0..self.len,
+                rows,
+                self.scratch,
+            ))
+        };
+        if unusual.is_empty() {
+            return Some(ascii);
+        }
+        let others = self.on_rows(&[block.vector()], self.len, &unusual)?;
+        let parts =
+            [(rows - unusual, ascii.into_vector(self.len, self.scratch)), (unusual, others)];
+        Some(Operand::Plain(blend(&parts, self.len, self.scratch)))
+    }
+}
