@@ -25,7 +25,7 @@ const ALL_BUFFERS_BYTES_FOR_MANY: usize = 64 << 20;
 pub(super) struct Sink<'w> {
     name: String,
     writer: BufWriter<Box<dyn Write + Send + 'w>>,
-    pub(super) is_live: bool,
+    is_live: bool,
 }
 
 impl<'w> Sink<'w> {

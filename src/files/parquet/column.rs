@@ -1,8 +1,8 @@
 //! One leaf column of a slice, decoded once so that each output can take its rows.
 
 use bytes::Bytes;
-use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
+use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::properties::WriterPropertiesPtr;
 use parquet::schema::types::ColumnDescPtr;
 
@@ -10,8 +10,8 @@ use super::file::Slice;
 use super::flat::FlatColumn;
 use super::leveled;
 
-/// A column chunk, ready to be appended to a file.
-pub(super) type Encoded = (Bytes, ColumnCloseResult);
+/// A column chunk, whose offsets count from its own start.
+pub(super) type Encoded = (Bytes, ColumnChunkMetaData);
 
 pub(super) trait Column {
     /// Encodes these rows, which are in order and not none.

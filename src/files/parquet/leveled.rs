@@ -101,8 +101,8 @@ impl<T: DataType> Leveled<T> {
         let [definitions, repetitions] = [&self.definitions, &self.repetitions]
             .map(|levels| Some(levels.as_slice()).filter(|levels| !levels.is_empty()));
         writer.write_batch(&self.values, definitions, repetitions)?;
-        let closed = writer.close()?;
-        Ok((bytes.into_inner()?.into(), closed))
+        let metadata = writer.close()?.metadata;
+        Ok((bytes.into_inner()?.into(), metadata))
     }
 }
 

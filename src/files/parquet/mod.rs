@@ -10,6 +10,7 @@ mod leveled;
 mod pipeline;
 mod prune;
 mod slices;
+mod template;
 mod writer;
 
 pub(super) use slices::ParquetInput;

@@ -2,16 +2,18 @@
 //! has rows for, encoded by the thread that routed it.
 
 use std::error::Error as StdError;
-use std::io::Write;
+use std::io;
 use std::sync::Mutex;
 
 use parquet::data_type::ByteArray;
+use parquet::errors::ParquetError;
 
 use super::ParquetInput;
 use super::column;
 use super::file::Slice;
 use super::prune::Pruner;
-use super::writer::{Template, Writer, append_group, unwritable};
+use super::template::Template;
+use super::writer::Writer;
 use crate::Builder;
 use crate::files::output::Sink;
 use crate::files::run::Run;
@@ -70,9 +72,8 @@ impl ParquetInput<'_> {
             totals: Queue::new((Summary::new(task.streams()), printed)),
         };
         run.in_parallel(|| pipeline.work())?;
-        for mut writer in pipeline.outputs.into_iter().flatten().map(Queue::into_inner) {
-            writer.finish().map_err(unwritable)?;
-            writer.inner_mut().flush()?;
+        for writer in pipeline.outputs.into_iter().flatten().map(Queue::into_inner) {
+            pipeline.template.finish(writer).map_err(unwritable)?;
         }
         Ok(pipeline.totals.into_inner().0)
     }
@@ -154,8 +155,20 @@ impl<'w> Pipeline<'_, '_, 'w> {
             };
             let mut encoded = template.encode(&mut columns, &rows).map_err(unwritable)?;
             encoded.extend(tags);
-            ticket.serve(|writer| append_group(writer, encoded).map_err(unwritable))?;
+            ticket.serve(|writer| writer.append(encoded, rows.len()).map_err(unwritable))?;
         }
         Ok(())
+    }
+}
+
+/// A sink's own error, which names it, if that is the cause.
+fn unwritable(error: ParquetError) -> Error {
+    let cause = match error {
+        ParquetError::External(cause) => cause,
+        other => other.into(),
+    };
+    match cause.downcast::<io::Error>() {
+        Ok(error) => Error::Io(*error),
+        Err(other) => Error::unusable(format!("cannot write Parquet: {other}")),
     }
 }

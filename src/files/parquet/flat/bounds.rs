@@ -45,12 +45,10 @@ impl Bounds {
     ) -> Statistics {
         let ends = self.ends(entries, present);
         let ends = ends.filter(|ends| ends.iter().all(|end| end.len() <= LONGEST_BOUND));
-        let is_signed = descriptor.sort_order().is_signed();
         macro_rules! of {
             ($ends:expr) => {{
                 let [min, max] = $ends.map_or([None, None], |ends| ends.map(Some));
                 ValueStatistics::new(min, max, None, Some(nulls), false)
-                    .with_backwards_compatible_min_max(is_signed)
             }};
         }
         // A NaN is one of the ends. Readers disagree about it, so such a chunk gets no bounds.

@@ -2,7 +2,6 @@
 
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, Page, PageWriter};
-use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::properties::WriterPropertiesPtr;
@@ -63,15 +62,7 @@ impl Column for FlatColumn {
             .set_dictionary_page_offset(dictionary.map(|_| 0))
             .set_data_page_offset(data_offset as i64)
             .set_statistics(statistics);
-        let closed = ColumnCloseResult {
-            bytes_written: bytes.len() as u64,
-            rows_written: rows.len() as u64,
-            metadata: metadata.build()?,
-            bloom_filter: None,
-            column_index: None,
-            offset_index: None,
-        };
-        Ok((bytes.into(), closed))
+        Ok((bytes.into(), metadata.build()?))
     }
 }
 
