@@ -83,7 +83,7 @@ pub enum Notation {
 
 impl Notation {
     /// Appends one value's line to `out`.
-    pub fn write_line(self, value: Result<Option<&str>, &dyn Display>, out: &mut Vec<u8>) {
+    pub(crate) fn write_line(self, value: Result<Option<&str>, &dyn Display>, out: &mut Vec<u8>) {
         match (self, value) {
             (Notation::Plain, Ok(text)) => out.extend(text.unwrap_or("NULL").as_bytes()),
             (Notation::Plain, Err(cause)) => out.extend(format!("ERROR: {cause}").as_bytes()),

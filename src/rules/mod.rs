@@ -34,7 +34,6 @@ use crate::syntax::{CompileError, Diagnostic, Source};
 #[derive(Clone, Debug)]
 pub struct Rules {
     file: Source,
-    step: Option<String>,
     content: Content,
 }
 
@@ -67,7 +66,7 @@ impl Rules {
             notation::read(&file)
         };
         let content = content.map_err(|error| CompileError::new(error, &file))?;
-        Ok(Rules { file, step: step.map(str::to_owned), content })
+        Ok(Rules { file, content })
     }
 
     /// Each stream's name and condition, in order.
@@ -75,7 +74,7 @@ impl Rules {
         self.content.streams.iter().map(|(name, source)| (name.as_str(), &*source.text))
     }
 
-    /// The whole text. With the origin and the step, [`Rules::parse`] gives these rules again.
+    /// The whole text. With the origin and the same step, [`Rules::parse`] gives these rules again.
     pub fn text(&self) -> &str {
         &self.file.text
     }
@@ -83,11 +82,6 @@ impl Rules {
     /// What messages call the file.
     pub fn origin(&self) -> &str {
         &self.file.origin
-    }
-
-    /// The step that was asked for.
-    pub fn step(&self) -> Option<&str> {
-        self.step.as_deref()
     }
 
     /// Whether the file asks for Spark's legacy mode, if it names a mode.

@@ -104,3 +104,17 @@ fn what_is_no_rule_is_refused() {
     }
     assert!(Rules::read("no such.rules", None).unwrap_err().message().contains("no such.rules"));
 }
+
+#[test]
+fn the_manuals_examples_compile_without_warnings() {
+    let block = |page: &'static str, fence| page.split(fence).nth(1).unwrap().split("```").next();
+    let rules = block(include_str!("../../docs/rules.md"), "```\n").unwrap();
+    let router = Builder::default()
+        .rules(&Rules::parse(rules, "rules.md", None).unwrap())
+        .stream("sql", block(include_str!("../../docs/sql.md"), "```sql\n").unwrap())
+        .parameter("LIMIT", "100")
+        .build()
+        .unwrap();
+    assert_eq!(router.streams(), ["california", "big order", "returns: late", "sql"]);
+    assert!(router.warnings().is_empty());
+}

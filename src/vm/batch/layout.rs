@@ -13,7 +13,7 @@ use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use fearless_simd::{Level, dispatch};
 
 use super::column::Column;
-use crate::value::{Interval, Scratch, Value};
+use crate::value::{Decimal, Interval, Scratch, Value};
 
 const MILLIS_PER_DAY: i64 = 86_400_000;
 
@@ -234,7 +234,7 @@ impl<'b> Layout<'b> {
             DataType::UInt32 => ints(values::<UInt32Type>(array), i64::from),
             DataType::UInt64 => {
                 let values = values::<UInt64Type>(array);
-                other(|row| crate::Decimal::of_type(values[row].into(), 0).into())
+                other(|row| Decimal::of_type(values[row].into(), 0).into())
             }
             DataType::Float16 => {
                 Layout::Floats(converting(values::<Float16Type>(array), f64::from))
@@ -248,7 +248,7 @@ impl<'b> Layout<'b> {
             DataType::Decimal128(..) => Layout::Wide(values::<Decimal128Type>(array)),
             &DataType::Decimal256(_, scale) => {
                 let values = values::<Decimal256Type>(array);
-                other(move |row| crate::Decimal::of_type(values[row].as_i128(), scale as u8).into())
+                other(move |row| Decimal::of_type(values[row].as_i128(), scale as u8).into())
             }
             DataType::Utf8 => Layout::Text(Text::Small(array.as_string())),
             DataType::LargeUtf8 => Layout::Text(Text::Large(array.as_string())),
