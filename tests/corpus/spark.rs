@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rowshunt::{Builder, Failure, Type};
 use serde_json::Value as Json;
 
+use crate::conjuncts::conjuncts;
 use crate::harness::{self, Table};
 
 #[test]
@@ -69,14 +70,11 @@ fn check_with(
             builder.clone().stream("match", text).build().map_err(|error| error.to_string())?;
         for (vm, routes) in table.routes(&router) {
             for (row, (route, expected)) in routes.iter().zip(values).enumerate() {
-                // A condition stops at a NULL conjunct, where a value goes on and may fail.
-                let may_stop_early = expected.is_object() && is_conjunction(text);
+                let stops = expected.is_object() && stops_at_null(builder, text, table, row);
                 let agrees = match route {
-                    Ok(matched) => {
-                        *matched == (expected == "true")
-                            && (!expected.is_object() || may_stop_early)
-                    }
-                    Err(failure) => same_cause(failure, expected),
+                    Ok(matched) if expected.is_object() => stops && !matched,
+                    Ok(matched) => *matched == (expected == "true"),
+                    Err(failure) => !stops && same_cause(failure, expected),
                 };
                 if !agrees {
                     return Err(format!(
@@ -89,8 +87,18 @@ fn check_with(
     Ok(())
 }
 
-fn is_conjunction(text: &str) -> bool {
-    text.to_lowercase().contains("and")
+/// Whether the first conjunct that is not true is NULL. A condition stops there, where a value goes
+/// on and may fail.
+fn stops_at_null(builder: &Builder, condition: &str, table: &Table, row: usize) -> bool {
+    let terms = conjuncts(condition);
+    let mut values = terms.iter().take(terms.len() - 1).map(|term| {
+        let mut term = builder.build_expression(&format!("boolean({term})")).unwrap();
+        term.text_batch_row(&table.batch, row).unwrap()
+    });
+    matches!(
+        values.find(|value| !matches!(value, Ok(Some(text)) if text == "true")),
+        Some(Ok(None))
+    )
 }
 
 fn agrees(result: &Result<Option<String>, Failure>, expected: &Json, approximate: bool) -> bool {
