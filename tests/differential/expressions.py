@@ -1,4 +1,4 @@
-"""Fresh expressions, made by changing those of the corpus.
+"""Fresh expressions, made by changing those of the corpus or from the grammars in `forms`.
 
 The corpus calls every function with arguments that make sense to it, such as date patterns and JSON
 paths. Changing one or two parts of such a call reaches further than arguments drawn from nothing.
@@ -8,11 +8,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 import edges
+import forms
 from tables import misspell
 
 TOKEN = re.compile(
@@ -84,6 +85,7 @@ class Generator:
 
     def __init__(self, corpus: Path, groups: list[str], random: Random) -> None:
         self.random = random
+        self.share_of_forms = 0.25 if not groups else groups.count("forms") / len(groups)
         self.templates: list[Template] = []
         self.columns: dict[str, dict[str, str]] = {}
         # By table and family: columns, and short expressions of the corpus.
@@ -124,6 +126,27 @@ class Generator:
                         self.strings[function, position].append(written)
 
     def draw(self) -> Template:
+        is_form = self.random.random() < self.share_of_forms
+        drawn = self._form() if is_form else self._variation()
+        if self.random.random() < 0.05:
+            cast, to = self.random.choice(["cast", "try_cast"]), self.random.choice(edges.TYPES)
+            drawn = replace(drawn, text=f"{cast}({drawn.text} AS {to})")
+        if self.random.random() < 0.12:
+            drawn = replace(drawn, zone=self.random.choice(edges.ZONES))
+        return drawn
+
+    def _form(self) -> Template:
+        """A text of one of the grammars, with operands that are mostly of one family."""
+        rule, families = self.random.choice(forms.STARTS)
+        wanted = self.random.choice(families)
+        tables = [name for name, columns in self.columns.items() if wanted in columns.values()]
+        table = self.random.choice(tables or ["times"])
+        text = re.sub(
+            "«x»", lambda _: self._operand(table, wanted), forms.expand(rule, self.random)
+        )
+        return Template("forms", table, text, None)
+
+    def _variation(self) -> Template:
         """A template with one to three changes."""
         template = self.random.choice(self.templates)
         changes: list[Callable[[Template, list[str]], None]] = [self._change_constant]
@@ -139,11 +162,7 @@ class Generator:
             tokens = TOKEN.findall(text)
             self.random.choice(changes)(template, tokens)
             text = "".join(tokens)
-        if self.random.random() < 0.05:
-            cast = self.random.choice(["cast", "try_cast"])
-            text = f"{cast}({text} AS {self.random.choice(edges.TYPES)})"
-        zone = self.random.choice(edges.ZONES) if self.random.random() < 0.12 else template.zone
-        return Template(template.group, template.table, text, zone)
+        return replace(template, text=text)
 
     def _operand(self, table: str, wanted: str | None) -> str:
         """A column, a literal or a nested expression, usually of the wanted family."""

@@ -84,7 +84,10 @@ def main() -> int:
         "--count", type=int, default=2000, help="how many cases (default: %(default)s)"
     )
     parser.add_argument(
-        "--group", action="append", default=[], help="vary only this group of the corpus"
+        "--group",
+        action="append",
+        default=[],
+        help="draw only from this group of the corpus, or `forms`",
     )
     parser.add_argument(
         "--ask-only", action="store_true", help="keep Spark's answers without checking them"
