@@ -39,7 +39,7 @@ pub(crate) const WEEKDAY_NAMES: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
 #[inline]
-pub(super) fn is_leap_year(year: i32) -> bool {
+fn is_leap_year(year: i32) -> bool {
     year & if year % 25 == 0 { 15 } else { 3 } == 0
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn days_in_month(year: i32, month: u32) -> u32 {
 
 /// Days since 1970-01-01. A day past the month's end runs on into the next.
 #[inline]
-pub(super) fn epoch_day(year: i32, month: u32, day: u32) -> i64 {
+fn epoch_day(year: i32, month: u32, day: u32) -> i64 {
     let early = month <= 2;
     let year = (i64::from(year) + YEARS_BACK - i64::from(early)) as u64;
     let month = u64::from(if early { month + 12 } else { month });

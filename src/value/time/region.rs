@@ -86,16 +86,11 @@ impl Region {
         (self.periods.len() == 1).then(|| self.periods[0].offset)
     }
 
-    /// Passes on the database's abbreviation at `instant`, and whether that is summer time.
-    pub(super) fn with_abbreviation<T>(
-        &self,
-        instant: Timestamp,
-        then: impl FnOnce(&str, bool) -> T,
-    ) -> T {
+    pub(super) fn is_summer_time(&self, instant: Timestamp) -> bool {
         let seconds = within_table(instant.0.div_euclid(MICROS_PER_SECOND));
         let info =
             self.rules.to_offset_info(jiff::Timestamp::from_second(seconds).unwrap_or_default());
-        then(info.abbreviation(), info.dst().is_dst())
+        info.dst().is_dst()
     }
 
     /// The offset at an instant, given in seconds.

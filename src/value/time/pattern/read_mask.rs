@@ -112,5 +112,5 @@ fn read_any_zone(cursor: &mut Cursor<'_>) -> Option<i32> {
         return Some(0);
     }
     let name = zone_names::read(cursor, Length::Full);
-    name.or_else(|| zone_names::read(cursor, Length::Short)).map(|name| name.offset())
+    name.or_else(|| zone_names::read(cursor, Length::Short))?.offset()
 }
