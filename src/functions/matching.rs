@@ -7,6 +7,7 @@ use super::{Call, Function};
 use crate::bind::Bound;
 use crate::ir::{Expr, Kernel, Test};
 use crate::pattern::Like;
+use crate::syntax::Diagnostic;
 use crate::value::{Pace, Type};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -88,12 +89,13 @@ fn match_percents(text: &str, pattern: &str) -> Option<()> {
     Some(())
 }
 
-fn escape_character(call: &Call<'_>) -> Result<char, crate::syntax::Diagnostic> {
+fn escape_character(call: &Call<'_>) -> Result<char, Diagnostic> {
     if call.len() < 3 {
         return Ok('\\');
     }
     let escape = strict_text(call, 2)?;
-    let character = escape.text().and_then(|text| text.parse().ok());
+    let character = escape.text().and_then(|text| text.parse::<char>().ok());
+    let character = character.filter(|character| character.len_utf16() == 1);
     character.ok_or_else(|| call.bad_argument(2, "one constant character"))
 }
 

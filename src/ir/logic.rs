@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::kernel::FOLDED_BYTES;
-use super::{Comparison, Domain, Expr, Node, Ranges, Test};
+use super::{Comparison, Domain, Expr, Kernel, Node, Ranges, Test};
 use crate::value::{Limits, Scratch, Type, Value};
 
 impl Expr {
@@ -75,6 +75,11 @@ impl Expr {
     #[expect(clippy::wrong_self_convention, reason = "builds SQL's IS NULL")]
     pub(crate) fn is_null(self) -> Expr {
         self.test(Test::Null)
+    }
+
+    /// NULL, unless this expression fails.
+    pub(crate) fn then_null(self, ty: Type) -> Expr {
+        Kernel::new::<Value, Value>("null", |_, _| Value::Null).call([self], ty)
     }
 
     /// The terms that a WHERE clause tests in turn, each of which must be true.

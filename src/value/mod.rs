@@ -114,9 +114,7 @@ impl Value<'_> {
             (Value::Array(_) | Value::Map(_) | Value::Struct(_), _) => self.fits_deeply(ty),
             (Value::Null, _) | (_, Type::Any) => true,
             (Value::Bool(_), _) => matches!(ty, Type::Boolean),
-            (Value::Int(_), _) => {
-                ty.is_integer() || matches!(ty, Type::YearMonth(..) | Type::DayTime(..))
-            }
+            (Value::Int(_), _) => ty.is_integer() || ty.is_ansi_interval(),
             (Value::Float(_), _) => matches!(ty, Type::Float | Type::Double),
             (Value::Decimal(number), _) => {
                 matches!(ty, Type::Decimal(_, scale) if number.scale() == *scale)

@@ -128,6 +128,27 @@ impl Type {
         }
     }
 
+    /// Whether this type, or one nested in it, passes `test`.
+    pub(crate) fn contains(&self, test: fn(&Type) -> bool) -> bool {
+        test(self)
+            || match self {
+                Type::Array(element) => element.contains(test),
+                Type::Map(key, value) => key.contains(test) || value.contains(test),
+                Type::Struct(members) => members.iter().any(|(_, ty)| ty.contains(test)),
+                _ => false,
+            }
+    }
+
+    /// The decimal type that Spark casts to, for a function that takes any decimal.
+    pub(crate) fn nearest_decimal(&self) -> Type {
+        let (precision, scale) = match self {
+            Type::Float => (14, 7),
+            Type::Double => (30, 15),
+            _ => self.as_decimal().unwrap_or((38, 18)),
+        };
+        Type::Decimal(precision, scale)
+    }
+
     /// The precision and scale of a decimal type, or of the one that stands for an integer type.
     pub(crate) fn as_decimal(&self) -> Option<(u8, u8)> {
         match *self {

@@ -1,8 +1,10 @@
 //! Values written by a format, and numbers read by one.
 
 mod picture;
-pub(super) mod printf;
+mod printf;
 mod specifier;
+pub(super) mod stored;
+mod time;
 
 use self::picture::Picture;
 use super::prepared::Prepared;
@@ -21,7 +23,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function {
         signature: "format_string(format[, value, ...])",
         aliases: &["printf"],
-        about: "The values, written by a Java format with the conversions `%s`, `%d`, `%f`, `%e`, `%g`, `%x`, `%o`, `%c` and `%b`.",
+        about: "The values, written by a Java format with the conversions `%s`, `%d`, `%f`, `%e`, `%g`, `%x`, `%o`, `%c`, `%b` and `%t`.",
         example: ("format_string('%s-%03d', 'A', 7)", "A-007"),
         bind: printf::bind,
     },
@@ -102,7 +104,7 @@ fn picture(call: &Call<'_>) -> Result<Option<Picture>, Diagnostic> {
 
 fn to_number(call: &Call<'_>, lenient: bool) -> Bound {
     let text = call.arg_as(0, &Type::String)?;
-    let Some(picture) = picture(call)? else { return Ok(Expr::null(Type::Decimal(10, 0))) };
+    let Some(picture) = picture(call)? else { return Ok(text.then_null(Type::Decimal(10, 0))) };
     let ty = picture
         .decimal_type()
         .ok_or_else(|| call.bad_argument(1, "a format of at most 38 digits"))?;
@@ -125,14 +127,10 @@ fn to_char(call: &Call<'_>) -> Bound {
         ty if ty.is_datetime() || *ty == Type::Any && is_date_pattern() => {
             return patterns::format(call, call.arg_as(0, &Type::Timestamp)?);
         }
-        Type::Double => Type::Decimal(30, 15),
-        Type::Float => Type::Decimal(14, 7),
-        ty => ty
-            .as_decimal()
-            .map_or(Type::Decimal(38, 18), |(precision, scale)| Type::Decimal(precision, scale)),
+        ty => ty.nearest_decimal(),
     };
     let (number, scale) = (call.arg_as(0, &ty)?, ty.scale());
-    let Some(picture) = picture(call)? else { return Ok(Expr::null(Type::String)) };
+    let Some(picture) = picture(call)? else { return Ok(number.then_null(Type::String)) };
     let kernel = Kernel::new::<i128, &str>(call.name, move |scratch, units| {
         picture.write(scratch, Decimal::of_type(units, scale))
     });

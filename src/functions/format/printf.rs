@@ -1,19 +1,19 @@
 //! `format_string`: values as `java.util.Formatter` writes them.
 
-use std::fmt::{self, Write};
+use std::fmt::Write;
 use std::iter::repeat_n;
 
 use bumpalo::collections::String as BumpString;
 
 use super::specifier::{self, Piece, Specifier};
+use super::stored::{stored_integer, write_stored};
 use crate::bind::Bound;
 use crate::functions::Call;
 use crate::functions::prepared::Prepared;
 use crate::functions::text::case::upper;
 use crate::ir::{Expr, Kernel};
 use crate::value::number::{Numeral, parse_untyped};
-use crate::value::time::Zone;
-use crate::value::{Fault, Printer, Scratch, Type, Value, fault, recurse};
+use crate::value::{Fault, Scratch, Type, Value, fault};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
     let mut arguments = call.args()?;
@@ -64,51 +64,6 @@ fn write_pieces<'a>(
     Ok(out.into_bump_str())
 }
 
-/// A value as Spark holds it, which is what Java's `toString` shows: a date is its count of days.
-pub(in crate::functions) fn write_internal<W: Write>(
-    out: &mut W,
-    value: Value<'_>,
-    ty: &Type,
-) -> fmt::Result {
-    let list = |out: &mut W, items: &mut dyn Iterator<Item = (Value<'_>, &Type)>| {
-        out.write_char('[')?;
-        for (at, (item, ty)) in items.enumerate() {
-            out.write_str(if at == 0 { "" } else { "," })?;
-            recurse(|| write_internal(out, item, ty))?;
-        }
-        out.write_char(']')
-    };
-    match (value, ty) {
-        _ if let Some((number, _)) = stored_integer(value, ty) => write!(out, "{number}"),
-        (Value::Array(items), Type::Array(ty)) => {
-            list(out, &mut items.iter().map(|&item| (item, &**ty)))
-        }
-        (Value::Struct(values), Type::Struct(members)) => {
-            list(out, &mut values.iter().zip(&**members).map(|(&value, (_, ty))| (value, ty)))
-        }
-        (Value::Map(entries), Type::Map(key, value)) => {
-            out.write_str("keys: ")?;
-            list(out, &mut entries.iter().map(|entry| (entry.0, &**key)))?;
-            out.write_str(", values: ")?;
-            list(out, &mut entries.iter().map(|entry| (entry.1, &**value)))
-        }
-        _ => Printer { zone: Zone::UTC, scientific: true }.write(out, value, ty),
-    }
-}
-
-/// The integer that Spark keeps for a value, and how many bits it has.
-fn stored_integer(value: Value<'_>, ty: &Type) -> Option<(i64, u32)> {
-    match (value, ty) {
-        (Value::Int(number), Type::TinyInt) => Some((number, 8)),
-        (Value::Int(number), Type::SmallInt) => Some((number, 16)),
-        (Value::Int(number), Type::Int | Type::YearMonth(..)) => Some((number, 32)),
-        (Value::Int(number), _) => Some((number, 64)),
-        (Value::Date(date), Type::Date) => Some((date.0.into(), 32)),
-        (Value::Timestamp(time), Type::Timestamp | Type::TimestampNtz) => Some((time.0, 64)),
-        _ => None,
-    }
-}
-
 impl Specifier {
     /// The text for one argument, before it is padded with spaces.
     fn convert<'a>(
@@ -121,7 +76,7 @@ impl Specifier {
             ('b', Value::Null | Value::Bool(false)) => "false",
             ('b', _) => "true",
             ('s', Value::Text(text)) => text,
-            ('s', _) | (_, Value::Null) => scratch.written(|out| write_internal(out, value, ty))?,
+            ('s', _) | (_, Value::Null) => scratch.written(|out| write_stored(out, value, ty))?,
             _ => {
                 scratch.reserve::<u8>(self.precision.unwrap_or(0))?;
                 return self.number(scratch, value, ty).ok_or_else(|| {
@@ -157,6 +112,10 @@ impl Specifier {
             return Some(self.signed(scratch, number.is_sign_negative(), &digits));
         }
         let (number, bits) = stored_integer(value, ty)?;
+        if let Some(part) = &self.time {
+            part.write(&mut digits, (bits == 64).then_some(number)?).ok()?;
+            return Some(digits.into_bump_str());
+        }
         let unsigned = number as u64 & u64::MAX >> (64 - bits);
         match self.conversion {
             'c' => {

@@ -1,5 +1,6 @@
 //! The syntax of `java.util.Formatter`: text with specifiers such as `%2$-8.3f` in it.
 
+use super::time::TimePart;
 use crate::value::{Fault, fault};
 
 pub(super) enum Piece {
@@ -16,6 +17,8 @@ pub(super) struct Specifier {
     /// In lower case.
     pub(super) conversion: char,
     pub(super) upper: bool,
+    /// For `%t`.
+    pub(super) time: Option<TimePart>,
 }
 
 pub(super) fn parse(format: &str) -> Result<Vec<Piece>, Fault> {
@@ -66,17 +69,18 @@ impl Specifier {
             *rest = after;
             precision = Some(number(take(rest, "0123456789"))?);
         }
-        let letter = rest.chars().next()?;
-        *rest = &rest[letter.len_utf8()..];
-        let upper = "BCEGSX".contains(letter);
+        let mut next = || rest.chars().next().inspect(|letter| *rest = &rest[letter.len_utf8()..]);
+        let letter = next()?;
+        let upper = "BCEGSTX".contains(letter);
         let conversion = if upper { letter.to_ascii_lowercase() } else { letter };
-        Some(Specifier { argument, flags, width, precision, conversion, upper })
+        let time = if conversion == 't' { Some(TimePart::of(next()?)?) } else { None };
+        Some(Specifier { argument, flags, width, precision, conversion, upper, time })
     }
 
     fn is_valid(&self) -> bool {
         let (allowed, takes_precision) = match self.conversion {
             'b' | 's' => ("<-", true),
-            'c' => ("<-", false),
+            'c' | 't' => ("<-", false),
             'd' => ("<-+ 0,(", false),
             'o' | 'x' => ("<-#+ 0(", false),
             'e' => ("<-#+ 0(", true),

@@ -78,7 +78,8 @@ impl Hasher for Murmur3 {
 fn bind<H: Hasher>(call: &Call<'_>, result: Type) -> Bound {
     let arguments = call.args()?;
     let types: Vec<Type> = arguments.iter().map(Expr::ty).cloned().collect();
-    if let Some(index) = types.iter().position(holds_map) {
+    let is_map = |ty: &Type| matches!(ty, Type::Map(..));
+    if let Some(index) = types.iter().position(|ty| ty.contains(is_map)) {
         return Err(call.bad_argument(index, "free of maps"));
     }
     let kernel = match types.as_slice() {
@@ -101,15 +102,6 @@ fn bind<H: Hasher>(call: &Call<'_>, result: Type) -> Bound {
         .failing_only_on_limits(),
     };
     Ok(kernel.call(arguments, result))
-}
-
-fn holds_map(ty: &Type) -> bool {
-    match ty {
-        Type::Map(..) => true,
-        Type::Array(element) => holds_map(element),
-        Type::Struct(members) => members.iter().any(|(_, ty)| holds_map(ty)),
-        _ => false,
-    }
 }
 
 /// An untyped value hashes as the widest type of its kind, and an object as its keys and values.

@@ -16,14 +16,18 @@ use crate::value::time::{
     DatePattern, MICROS_PER_SECOND, Reading, parse_date, parse_dated, parse_day_time,
     parse_interval, parse_year_month,
 };
-use crate::value::{Decimal, Fault, Scratch, Timestamp, Type, Value, decimal, fault};
+use crate::value::{Date, Decimal, Fault, Scratch, Timestamp, Type, Value, decimal, fault};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
     let json = strict_text(call, 0)?;
-    let schema = constant_text(call, 1)?.ok_or_else(|| call.bad_argument(1, "a schema"))?;
+    let schema = constant_text(call, 1)?.filter(|schema| !schema.trim().is_empty());
+    let schema = schema.ok_or_else(|| call.bad_argument(1, "a schema"))?;
     let place = call.arg(1)?.span();
     let ty = parse_schema(&schema).map_err(|error| Diagnostic { span: place, ..error })?;
-    if !matches!(ty, Type::Struct(_) | Type::Array(_) | Type::Map(..)) || !has_text_keys(&ty) {
+    let has_other_keys = |ty: &Type| matches!(ty, Type::Map(key, _) if **key != Type::String);
+    if !matches!(ty, Type::Struct(_) | Type::Array(_) | Type::Map(..))
+        || ty.contains(has_other_keys)
+    {
         let message =
             "the schema must be a struct, an array or a map, and the keys of maps must be strings";
         return Err(Diagnostic::new(message).at(place));
@@ -59,15 +63,6 @@ fn described_type(json: &Json) -> Option<Type> {
             json["fields"].as_array()?.iter().map(member).collect::<Option<_>>().map(Type::Struct)
         }
         _ => None,
-    }
-}
-
-fn has_text_keys(ty: &Type) -> bool {
-    match ty {
-        Type::Map(key, value) => **key == Type::String && has_text_keys(value),
-        Type::Array(element) => has_text_keys(element),
-        Type::Struct(members) => members.iter().all(|(_, ty)| has_text_keys(ty)),
-        _ => true,
     }
 }
 
@@ -202,7 +197,8 @@ impl<'a> Conversion<'_, 'a> {
             }
             Type::Date => Value::Date(match &options.date {
                 Some(pattern) => pattern.parse(text)?.clock.date,
-                None => parse_date(text)?,
+                // Spark 1.5 wrote a date as its count of days.
+                None => parse_date(text).or_else(|| text.parse().ok().map(Date))?,
             }),
             Type::Timestamp => Value::Timestamp(read(&options.timestamp)?.instant(options.zone)?),
             Type::TimestampNtz => {

@@ -5,6 +5,22 @@ use crate::syntax::Diagnostic;
 use crate::value::time::{DatePattern, Zone};
 use crate::value::{Fault, Value};
 
+/// Options that would change the result, and the one value that each may have. As in Spark, any
+/// other unknown option is ignored.
+const ONLY_AS_DEFAULT: [(&str, &str); 11] = [
+    ("allowBackslashEscapingAnyCharacter", "false"),
+    ("allowComments", "false"),
+    ("allowNonNumericNumbers", "true"),
+    ("allowNumericLeadingZeros", "false"),
+    ("allowSingleQuotes", "true"),
+    ("allowUnquotedControlChars", "false"),
+    ("allowUnquotedFieldNames", "false"),
+    ("enableDateTimeParsingFallback", ""),
+    ("locale", "en-US"),
+    ("singleVariantColumn", ""),
+    ("writeNonAsciiCharacterAsCodePoint", "false"),
+];
+
 pub(super) struct Options {
     pub(super) zone: Zone,
     pub(super) date: Option<DatePattern>,
@@ -16,6 +32,7 @@ pub(super) struct Options {
     pub(super) corrupt_member: String,
     pub(super) null_members: bool,
     pub(super) pretty: bool,
+    pub(super) sort_keys: bool,
 }
 
 impl Options {
@@ -34,6 +51,7 @@ impl Options {
             corrupt_member: "_corrupt_record".into(),
             null_members: false,
             pretty: false,
+            sort_keys: false,
         };
         if index >= call.len() {
             return Ok(options);
@@ -50,7 +68,7 @@ impl Options {
                 );
                 Diagnostic::new(message).at(argument.span()).help(
                     "the options are dateFormat, timestampFormat, timestampNTZFormat, timeZone, \
-                     mode, columnNameOfCorruptRecord, ignoreNullFields and pretty",
+                     mode, columnNameOfCorruptRecord, ignoreNullFields, pretty and sortKeys",
                 )
             })?;
         }
@@ -69,13 +87,16 @@ impl Options {
             "timestampformat" => self.timestamp = Some(compile(value).ok()?),
             "timestampntzformat" => self.timestamp_ntz = Some(compile(value).ok()?),
             "timezone" => self.zone = Zone::parse(value)?,
-            "mode" if word == "permissive" || word == "failfast" => {
-                self.fail_fast = word == "failfast"
-            }
+            "mode" if word == "dropmalformed" => return None,
+            "mode" => self.fail_fast = word == "failfast",
             "columnnameofcorruptrecord" => self.corrupt_member = value.into(),
             "ignorenullfields" => self.null_members = !word.parse::<bool>().ok()?,
             "pretty" => self.pretty = word.parse().ok()?,
-            _ => return None,
+            "sortkeys" => self.sort_keys = word.parse().ok()?,
+            _ => {
+                let fixed = ONLY_AS_DEFAULT.iter().find(|it| it.0.eq_ignore_ascii_case(name));
+                fixed.is_none_or(|(_, only)| only.eq_ignore_ascii_case(value)).then_some(())?;
+            }
         }
         Some(())
     }

@@ -6,7 +6,7 @@ use super::options::Options;
 use super::writer::write_string;
 use crate::bind::Bound;
 use crate::functions::Call;
-use crate::functions::format::printf::write_internal;
+use crate::functions::format::stored::write_stored;
 use crate::functions::text::transfer::to_base64;
 use crate::ir::{Expr, Kernel};
 use crate::value::time::{DatePattern, Zone};
@@ -116,25 +116,31 @@ impl Generator<'_, '_> {
         key_type: &Type,
     ) -> fmt::Result {
         let space = if self.options.pretty { " " } else { "" };
-        let mut is_empty = true;
-        self.out.write_char('{')?;
-        self.depth += 1;
+        let mut named = self.scratch.vec(members.size_hint().1.unwrap_or(0));
         for (key, value, ty) in members {
-            self.out.write_str(if std::mem::take(&mut is_empty) { "" } else { "," })?;
-            self.new_line()?;
             let key = match key {
                 Value::Text(key) => key,
                 _ => self
                     .scratch
-                    .written(|out| write_internal(out, key, key_type))
+                    .written(|out| write_stored(out, key, key_type))
                     .map_err(|_| fmt::Error)?,
             };
+            named.push((key, value, ty));
+        }
+        if self.options.sort_keys {
+            named.sort_by(|a, b| a.0.encode_utf16().cmp(b.0.encode_utf16()));
+        }
+        self.out.write_char('{')?;
+        self.depth += 1;
+        for (at, &(key, value, ty)) in named.iter().enumerate() {
+            self.out.write_str(if at == 0 { "" } else { "," })?;
+            self.new_line()?;
             write_string(self.out, key.encode_utf16(), false)?;
             write!(self.out, "{space}:{space}")?;
             recurse(|| self.value(value, ty))?;
         }
         self.depth -= 1;
-        if is_empty { self.out.write_str(space) } else { self.new_line() }?;
+        if named.is_empty() { self.out.write_str(space) } else { self.new_line() }?;
         self.out.write_char('}')
     }
 

@@ -50,9 +50,12 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
                 .null_on_fault(binder.is_legacy())
                 .call([base, index], (**element).clone()))
         }
+        // Spark casts a constant string to any type of key, in legacy mode too.
+        (Type::Map(key_type, value_type), Some(_)) if *key.ty() == Type::String => {
+            Ok(map_value(base, binder.cast(key, key_type)?, value_type))
+        }
         (Type::Map(key_type, value_type), _) => {
-            let key = binder.coerce(key, key_type)?;
-            Ok(map_value(base, key, value_type))
+            Ok(map_value(base, binder.coerce(key, key_type)?, value_type))
         }
         _ => Err(Diagnostic::new(format!("a value of type {ty} has no members or elements"))),
     }

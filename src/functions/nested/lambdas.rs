@@ -116,11 +116,7 @@ fn giving(call: &Call<'_>, lambda: Lambda, ty: &Type) -> Result<Lambda, Diagnost
 }
 
 fn is_untyped(ty: &Type) -> bool {
-    match ty {
-        Type::Array(inner) | Type::Map(_, inner) => is_untyped(inner),
-        Type::Struct(members) => members.iter().any(|(_, member)| is_untyped(member)),
-        _ => matches!(ty, Type::Any | Type::Number),
-    }
+    ty.contains(|ty| matches!(ty, Type::Any | Type::Number))
 }
 
 /// Spark does not evaluate the second argument where the first is NULL.

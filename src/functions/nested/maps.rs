@@ -141,14 +141,7 @@ fn build<'a>(
 }
 
 pub(super) fn map_type(key: Type, value: Type) -> Result<Type, Diagnostic> {
-    fn holds_map(ty: &Type) -> bool {
-        match ty {
-            Type::Array(element) => holds_map(element),
-            Type::Struct(members) => members.iter().any(|(_, member)| holds_map(member)),
-            _ => matches!(ty, Type::Map(..)),
-        }
-    }
-    if holds_map(&key) {
+    if key.contains(|ty| matches!(ty, Type::Map(..))) {
         return Err(Diagnostic::new(format!("a map's key cannot hold a map, as {key} does")));
     }
     Ok(Type::map(key, value))

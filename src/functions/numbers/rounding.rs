@@ -76,9 +76,7 @@ fn directed(call: &Call<'_>, rounding: Rounding) -> Bound {
     }
     let ty = match number.ty() {
         Type::Any | Type::Number => Type::Number,
-        Type::Float => Type::Decimal(14, 7),
-        Type::Double => Type::Decimal(30, 15),
-        ty => ty.as_decimal().map_or(Type::Decimal(38, 18), |(p, s)| Type::Decimal(p, s)),
+        ty => ty.nearest_decimal(),
     };
     let places = call.arg(1)?;
     match (places.ty(), call.arg_as(1, &Type::Int)?.value()) {

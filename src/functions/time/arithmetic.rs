@@ -18,8 +18,6 @@ pub(in crate::functions) fn arithmetic(call: &Call<'_>) -> Option<Bound> {
         return None;
     }
     let rules = Rules { binder: call, legacy: call.is_legacy() && !operator.starts_with("try_") };
-    let has_count =
-        |operand: &Expr| matches!(operand.ty(), Type::YearMonth(..) | Type::DayTime(..));
     let result = match (operator, operands) {
         ("+" | "try_add", [a, b]) => rules.add(a, b).or_else(|| rules.add(b, a)),
         ("-" | "try_subtract", [a, b]) => rules.subtract(a, b),
@@ -34,8 +32,10 @@ pub(in crate::functions) fn arithmetic(call: &Call<'_>) -> Option<Bound> {
             Some(Ok(interval::negate(a.clone(), rules.legacy)))
         }
         ("positive", [a]) if is_interval(a.ty()) => Some(Ok(a.clone())),
-        ("abs", [a]) if has_count(a) => Some(Ok(interval::abs(a.clone()))),
-        ("sign" | "signum", [a]) if has_count(a) => Some(Ok(interval::sign(a.clone()))),
+        ("abs", [a]) if a.ty().is_ansi_interval() => Some(Ok(interval::abs(a.clone()))),
+        ("sign" | "signum", [a]) if a.ty().is_ansi_interval() => {
+            Some(Ok(interval::sign(a.clone())))
+        }
         _ => None,
     };
     Some(result.unwrap_or_else(|| Err(refusal(operator, operands))))
@@ -86,7 +86,9 @@ impl Rules<'_> {
             return Some(Ok(interval::add(a.clone(), b.clone(), 1, ty, self.legacy)));
         }
         match (a.ty(), b.ty()) {
-            (time, Type::Null) if time.is_datetime() => Some(Ok(Expr::null(timestamp_type(time)))),
+            (time, Type::Null) if time.is_datetime() => {
+                Some(Ok(a.clone().then_null(timestamp_type(time))))
+            }
             (Type::Date, days) if counts_days(days) || *days == Type::Any => {
                 Some(self.add_days(a, b, 1))
             }

@@ -76,7 +76,7 @@ fn parse_url(call: &Call<'_>, lenient: bool) -> Bound {
             };
             searcher.with_regex(scratch, key, |searcher| {
                 let mut matches = searcher.matches(scratch, query, 2);
-                Ok(matches.advance()?.map(|_| matches.group(2)))
+                Ok(matches.advance()?.and_then(|_| matches.captured(2)))
             })
         },
     );

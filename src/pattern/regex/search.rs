@@ -166,7 +166,13 @@ impl<'a> Matches<'_, 'a> {
     /// A group of the current match; one that took no part in it is empty.
     #[inline]
     pub(crate) fn group(&self, group: usize) -> &'a str {
-        self.ends(group).and_then(|(start, end)| self.text.get(start..end)).unwrap_or_default()
+        self.captured(group).unwrap_or_default()
+    }
+
+    /// The same, but `None` for a group that took no part.
+    #[inline]
+    pub(crate) fn captured(&self, group: usize) -> Option<&'a str> {
+        self.ends(group).and_then(|(start, end)| self.text.get(start..end))
     }
 
     /// Whether the last match ended where the text starts.
