@@ -58,7 +58,14 @@ def time_peer(connect: Callable[[pa.Table], Query], case: dict[str, Any]) -> flo
         # Each peer has its own ways to refuse.
         with contextlib.suppress(Exception):
             if same(str(small(f"SELECT CAST(({expression}) AS VARCHAR) FROM t")), case["result"]):
-                sql = f"SELECT count({expression}) FROM t"
+                # Some give a timestamp where Spark gives its text.
+                is_text = isinstance(small(f"SELECT {expression} FROM t"), str)
+                value = (
+                    f"CAST(({expression}) AS VARCHAR)"
+                    if case["gives"] == "string" and not is_text
+                    else expression
+                )
+                sql = f"SELECT count({value}) FROM t"
                 seconds = least_seconds(connect(table), sql) - least_seconds(small, sql)
                 return max(seconds, 0) * 1e9 / ROWS
     return None

@@ -62,7 +62,8 @@ fn measure(function: &Function, literal: regex::Match<'_>) -> Option<serde_json:
     let mut expression = function.example.0.to_owned();
     expression.replace_range(literal.range(), "x");
     let builder = Router::builder(&Schema::from_arrow(&batch.schema()));
-    let builder = match builder.build_expression(&expression).ok()?.ty() {
+    let gives = builder.build_expression(&expression).ok()?.ty().clone();
+    let builder = match gives {
         Type::Boolean => builder.stream("a", &expression),
         _ => builder.optimize(false).stream("a", format!("({expression}) IS NULL")),
     };
@@ -70,7 +71,7 @@ fn measure(function: &Function, literal: regex::Match<'_>) -> Option<serde_json:
     vm.route(&row).failures().is_empty().then_some(())?;
     Some(serde_json::json!({
         "name": function.name(), "aliases": function.aliases, "expression": expression,
-        "type": ty, "x": text, "result": function.example.1,
+        "type": ty, "x": text, "result": function.example.1, "gives": gives.to_string(),
         "row": time(ROWS, || (0..ROWS).for_each(|_| _ = black_box(vm.route(black_box(&row))))),
         "batch": time(BATCH_ROWS, || _ = black_box(vm.route_batch(&batch))),
     }))

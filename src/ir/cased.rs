@@ -48,7 +48,7 @@ impl Cased {
     #[inline(never)]
     pub(crate) fn holds_once_mapped(&self, text: &str, scratch: &Scratch) -> bool {
         let mapped = self.mapping.run_unlimited(Value::Text(text), scratch);
-        self.on_mapped.apply(mapped, scratch) == Truth::True
+        self.on_mapped.apply(&mapped, scratch) == Truth::True
     }
 }
 

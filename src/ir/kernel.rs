@@ -37,9 +37,8 @@ pub(crate) enum Hint {
     Lower,
     /// `initcap`. On ASCII text its result does not depend on the letter case of its argument.
     InitCap,
-    /// `length`. Of ASCII text, that is its number of bytes.
+    /// `length(text)`, `substring(text, start, length)`, `right(text, length)` and `instr(text, part)`.
     Length,
-    /// `substring(text, start, length)`, `right(text, length)` and `instr(text, part)`.
     Substring,
     Right,
     Position,

@@ -65,8 +65,8 @@ impl Expr {
         let test = test.into();
         if let Some(value) = self.value() {
             let scratch = Scratch::new(Limits { work: FOLDED_BYTES, ..Limits::default() }, None);
-            if test.pay(value, &scratch).is_ok() {
-                return Expr::constant(test.apply(value, &scratch), Type::Boolean);
+            if test.pay(&value, &scratch).is_ok() {
+                return Expr::constant(test.apply(&value, &scratch), Type::Boolean);
             }
         }
         Expr::new(Node::Test(self, test), Type::Boolean)

@@ -93,8 +93,17 @@ pub(crate) struct Ranges {
     domain: Domain,
     /// Inclusive, in order, and with a gap between any two.
     ranges: Box<[(i128, i128)]>,
-    /// For many ranges that lie close together, a bit for each ordinal from the first on.
-    bitmap: Option<Box<[u64]>>,
+    /// For many ranges that lie close together.
+    bitmap: Option<Box<Bitmap>>,
+    /// For many untyped ranges, the integers in them, which are more likely to lie close together.
+    integers: Option<Box<Ranges>>,
+}
+
+/// A bit for each ordinal from the first on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Bitmap {
+    first: i128,
+    words: Box<[u64]>,
 }
 
 impl Ranges {
@@ -109,7 +118,16 @@ impl Ranges {
             }
             touches
         });
-        Ranges { domain, bitmap: bitmap(&ranges), ranges: ranges.into() }
+        let integers = (domain == Domain::Untyped && ranges.len() > 2).then(|| {
+            let above =
+                |low: i128| low.div_euclid(UNTYPED_ONE) + i128::from(low % UNTYPED_ONE != 0);
+            let inside = ranges.iter().map(|&(low, high)| {
+                let low = if low == i128::MIN { low } else { above(low) };
+                (low, if high == i128::MAX { high } else { high.div_euclid(UNTYPED_ONE) })
+            });
+            Box::new(Ranges::new(Domain::Typed, inside.collect()))
+        });
+        Ranges { domain, bitmap: bitmap(&ranges), integers, ranges: ranges.into() }
     }
 
     /// The ordinals that compare so with `at`.
@@ -127,12 +145,27 @@ impl Ranges {
         &self.ranges
     }
 
+    /// Whether a value is in it; `None` for NULL.
+    #[inline(always)]
+    pub(crate) fn holds(&self, value: &Value<'_>) -> Option<bool> {
+        match (&self.integers, value) {
+            (Some(integers), &Value::Int(number)) => Some(integers.contains(number.into())),
+            _ => self.domain.ordinal(*value).map(|at| self.contains(at)),
+        }
+    }
+
     #[inline]
     pub(crate) fn contains(&self, ordinal: i128) -> bool {
-        let Some(bitmap) = &self.bitmap else { return self.covers((ordinal, ordinal)) };
-        let offset = ordinal.wrapping_sub(self.ranges[0].0).cast_unsigned();
-        let word = usize::try_from(offset / 64).ok().and_then(|word| bitmap.get(word));
-        word.is_some_and(|word| (word >> (offset % 64)) & 1 != 0)
+        match (&*self.ranges, &self.bitmap) {
+            (&[(low, high)], _) => (low <= ordinal) & (ordinal <= high),
+            (_, None) => self.covers((ordinal, ordinal)),
+            (_, Some(bitmap)) => {
+                // The last word stands for all that is outside.
+                let offset = ordinal.wrapping_sub(bitmap.first).cast_unsigned();
+                let word = (offset / 64).min(bitmap.words.len() as u128 - 1) as usize;
+                (bitmap.words[word] >> (offset % 64)) & 1 != 0
+            }
+        }
     }
 
     /// Whether it contains all of an inclusive range.
@@ -151,15 +184,18 @@ impl Ranges {
     }
 }
 
-fn bitmap(ranges: &[(i128, i128)]) -> Option<Box<[u64]>> {
+/// Covers what lies between the first range and the last if both are endless, as in a NOT IN.
+fn bitmap(ranges: &[(i128, i128)]) -> Option<Box<Bitmap>> {
     const WORDS_PER_RANGE: usize = 16;
-    let [(first, _), _, _, .., (_, last)] = *ranges else { return None };
-    let words = usize::try_from(last.checked_sub(first)? / 64 + 1).ok()?;
-    let mut bitmap = (words <= WORDS_PER_RANGE * ranges.len()).then(|| vec![0; words])?;
-    for offset in
-        ranges.iter().flat_map(|&(low, high)| (low - first) as usize..=(high - first) as usize)
-    {
-        bitmap[offset / 64] |= 1 << (offset % 64);
+    let [(least, after_first), _, _, .., (before_last, greatest)] = *ranges else { return None };
+    let is_open = (least, greatest) == (i128::MIN, i128::MAX);
+    let (first, last) = if is_open { (after_first, before_last) } else { (least, greatest) };
+    let count = usize::try_from(last.checked_sub(first)? / 64 + 2).ok()?;
+    let mut words = (count <= WORDS_PER_RANGE * ranges.len()).then(|| vec![0; count])?;
+    let end = first.checked_add(64 * count as i128 - 1)?;
+    for at in ranges.iter().flat_map(|&(low, high)| low.max(first)..=high.min(end)) {
+        let offset = (at - first) as usize;
+        words[offset / 64] |= 1 << (offset % 64);
     }
-    Some(bitmap.into())
+    Some(Box::new(Bitmap { first, words: words.into() }))
 }

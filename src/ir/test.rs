@@ -56,12 +56,10 @@ impl Test {
     }
 
     #[inline]
-    pub(crate) fn apply(&self, value: Value<'_>, scratch: &Scratch) -> Truth {
+    pub(crate) fn apply(&self, value: &Value<'_>, scratch: &Scratch) -> Truth {
         match (self, value) {
             (Test::Null, _) => Some(value.is_null()),
-            (Test::Ranges(ranges), _) => {
-                ranges.domain().ordinal(value).map(|at| ranges.contains(at))
-            }
+            (Test::Ranges(ranges), _) => ranges.holds(value),
             (_, Value::Text(text)) => Some(self.holds_for_text(text, scratch)),
             _ => None,
         }
@@ -88,7 +86,7 @@ impl Test {
 
     /// Pays for applying it to `value`.
     #[inline(always)]
-    pub(crate) fn pay(&self, value: Value<'_>, scratch: &Scratch) -> Result<(), Fault> {
+    pub(crate) fn pay(&self, value: &Value<'_>, scratch: &Scratch) -> Result<(), Fault> {
         match value {
             Value::Text(text) if scratch.is_long(text.len()) => self.pay_for_long(text, scratch),
             _ => Ok(()),

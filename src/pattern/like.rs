@@ -13,8 +13,16 @@ pub(crate) struct Like {
     middle: Vec<Segment>,
     /// `None` if the pattern has no `%`.
     last: Option<Segment>,
-    /// The needle, if the pattern is `%needle%`.
-    substring: Option<Needle>,
+    shape: Shape,
+}
+
+/// The patterns that are one literal with a `%` at one end or both, and the rest.
+#[derive(Clone, Debug)]
+enum Shape {
+    Substring(Needle),
+    Prefix(Needle),
+    Suffix(Needle),
+    Other,
 }
 
 /// Literals, each after a number of `_`s.
@@ -23,14 +31,15 @@ struct Segment(Vec<(usize, Needle)>);
 
 impl Like {
     fn new(first: Segment, middle: Vec<Segment>, last: Option<Segment>) -> Like {
-        let substring = match (&first.0[..], &middle[..], &last) {
-            ([], [Segment(only)], Some(Segment(last))) if last.is_empty() => match &only[..] {
-                [(0, needle)] => Some(needle.clone()),
-                _ => None,
-            },
-            _ => None,
+        let shape = match (&first.0[..], &middle[..], last.as_ref().map(|last| &last.0[..])) {
+            ([], [Segment(only)], Some([])) if let [(0, needle)] = &only[..] => {
+                Shape::Substring(needle.clone())
+            }
+            ([(0, needle)], [], Some([])) => Shape::Prefix(needle.clone()),
+            ([], [], Some([(0, needle)])) => Shape::Suffix(needle.clone()),
+            _ => Shape::Other,
         };
-        Like { first, middle, last, substring }
+        Like { first, middle, last, shape }
     }
 
     pub(crate) fn parse(pattern: &str, escape: char) -> Result<Like, Fault> {
@@ -79,9 +88,11 @@ impl Like {
 
     #[inline]
     pub(crate) fn matches(&self, text: &str) -> bool {
-        match &self.substring {
-            Some(needle) => needle.find(text.as_bytes()).is_some(),
-            None => self.match_segments(text).is_some(),
+        match &self.shape {
+            Shape::Substring(needle) => needle.find(text.as_bytes()).is_some(),
+            Shape::Prefix(needle) => needle.is_at(text.as_bytes(), 0),
+            Shape::Suffix(needle) => needle.ends(text.as_bytes()),
+            Shape::Other => self.match_segments(text).is_some(),
         }
     }
 
@@ -121,13 +132,12 @@ impl Like {
     /// The needle, if the pattern is `%needle%`.
     #[inline]
     pub(crate) fn as_substring(&self) -> Option<&Needle> {
-        self.substring.as_ref()
+        if let Shape::Substring(needle) = &self.shape { Some(needle) } else { None }
     }
 
     /// Whether the pattern is `prefix%`.
     pub(crate) fn is_prefix(&self) -> bool {
-        let open_end = self.last.as_ref().is_some_and(|last| last.0.is_empty());
-        self.first.as_literal().is_some() && self.middle.is_empty() && open_end
+        matches!(self.shape, Shape::Prefix(_))
     }
 
     /// What every match starts with.
@@ -138,11 +148,8 @@ impl Like {
     /// What every match ends with, if the pattern has a `%`, and whether ending so is enough.
     #[cfg(feature = "arrow")]
     pub(crate) fn suffix(&self) -> Option<(&Needle, bool)> {
-        let last = &self.last.as_ref()?.0;
-        let (skipped, needle) = last.last()?;
-        let alone =
-            last.len() == 1 && *skipped == 0 && self.first.0.is_empty() && self.middle.is_empty();
-        Some((needle, alone))
+        let (_, needle) = self.last.as_ref()?.0.last()?;
+        Some((needle, matches!(self.shape, Shape::Suffix(_))))
     }
 
     /// Whether the pattern has a `_`, so that the number of characters matters.

@@ -4,9 +4,10 @@
 //! bytes. This compares three of the needle's bytes at many positions at once, and verifies the hits.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16};
+use fearless_simd::{Level, dispatch, u8x16, u64x2};
 use memchr::memmem;
 
+use super::text_set::head;
 use crate::value::set_bits;
 
 /// Longer needles go to `memchr`, whose time is linear whatever the text.
@@ -134,7 +135,21 @@ impl Needle {
         match self.words[0].is_in(rest).zip(self.words[1].is_in(rest)) {
             Some((first, last)) if self.len() <= 16 => first & last,
             Some((false, _)) => false,
+            None if rest.len() < 8 => {
+                (self.len() <= rest.len()) & self.words[0].is(head(rest)) & (start <= text.len())
+            }
             _ => self.is_at_bytewise(text, start),
+        }
+    }
+
+    /// Whether `text` ends with the needle.
+    #[inline]
+    pub(crate) fn ends(&self, text: &[u8]) -> bool {
+        match (text.last_chunk(), self.len()) {
+            (Some(last), len @ 1..8) => {
+                self.words[0].is(u64::from_le_bytes(*last) >> (64 - 8 * len))
+            }
+            (_, len) => text.len().checked_sub(len).is_some_and(|start| self.is_at(text, start)),
         }
     }
 
@@ -157,6 +172,8 @@ impl Needle {
             Some(last_chunk) => {
                 dispatch!(Level::baseline(), simd => self.find_by_chunks(simd, text, last_chunk))
             }
+            None if self.len() == 0 => Some(0),
+            None if text.len() <= 16 => self.find_in_register(text, last_start),
             None => self.find_in_short(text, last_start),
         }
     }
@@ -196,11 +213,27 @@ impl Needle {
         }
     }
 
+    /// For a text of up to 16 bytes. Reading it back from a copy in memory would stall.
+    #[inline]
+    fn find_in_register(&self, text: &[u8], last_start: usize) -> Option<usize> {
+        let word = |bytes: &[u8; 8]| u128::from(u64::from_le_bytes(*bytes));
+        let all = match (text.first_chunk(), text.last_chunk()) {
+            (Some(first), Some(last)) => word(first) | word(last) << (8 * (text.len() - 8)),
+            _ => head(text).into(),
+        };
+        let hits = dispatch!(Level::baseline(), simd => {
+            let bytes: u8x16<_> = u64x2::from_slice(simd, &[all as u64, (all >> 64) as u64]).bitcast();
+            self.probes::<_, u8x16<_>>(simd).0.iter().fold(u64::MAX, |hits, &(offset, fold, byte)| {
+                hits & (bytes | fold).simd_eq(byte).to_bitmask() >> offset
+            })
+        });
+        let has = |word: &Word, start: usize| word.is((all >> (8 * (start + word.offset))) as u64);
+        set_bits(hits & ((2 << last_start) - 1))
+            .find(|&start| has(&self.words[0], start) & has(&self.words[1], start))
+    }
+
     /// For a text with at most 15 places for the needle, which is copied to give the probes room.
     fn find_in_short(&self, text: &[u8], last_start: usize) -> Option<usize> {
-        if self.len() == 0 {
-            return Some(0);
-        }
         let mut padded = [0; LONGEST_PROBED + 16];
         padded[..text.len()].copy_from_slice(text);
         let hits = dispatch!(Level::baseline(), simd => self.probes::<_, u8x16<_>>(simd).hits(simd, &padded, 0));

@@ -80,6 +80,24 @@ pub enum Value<'a> {
 const _: () = assert!(size_of::<Value>() <= 24);
 
 impl Value<'_> {
+    /// Stores it part by part. Copying a value whole just after its parts were written stalls the
+    /// processor for longer than most instructions take.
+    #[inline(always)]
+    pub(crate) fn put(&self, slot: &mut Self) {
+        match *self {
+            Value::Null => *slot = Value::Null,
+            Value::Int(number) => *slot = Value::Int(number),
+            Value::Float(number) => *slot = Value::Float(number),
+            Value::Text(text) => *slot = Value::Text(text),
+            Value::Date(date) => *slot = Value::Date(date),
+            Value::Timestamp(time) => *slot = Value::Timestamp(time),
+            Value::Decimal(number) => {
+                *slot = Decimal::of_type(number.units(), number.scale()).into()
+            }
+            _ => *slot = *self,
+        }
+    }
+
     /// Whether this is NULL.
     #[inline]
     pub fn is_null(&self) -> bool {

@@ -80,15 +80,10 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         while let Some(instruction) = code.get(address as usize) {
             match self.step_fused(instruction) {
                 Some(next) => address = next,
-                None => return self.holds_with_stack(address),
+                None => address = self.step_unfused(instruction, address)?,
             }
         }
         Ok(address == ACCEPT)
-    }
-
-    #[inline(never)]
-    fn holds_with_stack(&mut self, address: Address) -> Run<'a, bool> {
-        self.with_stack(|machine, stack| Ok(machine.run(address, stack)? == ACCEPT))
     }
 
     /// The value of the routine that starts at `address`.
@@ -150,6 +145,15 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         self.convert(field as usize, value, address)
     }
 
+    #[inline(always)]
+    fn ordinal(&mut self, field: u16, address: Address) -> Run<'a, Option<i128>> {
+        let value = self.read(field);
+        if value.fits(self.program.fields[usize::from(field)].arriving_ty()) {
+            return Ok(Domain::Typed.ordinal(value));
+        }
+        self.convert(field.into(), value, address).map(|value| Domain::Typed.ordinal(value))
+    }
+
     /// Runs a fused instruction, unless it is another kind or meets a value of an unexpected type,
     /// or one so long that the work on it counts.
     #[inline(always)]
@@ -195,7 +199,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
             Instruction::Shortcut { kind, field, test, ref exits } => {
                 let value = self.read(field);
                 (kind.holds(value) && !self.scratch.is_large(&value))
-                    .then(|| exits.on(test_value(self.program, test, value, self.scratch)))
+                    .then(|| exits.on(test_value(self.program, test, &value, self.scratch)))
             }
             Instruction::TextIn { field, test, ref exits, sketches: [a, b, c] } => {
                 match self.read(field) {
@@ -226,9 +230,11 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         while let Some(instruction) = program.code.get(address as usize) {
             let mut next = address + 1;
             match *instruction {
-                Instruction::Constant(at) => stack[top] = program.constants[at as usize].value(),
+                Instruction::Constant(at) => {
+                    program.constants[at as usize].value().put(&mut stack[top])
+                }
                 Instruction::Field(field) => {
-                    stack[top] = self.read(field);
+                    self.read(field).put(&mut stack[top]);
                     if !stack[top].fits(program.fields[field as usize].arriving_ty()) {
                         stack[top] = self.convert(field as usize, stack[top], address)?;
                     }
@@ -261,7 +267,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 }
                 Instruction::Test(test) => {
                     top -= 1;
-                    stack[top] = self.test(test, stack[top], address)?.into();
+                    stack[top] = self.test(test, &stack[top], address)?.into();
                 }
                 Instruction::SkipIfNull { arguments, to } => {
                     top -= 1;
@@ -284,7 +290,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 }
                 Instruction::BranchOnTest { test, ref exits } => {
                     top -= 1;
-                    address = exits.on(self.test(test, stack[top], address)?);
+                    address = exits.on(self.test(test, &stack[top], address)?);
                     continue;
                 }
                 _ => {
@@ -299,44 +305,47 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     }
 
     #[inline(always)]
-    fn test(&self, test: u32, value: Value<'a>, address: Address) -> Run<'a, Truth> {
+    fn test(&self, test: u32, value: &Value<'a>, address: Address) -> Run<'a, Truth> {
         let (test, scratch) = (&self.program.tests[test as usize], self.scratch);
-        test.pay(value, scratch).map_err(|fault| stop(fault, address, scratch.slice(&[value])))?;
+        test.pay(value, scratch).map_err(|fault| stop(fault, address, scratch.slice(&[*value])))?;
         Ok(test.apply(value, scratch))
     }
 
     /// Runs any fused instruction, whatever its fields hold.
     #[inline(never)]
     fn step_on_fields(&mut self, instruction: &Instruction, address: Address) -> Run<'a, Address> {
-        if let Some(next) = self.step_fused(instruction) {
-            return Ok(next);
-        }
+        self.step_fused(instruction).map_or_else(|| self.step_unfused(instruction, address), Ok)
+    }
+
+    /// Runs what [`Machine::step_fused`] does not. An instruction that needs the stack is run with
+    /// the rest of its routine.
+    #[inline(never)]
+    fn step_unfused(&mut self, instruction: &Instruction, address: Address) -> Run<'a, Address> {
         Ok(match *instruction {
-            Instruction::FieldTest { field, test, exits }
-            | Instruction::TextTest { field, test, exits }
-            | Instruction::TextIn { field, test, exits, .. } => {
+            Instruction::FieldTest { field, test, ref exits }
+            | Instruction::TextTest { field, test, ref exits }
+            | Instruction::TextIn { field, test, ref exits, .. } => {
                 let value = self.field(field.into(), address)?;
-                exits.on(self.test(test, value, address)?)
+                exits.on(self.test(test, &value, address)?)
             }
             Instruction::IntIn { field, exits, low, high }
             | Instruction::FloatIn { field, exits, low, high }
             | Instruction::DecimalIn { field, exits, low, high, .. }
             | Instruction::DateIn { field, exits, low, high }
             | Instruction::TimestampIn { field, exits, low, high } => {
-                let ordinal = Domain::Typed.ordinal(self.field(field.into(), address)?);
+                let ordinal = self.ordinal(field, address)?;
                 let range = widen_bound(low)..=widen_bound(high);
                 exits.on(ordinal.map(|at| range.contains(&at)).into())
             }
-            Instruction::CompareFields { comparison, left, right, exits } => {
-                let left = Domain::Typed.ordinal(self.field(left.into(), address)?);
-                let right = Domain::Typed.ordinal(self.field(right.into(), address)?);
+            Instruction::CompareFields { comparison, left, right, ref exits } => {
+                let (left, right) = (self.ordinal(left, address)?, self.ordinal(right, address)?);
                 exits.on(left
                     .zip(right)
                     .map(|(left, right)| comparison.accepts(left.cmp(&right)))
                     .into())
             }
             Instruction::Shortcut { .. } => address + 1,
-            _ => unreachable!("`run` and `step_fused` have all the other instructions"),
+            _ => self.with_stack(|machine, stack| machine.run(address, stack))?,
         })
     }
 
@@ -352,17 +361,18 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         let shared = self.program.shared[slot as usize];
         let position = self.positions[slot as usize] as usize;
         let frame = self.frame();
-        let earlier = frame.kept.get(position).copied().filter(|kept| kept.slot == slot);
+        let earlier = frame.kept.get(position).filter(|kept| kept.slot == slot);
         if let Some(kept) = earlier
             && (!shared.reads_variable || kept.binding == frame.binding)
         {
-            stack[0] = kept.value;
+            kept.value.put(&mut stack[0]);
             return Ok(());
         }
+        let is_stale = earlier.is_some();
         recurse(|| self.run(shared.start, stack))?;
         let frame = self.frame();
         let kept = Kept { slot, binding: frame.binding, value: stack[0] };
-        if earlier.is_some() {
+        if is_stale {
             frame.kept[position] = kept;
         } else {
             frame.kept.push(kept);
@@ -435,7 +445,7 @@ fn test_text(program: &Program, test: u32, text: &str, scratch: &Scratch) -> boo
 }
 
 #[inline(never)]
-fn test_value(program: &Program, test: u32, value: Value<'_>, scratch: &Scratch) -> Truth {
+fn test_value(program: &Program, test: u32, value: &Value<'_>, scratch: &Scratch) -> Truth {
     program.tests[test as usize].apply(value, scratch)
 }
 

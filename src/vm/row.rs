@@ -61,7 +61,7 @@ impl std::ops::Deref for FieldRef<'_> {
 impl Row for [Value<'_>] {
     #[inline]
     fn value<'a>(&'a self, field: FieldRef<'_>, _: &'a Scratch) -> Value<'a> {
-        self.get(field.index).copied().unwrap_or_default()
+        *self.get(field.index).unwrap_or(&Value::Null)
     }
 }
 

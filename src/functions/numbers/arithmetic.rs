@@ -118,7 +118,7 @@ fn in_mode(call: &Call<'_>, operator: Operator, mode: CastMode) -> Bound {
             let (kernel, result) = match ty {
                 Type::Number => untyped::operation(operator),
                 Type::Float | Type::Double => primitive::on_floats(operator, &ty),
-                _ => primitive::on_integers(operator, &ty, mode == CastMode::Legacy),
+                _ => primitive::on_integers(operator, &ty, mode == CastMode::Legacy, b.value()),
             };
             (kernel, call.cast(a, &ty)?, call.cast(b, &ty)?, result)
         }

@@ -3,10 +3,16 @@
 use super::{Operator, overflow};
 use crate::bind::wrap;
 use crate::ir::Kernel;
-use crate::value::{Type, fault};
+use crate::value::{Type, Value, fault};
 
-/// The kernel for two operands of type `ty`, and the type of its result.
-pub(super) fn on_integers(operator: Operator, ty: &Type, wraps: bool) -> (Kernel, Type) {
+/// The kernel for two operands of type `ty`, and the type of its result. `second` is the second
+/// operand, if it is a constant.
+pub(super) fn on_integers(
+    operator: Operator,
+    ty: &Type,
+    wraps: bool,
+    second: Option<Value<'_>>,
+) -> (Kernel, Type) {
     let (name, bits) = (operator.name(), ty.integer_bits().unwrap_or(64));
     let kernel = match operator {
         Operator::Add => bounded(name, bits, wraps, add),
@@ -18,6 +24,12 @@ pub(super) fn on_integers(operator: Operator, ty: &Type, wraps: bool) -> (Kernel
                 (_, 0) => Err(operator.by_zero()),
                 (i64::MIN, -1) if !wraps => Err(overflow()),
                 _ => Ok(a.wrapping_div(b)),
+            })
+        }
+        Operator::Remainder if let Some(Value::Int(divisor @ 1..)) = second => {
+            let rest = remainder_by(divisor.unsigned_abs());
+            Kernel::new::<(i64, i64), i64>(name, move |_, (_, a)| {
+                rest(a.unsigned_abs()) as i64 * a.signum()
             })
         }
         Operator::Remainder | Operator::PositiveRemainder => {
@@ -54,6 +66,15 @@ fn subtract(a: i64, b: i64) -> (i64, bool) {
 fn multiply_narrow(a: i64, b: i64) -> (i64, bool) {
     let (x, y) = (i64::from(a as i32), i64::from(b as i32));
     (x * y, (x != a) | (y != b))
+}
+
+/// Multiplies instead of dividing. Up to 2<sup>63</sup>, the quotient is at most one too small.
+fn remainder_by(divisor: u64) -> impl Fn(u64) -> u64 {
+    let inverse = u128::from(u64::MAX / divisor);
+    move |number| {
+        let rest = number - ((u128::from(number) * inverse) >> 64) as u64 * divisor;
+        rest.min(rest.wrapping_sub(divisor))
+    }
 }
 
 fn bounded(
@@ -136,7 +157,18 @@ fn remainder(a: f64, b: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::remainder;
+    use super::{remainder, remainder_by};
+
+    #[test]
+    fn multiplying_gives_the_remainder() {
+        let near =
+            |bits: u32| [(1 << bits) - 1, 1 << bits, (1 << bits) / 3 + 1, (1 << bits) / 10 * 7];
+        for (number, divisor) in
+            (0..64).flat_map(near).flat_map(|n| (0..63).flat_map(near).map(move |d| (n, d + 1)))
+        {
+            assert_eq!(remainder_by(divisor)(number), number % divisor, "{number} % {divisor}");
+        }
+    }
 
     #[test]
     fn the_quick_remainder_is_the_librarys() {

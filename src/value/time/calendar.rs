@@ -97,11 +97,14 @@ impl Date {
     /// The year of the last 1 March, and the days since then.
     #[inline]
     fn since_march(self) -> (i32, u32) {
-        let quarters = 4 * (i64::from(self.0) + DAYS_BACK) as u64 + 3;
-        let century = quarters / DAYS_PER_CYCLE as u64;
-        let in_century = (quarters % DAYS_PER_CYCLE as u64) as u32 | 3;
-        let year = (100 * century) as i64 - YEARS_BACK + i64::from(in_century / 1461);
-        (year as i32, in_century % 1461 / 4)
+        // Whole cycles come off first, so that all is in 32 bits, for which there are vector instructions.
+        const LEAST: i64 = i32::MIN as i64 + DAYS_BACK;
+        const CYCLE: u32 = DAYS_PER_CYCLE as u32;
+        const FIRST_YEAR: i32 = (LEAST / DAYS_PER_CYCLE * 400 - YEARS_BACK) as i32;
+        let days = self.0.cast_unsigned() ^ (1 << 31);
+        let quarters = 4 * (days % CYCLE + (LEAST % DAYS_PER_CYCLE) as u32) + 3;
+        let (century, in_century) = (4 * (days / CYCLE) + quarters / CYCLE, (quarters % CYCLE) | 3);
+        (FIRST_YEAR + (100 * century + in_century / 1461) as i32, in_century % 1461 / 4)
     }
 
     #[inline]

@@ -118,7 +118,10 @@ impl<'a> Operand<'a> {
     pub(super) fn trues(&self, present: &Rows) -> Rows {
         match self {
             Operand::Plain(Vector { lanes: Lanes::Bool(trues), .. }) => **trues & *present,
-            Operand::Text(_) => Rows::NONE,
+            Operand::Plain(Vector { lanes: Lanes::Repeated(Value::Bool(true)), .. }) => *present,
+            Operand::Text(_) | Operand::Plain(Vector { lanes: Lanes::Repeated(_), .. }) => {
+                Rows::NONE
+            }
             Operand::Plain(vector) => {
                 present.filter(|row| Truth::from(vector.get(row)) == Truth::True)
             }
@@ -156,18 +159,18 @@ impl<'a> Operand<'a> {
                         ordinal(row).wrapping_sub(low).cast_unsigned()
                             <= high.wrapping_sub(low).cast_unsigned()
                     }),
-                    _ => present.filter(|row| ranges.contains(ordinal(row))),
+                    _ => present.filter(|row| ranges.holds(&values[row]) == Some(true)),
                 }
             }
             (_, _, Lanes::Text(texts)) => {
                 TextBlock::new(Text::Slices(texts), 0..len, vector.present, scratch)
                     .select(test, present)
             }
-            (_, _, Lanes::Repeated(value)) => match test.apply(value, scratch) {
+            (_, _, Lanes::Repeated(value)) => match test.apply(&value, scratch) {
                 Truth::True => *present,
                 _ => Rows::NONE,
             },
-            _ => present.filter(|row| test.apply(vector.get(row), scratch) == Truth::True),
+            _ => present.filter(|row| test.apply(&vector.get(row), scratch) == Truth::True),
         }
     }
 }

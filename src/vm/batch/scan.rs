@@ -93,6 +93,32 @@ impl Buffer<'_> {
         })
     }
 
+    /// The number of characters in each row, unless the rows are too long for a pass.
+    pub(super) fn lengths(self, scratch: &Scratch) -> Option<&[i64]> {
+        let span = Some(self.whole_span()).filter(|span| span.len() <= MOST_SCANNED)?;
+        let (first, (chunks, rest)) = (span.start as i32, self.bytes[span].as_chunks::<64>());
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        // For each chunk, the bytes that continue a character, and how many did before it.
+        let marks = scratch.arena().alloc_slice_fill_copy(chunks.len() + 1, (0, 0));
+        let lengths = scratch.arena().alloc_slice_fill_copy(self.ends().len(), 0);
+        dispatch!(Level::new(), simd => {
+            let (mut count, mut characters) = (0, 0);
+            for (marks, bytes) in marks.iter_mut().zip(chunks.iter().chain([&last])) {
+                let high = u8x64::from_slice(simd, bytes) & u8x64::splat(simd, 0xc0);
+                *marks = (high.simd_eq(u8x64::splat(simd, 0x80)).to_bitmask(), count);
+                count += marks.0.count_ones();
+            }
+            for (length, &end) in lengths.iter_mut().zip(self.ends()) {
+                let bytes = (end - first) as u32;
+                let (bits, earlier) = marks[bytes as usize / 64];
+                let so_far = bytes - earlier - (bits & ((1 << (bytes % 64)) - 1)).count_ones();
+                *length = (so_far - std::mem::replace(&mut characters, so_far)).into();
+            }
+        });
+        Some(lengths)
+    }
+
     /// For more hits than rows: it stops at each row's first.
     fn search_rows(self, sought: &Sought<'_>, hits: &[u64], active: &Rows) -> Rows {
         let (first, width) = (self.whole_span().start, sought.width());

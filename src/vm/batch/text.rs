@@ -247,7 +247,7 @@ impl<'a> TextBlock<'a> {
         }
         rows.filter(|row| {
             let text = self.get(row).as_bytes();
-            needle.is_at(text, if at_end { text.len().saturating_sub(needle.len()) } else { 0 })
+            if at_end { needle.ends(text) } else { needle.is_at(text, 0) }
         })
     }
 

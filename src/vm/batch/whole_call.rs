@@ -1,5 +1,6 @@
 //! Calls that need not run their kernel for each row.
 
+use super::buffer::Buffer;
 use super::layout::Text;
 use super::operand::{Coded, Operand, blend};
 use super::scan::Sought;
@@ -31,8 +32,13 @@ impl<'a> WholeCall<'a, '_> {
                 self.on_dictionary(coded, arguments)
             }
             (.., Hint::Compare(comparison), [left, right]) => self.compare(left, comparison, right),
-            (.., Hint::Upper | Hint::Lower | Hint::Length, [Operand::Text(block)]) => {
-                self.on_ascii(block)
+            (.., Hint::Upper | Hint::Lower, [Operand::Text(block)]) => self.change_case(block),
+            (.., Hint::Length, [Operand::Text(block)]) => {
+                let (present, buffer) = self.buffer(block)?;
+                Some(Operand::Plain(Vector {
+                    present,
+                    lanes: Lanes::Int(buffer.lengths(self.scratch)?),
+                }))
             }
             _ => None,
         }
@@ -84,32 +90,30 @@ impl<'a> WholeCall<'a, '_> {
         Some(Operand::Plain(Vector { present, lanes: Lanes::Bool(scratch.arena().alloc(trues)) }))
     }
 
-    /// Does to the whole buffer what the kernel does to ASCII, and runs it on the other rows.
-    fn on_ascii(&self, block: &'a TextBlock<'a>) -> Option<Operand<'a>> {
+    /// The rows to compute, and the text end to end, if they are enough for a pass over that.
+    fn buffer(&self, block: &TextBlock<'a>) -> Option<(Rows, Buffer<'a>)> {
         let rows = Some(block.present & *self.active).filter(|rows| block.is_worth_a_pass(rows))?;
-        let (buffer, arena) = (block.buffer(&rows)?, self.scratch.arena());
+        Some((rows, block.buffer(&rows)?))
+    }
+
+    /// Changes ASCII letters in the whole buffer, and runs the kernel on the rows that have others.
+    fn change_case(&self, block: &TextBlock<'a>) -> Option<Operand<'a>> {
+        let ((rows, buffer), arena) = (self.buffer(block)?, self.scratch.arena());
         let unusual = block.scan(&Sought::Characters(None), &rows)?;
-        let ascii = if self.kernel.meaning() == Hint::Length {
-            let lengths = buffer.offsets.array_windows().map(|[start, end]| i64::from(end - start));
-            Operand::Plain(Vector {
-                present: rows,
-                lanes: Lanes::Int(arena.alloc_slice_fill_iter(lengths)),
-            })
-        } else {
-            let text = arena.alloc_str(str::from_utf8(&buffer.bytes[buffer.whole_span()]).ok()?);
-            match self.kernel.meaning() {
-                Hint::Upper => text.make_ascii_uppercase(),
-                _ => text.make_ascii_lowercase(),
-            }
-            let first = buffer.offsets[0];
-            let offsets = arena.alloc_slice_fill_iter(buffer.offsets.iter().map(|at| at - first));
-            Operand::Text(TextBlock::new(
-                Text::Cells(offsets, text),
-                0..self.len,
-                rows,
-                self.scratch,
-            ))
-        };
+        (2 * unusual.count() < rows.count()).then_some(())?;
+        let text = arena.alloc_str(str::from_utf8(&buffer.bytes[buffer.whole_span()]).ok()?);
+        match self.kernel.meaning() {
+            Hint::Upper => text.make_ascii_uppercase(),
+            _ => text.make_ascii_lowercase(),
+        }
+        let first = buffer.offsets[0];
+        let offsets = arena.alloc_slice_fill_iter(buffer.offsets.iter().map(|at| at - first));
+        let ascii = Operand::Text(TextBlock::new(
+            Text::Cells(offsets, text),
+            0..self.len,
+            rows,
+            self.scratch,
+        ));
         if unusual.is_empty() {
             return Some(ascii);
         }
