@@ -7,7 +7,7 @@ use arrow_array::types::*;
 use arrow_array::*;
 use arrow_buffer::i256;
 use arrow_schema::{DataType, Field};
-use rowshunt::{Builder, Router, Schema};
+use rowshunt::{Builder, Router, Schema, Timestamp};
 
 fn batch(column: impl Array + 'static) -> RecordBatch {
     let unread = Time32SecondArray::from(vec![0; column.len()]);
@@ -175,5 +175,52 @@ fn a_converted_column_keeps_its_meaning() {
             let mut value = builder.zone("Asia/Tokyo").build_expression("c").unwrap();
             assert_eq!(value.text_batch(&batch).unwrap()[0], Ok(Some(text.to_owned())), "{ty}");
         }
+    }
+}
+
+/// Arrow leaves a null's slot undefined, and kernels that cannot fail run over every slot.
+#[test]
+fn what_lies_under_a_null_is_harmless() {
+    fn masked<T: ArrowPrimitiveType>(wild: [T::Native; 2]) -> PrimitiveArray<T> {
+        let values = [T::Native::ONE, wild[0], T::Native::ZERO, wild[1]].repeat(64);
+        PrimitiveArray::new(values.into(), Some([true, false].repeat(128).into()))
+    }
+    let (narrow, wide) = ([i32::MIN, i32::MAX], [i64::MIN, i64::MAX]);
+    let decimals = masked::<Decimal128Type>([i128::MIN, i128::MAX]).with_precision_and_scale(9, 2);
+    let texts = Arc::new(StringArray::from(vec!["a", "b"]));
+    let calls = rowshunt::functions().flat_map(|(_, function)| {
+        ["c", "c, c", "c, 1"].map(|arguments| format!("`{}`({arguments})", function.name()))
+    });
+    let casts = ["int", "double", "decimal(20,4)", "string", "date", "timestamp", "timestamp_ntz"];
+    let expressions: Vec<_> = calls.chain(casts.map(|ty| format!("c::{ty}"))).collect();
+    for batch in [
+        batch(masked::<Int32Type>(narrow)),
+        batch(masked::<Int64Type>(wide)),
+        batch(masked::<Date32Type>(narrow)),
+        batch(masked::<TimestampMicrosecondType>(wide).with_timezone("UTC")),
+        batch(masked::<DurationMicrosecondType>(wide)),
+        batch(decimals.unwrap()),
+        batch(DictionaryArray::new(masked::<Int32Type>(narrow), texts)),
+    ] {
+        let builder = Router::builder(&Schema::from_arrow(&batch.schema()))
+            .zone("Europe/Berlin")
+            .now(Timestamp(0));
+        let compiled = expressions
+            .iter()
+            .filter_map(|text| Some((text, builder.build_expression(text).ok()?)));
+        let mut count = 0;
+        for (text, mut expression) in compiled {
+            let by_row =
+                [0, 1, 2, 3].map(|row| expression.text_batch_row(&batch, row).unwrap().ok());
+            let by_block = expression.text_batch(&batch).unwrap().into_iter().map(Result::ok);
+            assert_eq!(
+                by_block.take(4).collect::<Vec<_>>(),
+                by_row,
+                "{text} on {:?}",
+                batch["c"].data_type()
+            );
+            count += 1;
+        }
+        assert!(count > 100);
     }
 }
