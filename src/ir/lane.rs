@@ -232,7 +232,6 @@ pub(crate) trait Arguments: 'static {
 
     /// A bit for each argument that accepts NULL.
     const ACCEPTED_NULLS: u32;
-    #[cfg(feature = "arrow")]
     const FIXED_WIDTH: bool;
 
     /// `None` if an argument is NULL and does not accept that.
@@ -257,7 +256,6 @@ macro_rules! arguments {
             type Columns<'a> = ($(Column<'a, $lane::Of<'a>>,)*);
 
             const ACCEPTED_NULLS: u32 = 0 $(| ($lane::ACCEPTS_NULL as u32) << $index)*;
-            #[cfg(feature = "arrow")]
             const FIXED_WIDTH: bool = true $(&& $lane::FIXED_WIDTH)*;
 
             #[inline]
