@@ -8,17 +8,15 @@ use crate::bind::Bound;
 use crate::functions::Call;
 use crate::functions::format::stored::write_stored;
 use crate::functions::text::transfer::to_base64;
-use crate::ir::{Expr, Kernel};
+use crate::ir::Kernel;
 use crate::value::time::{DatePattern, Zone};
 use crate::value::{Budgeted, Printer, Scratch, Type, Value, recurse};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
     let value = call.arg(0)?;
     let ty = value.ty().clone();
-    match ty {
-        Type::Null => return Ok(Expr::null(Type::String)),
-        Type::Struct(_) | Type::Array(_) | Type::Map(..) | Type::Any => {}
-        _ => return Err(call.bad_argument(0, "a struct, an array or a map")),
+    if !matches!(ty, Type::Struct(_) | Type::Array(_) | Type::Map(..) | Type::Any | Type::Null) {
+        return Err(call.bad_argument(0, "a struct, an array or a map"));
     }
     let mut options = Options::new(call, 1, DatePattern::for_writing)?;
     options.timestamp =

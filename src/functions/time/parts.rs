@@ -82,23 +82,23 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         bind: |call| name(call, |date| MONTH_NAMES[date.ymd().1 as usize - 1]),
     },
     Function {
-        signature: "hour(timestamp)",
+        signature: "hour(timestamp[, ...])",
         aliases: &[],
-        about: "The hour, from 0 to 23.",
+        about: "The hour, from 0 to 23. As in Spark, further arguments are ignored.",
         example: ("hour('2024-02-29 13:45:10')", "13"),
         bind: |call| Part::Hour.of_datetime(call, 0),
     },
     Function {
-        signature: "minute(timestamp)",
+        signature: "minute(timestamp[, ...])",
         aliases: &[],
-        about: "The minute.",
+        about: "The minute. Further arguments are ignored.",
         example: ("minute('2024-02-29 13:45:10')", "45"),
         bind: |call| Part::Minute.of_datetime(call, 0),
     },
     Function {
-        signature: "second(timestamp)",
+        signature: "second(timestamp[, ...])",
         aliases: &[],
-        about: "The second, without its fraction.",
+        about: "The second, without its fraction. Further arguments are ignored.",
         example: ("second('2024-02-29 13:45:10.9')", "10"),
         bind: |call| of_clock::<MICROS_PER_SECOND, 60>(call, 0, "second"),
     },
@@ -250,6 +250,10 @@ fn of_clock<const STEP: i64, const STEPS: i64>(
     index: usize,
     name: &'static str,
 ) -> Bound {
+    if let Ok(extra) = call.arg(index + 1) {
+        let warning = Diagnostic::new(format!("`{name}` ignores all but its first argument"));
+        call.warn(warning.at(extra.span()).help("for another zone, use `from_utc_timestamp`"));
+    }
     let (timestamp, zone) = call.any_timestamp(index)?;
     let kernel = if zone.fixed_offset() == Some(0) {
         Kernel::new::<Timestamp, i64>(name, |_, at| {

@@ -122,8 +122,14 @@ fn parse(call: &Call<'_>, to: &Type, lenient: bool) -> Bound {
         let time = call.arg_as(0, &super::timestamp_type(call.arg(0)?.ty()))?;
         return Ok(time.retyped(to.clone()));
     }
-    let patterns = Prepared::new(call, &pattern, DatePattern::for_parsing)?;
     let zone = (*to == Type::Timestamp).then_some(call.settings.zone);
+    let patterns = Prepared::new(call, &pattern, move |pattern| {
+        DatePattern::for_parsing(pattern).map_err(|fault| match zone {
+            Some(_) => fault,
+            // This type is newer than Spark 3, so no pattern has changed its meaning for it.
+            None => fault!("INVALID_DATETIME_PATTERN", "{}", fault.message()),
+        })
+    })?;
     let kernel = Kernel::fallible::<(&str, &str), Option<Timestamp>>(
         "parse_time",
         move |_, (text, pattern)| match patterns.with(pattern, |pattern| Ok(pattern.parse(text)))? {

@@ -111,6 +111,12 @@ impl NumberMask {
     }
 
     fn digits_of_double(&self, number: f64) -> Option<Digits> {
+        // Java takes the digits of such a double from a long, and rounds off the last of them.
+        let whole = number.abs() as u64;
+        if let Some(exponent @ 53..63) = whole.checked_ilog2() {
+            let unit = 10_u64.pow(exponent.saturating_sub(55) / 3);
+            return Digits::of_units(((whole + unit / 2) / unit * unit).into(), 0);
+        }
         let shortest = Numeral::of_double(number, |digits| Some(Digits::of(digits)))?;
         if shortest.is_tie(self.kept(&shortest)) {
             Digits::of_exact_double(number)
