@@ -17,6 +17,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             + if limit > 256 { byte(at + 1) << 8 } else { 0 })
             % limit
     };
-    let rules = [1, 2, 3, 6, 12, 40, 90][choose(7)];
-    generated::check_agreement(&mut generated::Choices(&mut choose), rules, 20);
+    let (rules, rows) =
+        [(1, 140), (2, 140), (3, 20), (6, 20), (12, 20), (40, 20), (90, 20), (200, 70)][choose(8)];
+    let few_subjects = choose(2) == 0;
+    generated::check_agreement(
+        &mut generated::Choices { source: &mut choose, few_subjects },
+        rules,
+        rows,
+    );
 });

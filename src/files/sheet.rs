@@ -122,6 +122,10 @@ impl Sheet {
         self.rows += (len - skipped.iter().filter(|(_, fault)| fault.is_none()).count()) as u64;
         for (output, words) in outcome.bitmap_words().enumerate() {
             let is_failed = output == self.failed_output();
+            // Of many streams, most have no row in a block.
+            if !is_failed && words.iter().fold(0, |any, word| any | word) == 0 {
+                continue;
+            }
             for (at, &bits) in words.iter().enumerate() {
                 let bits =
                     u64::from_le(bits) & !ignored[at] | if is_failed { malformed[at] } else { 0 };

@@ -11,7 +11,7 @@ use super::expression::TEXT;
 use super::{Expression, Failure, Vm};
 use crate::ir::{BLOCK_ROWS, Rows};
 use crate::value::{Scratch, Timestamp, Value};
-use crate::vm::batch::{BlockMachine, Columns, Matches, OverBudget, Shortlist};
+use crate::vm::batch::{BlockMachine, Columns, Entry, Matches, OverBudget, Shortlist};
 
 /// Once a block's vectors take this much, they are dropped before the next stream runs.
 const KEPT_BYTES: usize = 4 << 20;
@@ -98,7 +98,8 @@ impl Vm {
         let (compiled, scratch, all) =
             (&*self.router.0, &mut self.scratch, Rows::first(rows.len()));
         let (Some(shortlist), Some((index, keys))) = (shortlist, &compiled.index) else {
-            let streams = (0..compiled.starts.len()).map(|stream| (stream, &all));
+            let entry = Entry { matches: Rows::NONE, candidates: all };
+            let streams = (0..compiled.starts.len()).map(|stream| (stream, &entry));
             return run_streams(compiled, columns, rows, streams, scratch, tally).map(|()| all);
         };
         scratch.reset();
@@ -115,7 +116,7 @@ fn run_streams<'r>(
     compiled: &Compiled,
     columns: &Columns<'_>,
     rows: Range<usize>,
-    streams: impl Iterator<Item = (usize, &'r Rows)>,
+    streams: impl Iterator<Item = (usize, &'r Entry)>,
     scratch: &mut Scratch,
     tally: &mut Tally,
 ) -> Result<(), OverBudget> {
@@ -124,8 +125,12 @@ fn run_streams<'r>(
     while streams.peek().is_some() {
         scratch.release().map_err(|_| OverBudget)?;
         let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
-        for (stream, &active) in streams.by_ref() {
-            let active = if compiled.first_match { active - tally.decided() } else { active };
+        for (stream, entry) in streams.by_ref() {
+            let mut active = entry.candidates;
+            if compiled.first_match {
+                tally.add_rows(stream, &(entry.matches - tally.decided()));
+                active = active - tally.decided();
+            }
             if active.is_empty() {
                 continue;
             }

@@ -8,29 +8,38 @@ use rowshunt::Router;
 
 use crate::generated::{Choices, check_agreement};
 
-fn check(cases: u64, rules: usize, rows: usize) -> Vec<Router> {
+fn check(cases: u64, rules: usize, rows: usize, few_subjects: bool) -> Vec<Router> {
     let rounds = std::env::var("ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     let case = |case: u64| {
         let seed = [case, rules as u64, rows as u64, 0].map(u64::to_le_bytes).concat();
         let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
-        check_agreement(&mut Choices(&mut |limit| random.random_range(0..limit)), rules, rows)
+        let source = &mut |limit| random.random_range(0..limit);
+        check_agreement(&mut Choices { source, few_subjects }, rules, rows)
     };
     (0..cases * rounds).map(case).collect()
 }
 
 #[test]
 fn on_a_few_rules() {
-    check(150, 5, 70);
+    check(150, 5, 70, false);
 }
 
 #[test]
 fn on_several_blocks_of_rows() {
-    check(3, 6, 4500);
+    check(3, 6, 4500, false);
 }
 
 #[test]
 fn on_indexed_rule_sets() {
-    for routers in [check(16, 60, 70), check(3, 1200, 60)] {
+    for routers in [check(16, 60, 70, false), check(2, 1200, 30, false)] {
         assert!(routers.iter().any(|router| router.bytecode().to_string().starts_with("index:")));
+    }
+}
+
+#[test]
+fn on_rule_sets_that_are_indexed_for_batches() {
+    // The first are too few rows to be looked up together.
+    for routers in [check(4, 800, 12, true), check(4, 800, 200, true)] {
+        assert!(routers.iter().any(|router| router.bytecode().to_string().contains("in a batch")));
     }
 }

@@ -7,8 +7,12 @@ use arrow_array::types::Int32Type;
 use arrow_array::*;
 use rowshunt::{Builder, Router, Schema};
 
-/// Gives a number below its argument.
-pub struct Choices<'c>(pub &'c mut dyn FnMut(usize) -> usize);
+pub struct Choices<'c> {
+    /// Gives a number below its argument.
+    pub source: &'c mut dyn FnMut(usize) -> usize,
+    /// Whether rules mostly test the same few fields, as those of an index for batches do.
+    pub few_subjects: bool,
+}
 
 const INTS: &[i32] = &[0, 1, -1, 2, 3, 7, 100, i32::MAX, i32::MIN];
 const DOUBLES: &[f64] =
@@ -54,13 +58,15 @@ const REGEXES: &[&str] = &[
     "(?i)k",
     "(?i)ab+c",
     "ba|ss|7",
+    "(abc|str)[a-z]",
+    "(?i)(a lo|abcd).*[eg]",
     "^(a|b)b?$",
 ];
 const COMPARISONS: &[&str] = &["=", "=", "<>", "<", "<=", ">", ">="];
 
 impl Choices<'_> {
     pub fn below(&mut self, limit: usize) -> usize {
-        (self.0)(limit)
+        (self.source)(limit)
     }
 
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
@@ -90,6 +96,9 @@ impl Choices<'_> {
     }
 
     fn numeric(&mut self, risky: bool) -> &'static str {
+        if self.few_subjects {
+            return self.pick(if risky { &["cell", "i + 1"] } else { &["i", "x", "coded"] });
+        }
         match self.below(if risky { 9 } else { 7 }) {
             0..5 => self.pick(&["i", "i", "l", "x", "m", "coded"]),
             5 | 6 => self.pick(&[
@@ -131,6 +140,9 @@ impl Choices<'_> {
     }
 
     fn text(&mut self) -> &'static str {
+        if self.few_subjects {
+            return self.pick(&["s", "tag"]);
+        }
         self.pick(&[
             "s",
             "s",

@@ -7,8 +7,8 @@ use crate::Fault;
 use crate::files::sheet::Sheet;
 use crate::files::task::{Engine, Task};
 
-/// A block takes a step for each stream. With more, the index serves rows faster one by one.
-const MOST_STREAMS_FOR_BLOCKS: usize = 200;
+/// A block has a bitmap for each stream. With more, the index serves rows faster one by one.
+const MOST_STREAMS_FOR_BLOCKS: usize = 20_000;
 
 pub(super) struct Worker<'t> {
     engine: Engine,

@@ -29,7 +29,8 @@ pub(super) fn on_integers(
         Operator::Remainder if let Some(Value::Int(divisor @ 1..)) = second => {
             let rest = remainder_by(divisor.unsigned_abs());
             Kernel::new::<(i64, i64), i64>(name, move |_, (_, a)| {
-                rest(a.unsigned_abs()) as i64 * a.signum()
+                let rest = rest(a.unsigned_abs()) as i64;
+                if a < 0 { -rest } else { rest }
             })
         }
         Operator::Remainder | Operator::PositiveRemainder => {

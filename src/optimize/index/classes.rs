@@ -22,22 +22,39 @@ pub(crate) enum Classifier {
     Substring(NeedleSet),
 }
 
-/// Sorted; searching is faster when they fit in 64 bits.
-pub(crate) enum Ordinals {
-    Narrow(Vec<i64>),
-    Wide(Vec<i128>),
+/// Sorted bounds. They are searched in 64 bits, which is much faster.
+pub(crate) struct Ordinals {
+    /// Each without as many low bits as it takes for all to fit.
+    coarse: Vec<i64>,
+    shift: u32,
+    /// Empty if no bits are dropped.
+    exact: Vec<i128>,
 }
 
 impl Ordinals {
+    fn new(bounds: Vec<i128>) -> Ordinals {
+        let bits = |&bound: &i128| 128 - (bound ^ (bound >> 127)).leading_zeros();
+        let shift = bounds.iter().map(bits).max().unwrap_or(0).saturating_sub(63);
+        let coarse = bounds.iter().map(|bound| (bound >> shift) as i64).collect();
+        Ordinals { coarse, shift, exact: if shift == 0 { Vec::new() } else { bounds } }
+    }
+
     #[inline]
     pub(crate) fn class(&self, ordinal: i128) -> Class {
-        match self {
-            Ordinals::Narrow(bounds) => match i64::try_from(ordinal) {
-                Ok(ordinal) => bounds.partition_point(|&bound| bound <= ordinal) as Class,
+        let reached =
+            match i64::try_from(if self.shift == 0 { ordinal } else { ordinal >> self.shift }) {
+                Ok(coarse) => self.coarse.partition_point(|&bound| bound <= coarse),
                 Err(_) if ordinal < 0 => 0,
-                Err(_) => bounds.len() as Class,
-            },
-            Ordinals::Wide(bounds) => bounds.partition_point(|&bound| bound <= ordinal) as Class,
+                Err(_) => self.coarse.len(),
+            };
+        // The dropped bits seldom put more than the last of those above it.
+        let is_above = |back: usize| {
+            self.exact.get(reached.wrapping_sub(back)).is_some_and(|&bound| bound > ordinal)
+        };
+        match self.shift {
+            0 => reached as Class,
+            _ if is_above(2) => self.exact.partition_point(|&bound| bound <= ordinal) as Class,
+            _ => (reached - usize::from(is_above(1))) as Class,
         }
     }
 }
@@ -82,7 +99,7 @@ impl Classes {
     }
 
     #[inline]
-    pub(super) fn further(&self, key: u32) -> impl Iterator<Item = Class> {
+    pub(crate) fn further(&self, key: u32) -> impl Iterator<Item = Class> {
         self.further.iter().filter(move |(of, _)| *of == key).map(|&(_, class)| class)
     }
 }
@@ -106,10 +123,9 @@ impl Classifier {
     }
 
     /// How many classes there are, beside NULL's.
-    pub(super) fn count(&self) -> Class {
+    pub(crate) fn count(&self) -> Class {
         let others = match self {
-            Classifier::Ordered(_, Ordinals::Narrow(bounds)) => bounds.len(),
-            Classifier::Ordered(_, Ordinals::Wide(bounds)) => bounds.len(),
+            Classifier::Ordered(_, bounds) => bounds.coarse.len(),
             Classifier::Equal(texts) => texts.iter().len(),
             Classifier::Substring(needles) => needles.len(),
             Classifier::Prefix(bounds) => bounds.len(),
@@ -183,10 +199,8 @@ pub(super) fn classifier(atoms: &[Atom<'_>]) -> Option<Classifier> {
             });
             let ends = ranges
                 .flat_map(|&(low, high)| [(low > i128::MIN).then_some(low), high.checked_add(1)]);
-            let bounds = sorted(ends.flatten());
-            let narrow: Result<_, _> = bounds.iter().map(|&bound| i64::try_from(bound)).collect();
             let domain = Domain::of(atoms[0].subject.ty())?;
-            Classifier::Ordered(domain, narrow.map_or(Ordinals::Wide(bounds), Ordinals::Narrow))
+            Classifier::Ordered(domain, Ordinals::new(sorted(ends.flatten())))
         }
         Kind::Equal => Classifier::Equal(TextSet::new(texts)),
         Kind::Prefix => Classifier::Prefix(sorted(texts.flat_map(prefix_bounds))),

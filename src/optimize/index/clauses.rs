@@ -14,11 +14,11 @@ const DEPTH: u32 = 16;
 
 /// The classes that one key must be in.
 #[derive(Clone)]
-pub(super) struct Constraint {
-    pub(super) key: u32,
+pub(crate) struct Constraint {
+    pub(crate) key: u32,
     /// Inclusive, in order and apart.
-    pub(super) classes: Vec<(Class, Class)>,
-    pub(super) null: bool,
+    pub(crate) classes: Vec<(Class, Class)>,
+    pub(crate) null: bool,
 }
 
 impl Constraint {

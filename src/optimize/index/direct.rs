@@ -7,7 +7,7 @@ use super::clauses::Clause;
 use crate::value::Value;
 
 /// A bit for each stream that is a match, and for each that its bytecode must decide.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Verdict {
     pub(crate) matches: u64,
     pub(crate) candidates: u64,
@@ -22,7 +22,7 @@ impl BitOrAssign for Verdict {
 }
 
 /// One key's verdict for each class, and then for NULL.
-pub(crate) struct Verdicts(pub(crate) Box<[Verdict]>);
+pub(crate) struct Verdicts(Box<[Verdict]>);
 
 impl Verdicts {
     /// The verdicts of each key, if the clauses allow that.
@@ -56,13 +56,13 @@ impl Verdicts {
     }
 
     #[inline(always)]
-    pub(crate) fn position(&self, class: Class) -> usize {
-        (class as usize).min(self.0.len() - 1)
+    pub(super) fn of_class(&self, class: Class) -> Verdict {
+        self.0[(class as usize).min(self.0.len() - 1)]
     }
 
     #[inline(always)]
     pub(crate) fn of_value(&self, classifier: &Classifier, value: Value<'_>) -> Verdict {
-        let mut verdict = self.0[self.position(classifier.class(value))];
+        let mut verdict = self.of_class(classifier.class(value));
         if let (Classifier::Substring(needles), Value::Text(text)) = (classifier, value) {
             needles.find(text, |needle| verdict |= self.0[needle + 1]);
         }

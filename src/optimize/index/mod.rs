@@ -7,6 +7,9 @@
 //! that its classes can satisfy, and ANDs their tables. A clause that says all there is to its stream
 //! is a match; any other makes the stream a candidate, whose bytecode decides.
 //!
+//! A block of rows is looked up the other way round. Its rows are sorted into a set for each class,
+//! and each clause intersects a few of those sets.
+//!
 //! The index only ever rules out a stream that could neither match nor fail. If a key itself fails
 //! for a row, the index is not used for that row.
 
@@ -16,16 +19,23 @@ mod clauses;
 mod direct;
 mod groups;
 mod keys;
+#[cfg(feature = "arrow")]
+mod listing;
 
 use std::fmt;
 
-#[cfg(feature = "arrow")]
-pub(crate) use self::classes::{Class, NULL_CLASS};
 pub(crate) use self::classes::{Classes, Classifier};
 pub(crate) use self::direct::{Verdict, Verdicts};
 use self::groups::{Group, Postings};
+#[cfg(feature = "arrow")]
+pub(crate) use self::{
+    classes::{Class, NULL_CLASS},
+    clauses::Constraint,
+    listing::Listing,
+};
 use super::Conjuncts;
 use crate::ir::Expr;
+use crate::value::set_bits;
 
 /// With fewer clauses, running every stream is as fast.
 const FEWEST_CLAUSES: usize = 4;
@@ -44,6 +54,8 @@ pub(crate) struct Index {
     /// Whether it also beats testing whole blocks of rows in vector instructions.
     #[cfg(feature = "arrow")]
     pub(crate) suits_blocks: bool,
+    #[cfg(feature = "arrow")]
+    listing: Option<Listing>,
 }
 
 impl Index {
@@ -61,6 +73,9 @@ impl Index {
             return None;
         }
         let counts = (clauses.len(), clauses.iter().filter(|(_, clause)| clause.exact).count());
+        #[cfg(feature = "arrow")]
+        let listing =
+            keys.suit_blocks().then(|| Listing::new(&clauses, &keys.classifiers)).flatten();
         let direct = Verdicts::of_keys(&clauses, &keys.classifiers, conditions.len());
         let (groups, postings) = match direct {
             Some(_) => Default::default(),
@@ -69,6 +84,8 @@ impl Index {
         let index = Index {
             #[cfg(feature = "arrow")]
             suits_blocks: keys.suit_blocks(),
+            #[cfg(feature = "arrow")]
+            listing,
             keys: keys.classifiers,
             direct,
             counts,
@@ -79,12 +96,24 @@ impl Index {
         Some((index, keys.subjects))
     }
 
-    /// For an index that is not direct: calls `visit` with the stream of each clause that a row of these classes satisfies, and with
+    /// The list of clauses, if going through it is the quickest way to look up so many rows.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn listing_for(&self, rows: usize) -> Option<&Listing> {
+        self.listing.as_ref().filter(|listing| rows >= listing.least_rows)
+    }
+
+    /// Calls `visit` with the stream of each clause that a row of these classes satisfies, and with
     /// whether that is a match rather than a candidate.
     #[inline(always)]
     pub(crate) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, bool)) {
         if let [only] = &self.groups[..] {
             return only.look_up(classes, &mut visit);
+        }
+        for (key, verdicts) in (0..).zip(self.direct.iter().flatten()) {
+            for class in classes.further(key).chain([classes.by_key[key as usize]]) {
+                let Verdict { matches, candidates } = verdicts.of_class(class);
+                set_bits(matches | candidates).for_each(|at| visit(at, (matches >> at) & 1 != 0));
+            }
         }
         for postings in &self.postings {
             postings
@@ -107,6 +136,10 @@ impl Index {
             out,
             "  {exact} clauses say all there is to their stream; for the others its code runs"
         )?;
+        #[cfg(feature = "arrow")]
+        if let Some(Listing { least_rows, .. }) = &self.listing {
+            writeln!(out, "  in a batch, {least_rows} or more rows are looked up together")?;
+        }
         for (name, key) in keys.zip(&self.keys) {
             writeln!(out, "  {name}: {key}")?;
         }

@@ -19,6 +19,9 @@ use crate::value::{Fault, Limits, QUICK_BYTES};
 pub(crate) struct Regex {
     source: Box<str>,
     required: Option<Needle>,
+    /// Every match has one of these. A search of a whole block is cheap enough to make several.
+    #[cfg(feature = "arrow")]
+    alternatives: Option<Vec<Needle>>,
     /// The least and the greatest number of bytes in a text that matches.
     lengths: (usize, usize),
     simple: meta::Regex,
@@ -62,6 +65,8 @@ impl Regex {
         Ok(Some(Regex {
             source: source.into(),
             required: literals::required(tree),
+            #[cfg(feature = "arrow")]
+            alternatives: literals::alternatives(tree),
             lengths: (properties.minimum_len().unwrap_or(0), most.unwrap_or(usize::MAX)),
             simple,
             caches: ThreadLocal::new(),
@@ -114,8 +119,14 @@ impl Regex {
 
     /// The required literal, unless a match is so short that the automaton is as quick to tell.
     #[inline]
-    pub(crate) fn prefilter(&self) -> Option<&Needle> {
+    fn prefilter(&self) -> Option<&Needle> {
         self.required().filter(|_| self.lengths.1 > 32)
+    }
+
+    /// The literals to search a block for, one of which every match contains.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn prefilters(&self) -> Option<&[Needle]> {
+        self.alternatives.as_deref().or_else(|| self.prefilter().map(std::slice::from_ref))
     }
 
     #[inline]

@@ -42,6 +42,11 @@ impl Literal {
         })
     }
 
+    fn needle(&self) -> Option<Needle> {
+        let needle = (!self.text.is_empty()).then(|| Needle::new(&self.text))?;
+        if self.blind == Some(true) { needle.blind() } else { Some(needle) }
+    }
+
     fn like(&self, build: fn(&str) -> Like) -> Option<Like> {
         let like = build(&self.text);
         if self.blind == Some(true) { like.blind() } else { Some(like) }
@@ -136,9 +141,20 @@ fn whole_texts(literals: &[Literal], end: Anchor) -> Option<Matcher> {
 
 /// The longest fixed text that every match contains.
 pub(super) fn required(tree: &Node) -> Option<Needle> {
-    let Literal { text, blind } = longest(tree);
-    let needle = (!text.is_empty()).then(|| Needle::new(&text))?;
-    if blind == Some(true) { needle.blind() } else { Some(needle) }
+    longest(tree).needle()
+}
+
+/// A few fixed texts of which every match contains one, if they are much longer than the one
+/// [`required`] text, and so rule out more.
+#[cfg(feature = "arrow")]
+pub(super) fn alternatives(tree: &Node) -> Option<Vec<Needle>> {
+    let steps = steps_of(tree);
+    let is_fixed = |step: &&Node| spell_out(&[step]).is_some();
+    let runs = steps.split(|step| !is_fixed(step)).filter_map(spell_out);
+    let shortest = |run: &Vec<Literal>| run.iter().map(|it| it.text.len()).min().unwrap_or(0);
+    let best = runs.filter(|run| run.len() <= MOST_SEARCHES).max_by_key(shortest)?;
+    (shortest(&best) >= longest(tree).text.len() + 3)
+        .then(|| best.iter().map(Literal::needle).collect())?
 }
 
 fn longest(node: &Node) -> Literal {

@@ -1,6 +1,7 @@
 //! Running the bytecode over blocks of Arrow rows.
 
 mod buffer;
+mod class_rows;
 mod column;
 mod fields;
 mod layout;
@@ -18,6 +19,6 @@ mod work;
 
 pub(crate) use column::Columns;
 pub(crate) use machine::{BlockMachine, OverBudget};
-pub(crate) use shortlist::{Matches, Shortlist};
+pub(crate) use shortlist::{Entry, Matches, Shortlist};
 #[cfg(feature = "files")]
 pub(crate) use untyped::TextColumn;

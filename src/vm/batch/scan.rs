@@ -59,7 +59,16 @@ impl Sought<'_> {
                 Sought::Needle(needle) => {
                     needle.probes::<_, u8x64<_>>(simd).hits_by_chunk(simd, bytes, hits);
                 }
-                Sought::Characters(_) => {
+                Sought::Characters(Some(chars)) => {
+                    let first_byte = |char: &char| char.encode_utf8(&mut [0; 4]).as_bytes()[0];
+                    for alike in chars.chunk_by(|a, b| first_byte(a) == first_byte(b)) {
+                        let first = u8x64::splat(simd, first_byte(&alike[0]));
+                        for (hits, bytes) in hits.iter_mut().zip(bytes.as_chunks::<64>().0) {
+                            *hits |= u8x64::from_slice(simd, bytes).simd_eq(first).to_bitmask();
+                        }
+                    }
+                }
+                Sought::Characters(None) => {
                     let least = u8x64::splat(simd, 0xc0);
                     for (hits, bytes) in hits.iter_mut().zip(bytes.as_chunks::<64>().0) {
                         *hits = u8x64::from_slice(simd, bytes).simd_ge(least).to_bitmask();

@@ -2,24 +2,28 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::class_rows::ClassRows;
 use super::machine::{BlockMachine, OverBudget};
 use super::operand::Operand;
-use super::select::{Ordered, select};
+use super::select::Ordered;
 use crate::bytecode::KeySource;
 use crate::ir::{Domain, Rows, Vector};
-use crate::optimize::index::{Class, Classes, Classifier, Index, NULL_CLASS, Verdict, Verdicts};
-use crate::value::{Scratch, set_bits};
+use crate::optimize::index::{Class, Classes, Classifier, Index, Listing, NULL_CLASS};
+use crate::value::Scratch;
 use crate::vm::StreamMask;
-
-/// With more classes, a pass for each costs more than a look-up for each row.
-const MOST_PASSES: usize = 200;
 
 /// For each stream, the rows of a block that match it for sure and those that may.
 pub(crate) struct Shortlist {
     /// The streams that have an entry.
     listed: StreamMask,
     entry_of: Vec<u32>,
-    candidates: Vec<Rows>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub(crate) matches: Rows,
+    pub(crate) candidates: Rows,
 }
 
 /// Where sure matches go.
@@ -39,26 +43,28 @@ impl Shortlist {
         Shortlist {
             listed: StreamMask::new(streams),
             entry_of: vec![0; streams],
-            candidates: Vec::new(),
+            entries: Vec::new(),
         }
     }
 
-    /// Each stream that has candidates, in order.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &Rows)> {
-        self.listed.iter().map(|stream| (stream, &self.candidates[self.entry_of[stream] as usize]))
+    /// Each stream that has an entry, in order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        self.listed.iter().map(|stream| (stream, &self.entries[self.entry_of[stream] as usize]))
     }
 
-    fn candidates(&mut self, stream: usize) -> &mut Rows {
+    /// A stream's sure matches, or its candidates.
+    fn rows_mut(&mut self, stream: usize, is_match: bool) -> &mut Rows {
         if !self.listed.contains(stream) {
             self.listed.insert(stream);
-            self.entry_of[stream] = self.candidates.len() as u32;
-            self.candidates.push(Rows::NONE);
+            self.entry_of[stream] = self.entries.len() as u32;
+            self.entries.push(Entry { matches: Rows::NONE, candidates: Rows::NONE });
         }
-        &mut self.candidates[self.entry_of[stream] as usize]
+        let entry = &mut self.entries[self.entry_of[stream] as usize];
+        if is_match { &mut entry.matches } else { &mut entry.candidates }
     }
 
     /// Looks up a block, and gives the rows that it could: those for which no key failed.
-    /// Without `matches`, sure matches are listed as candidates.
+    /// Sure matches go straight to `matches`, if that is given.
     pub(crate) fn look_up<'a>(
         &mut self,
         (index, sources): (&Index, &[KeySource]),
@@ -66,32 +72,20 @@ impl Shortlist {
         mut matches: Option<&mut impl Matches>,
     ) -> Result<Rows, OverBudget> {
         self.listed.clear();
-        self.candidates.clear();
+        self.entries.clear();
         let (mut rows, mut keys) = (Rows::first(machine.len), Vec::with_capacity(sources.len()));
         for (classifier, &source) in index.keys.iter().zip(sources) {
             keys.push(key_column(machine, classifier, source, &mut rows)?);
         }
-        index.unindexed.iter().for_each(|&stream| *self.candidates(stream as usize) = rows);
+        index.unindexed.iter().for_each(|&stream| *self.rows_mut(stream as usize, false) = rows);
 
-        if let Some(direct) = &index.direct {
-            for ((classifier, key), verdicts) in index.keys.iter().zip(&keys).zip(direct) {
-                for_each_verdict(
-                    (classifier, verdicts),
-                    key,
-                    machine.scratch,
-                    &rows,
-                    |verdict, rows| {
-                        for stream in set_bits(verdict.matches | verdict.candidates) {
-                            match &mut matches {
-                                Some(matches) if (verdict.matches >> stream) & 1 != 0 => {
-                                    matches.add_rows(stream, rows)
-                                }
-                                _ => *self.candidates(stream) |= *rows,
-                            }
-                        }
-                    },
-                );
-            }
+        if let Some(listing) = index.listing_for(machine.len) {
+            intersect((index, listing), &keys, &rows, machine.scratch, |stream, is_match, rows| {
+                match &mut matches {
+                    Some(matches) if is_match => matches.add_rows(stream, rows),
+                    _ => *self.rows_mut(stream, is_match) |= *rows,
+                }
+            });
             return Ok(rows);
         }
 
@@ -106,11 +100,40 @@ impl Shortlist {
             }
             index.look_up(&classes, |stream, is_match| match &mut matches {
                 Some(matches) if is_match => matches.add_row(stream, row),
-                _ => self.candidates(stream).insert(row),
+                _ => self.rows_mut(stream, is_match).insert(row),
             });
         });
         Ok(rows)
     }
+}
+
+/// Gives each clause's stream, whether the clause is exact, and the `rows` that satisfy it, if any do.
+fn intersect<'a>(
+    (index, listing): (&Index, &Listing),
+    keys: &[KeyColumn<'a>],
+    rows: &Rows,
+    scratch: &'a Scratch,
+    mut visit: impl FnMut(usize, bool, &Rows),
+) {
+    dispatch!(Level::new(), _ => {
+        let mut sorted = Vec::with_capacity(keys.len());
+        for (classifier, key) in index.keys.iter().zip(keys) {
+            sorted.push(match key {
+                KeyColumn::Classes(classes) => ClassRows::of_classes(classifier, classes, scratch),
+                KeyColumn::Values(texts) => ClassRows::of_texts(classifier, texts, rows, scratch),
+            });
+        }
+        'clauses: for clause in &listing.clauses {
+            let mut left = *rows;
+            for constraint in &clause.constraints {
+                left = left & sorted[constraint.key as usize].satisfying(constraint);
+                if left.is_empty() {
+                    continue 'clauses;
+                }
+            }
+            visit(clause.stream, clause.exact, &left);
+        }
+    });
 }
 
 /// Takes the rows for which the key fails out of `rows`.
@@ -166,55 +189,5 @@ fn key_column<'a>(
                 .map(|&key| by_key.get(key as usize).copied().unwrap_or(NULL_CLASS));
             with_nulls(scratch.arena().alloc_slice_fill_iter(classes), coded.keyed)
         }
-    }
-}
-
-/// Gives verdicts of one key of a direct index, each with the `active` rows that have it.
-fn for_each_verdict(
-    (classifier, verdicts): (&Classifier, &Verdicts),
-    key: &KeyColumn<'_>,
-    scratch: &Scratch,
-    active: &Rows,
-    mut visit: impl FnMut(Verdict, &Rows),
-) {
-    let classes = match key {
-        KeyColumn::Classes(classes) if verdicts.0.len() <= MOST_PASSES => classes,
-        _ => {
-            // For each stream, the rows that it matches, and those that it may.
-            let by_stream = scratch.arena().alloc_slice_fill_copy(64, [Rows::NONE; 2]);
-            active.for_each(|row| {
-                let verdict = match key {
-                    KeyColumn::Classes(classes) => verdicts.0[verdicts.position(classes[row])],
-                    KeyColumn::Values(values) => verdicts.of_value(classifier, values.get(row)),
-                };
-                set_bits(verdict.matches).for_each(|stream| by_stream[stream][0].insert(row));
-                set_bits(verdict.candidates).for_each(|stream| by_stream[stream][1].insert(row));
-            });
-            for (stream, [matches, candidates]) in by_stream.iter().enumerate() {
-                visit(
-                    Verdict { matches: u64::from(!matches.is_empty()) << stream, candidates: 0 },
-                    matches,
-                );
-                visit(
-                    Verdict { matches: 0, candidates: u64::from(!candidates.is_empty()) << stream },
-                    candidates,
-                );
-            }
-            return;
-        }
-    };
-    let (last, positions) = (
-        verdicts.position(NULL_CLASS) as Class,
-        scratch.arena().alloc_slice_fill_copy(classes.len().next_multiple_of(64), 0),
-    );
-    dispatch!(Level::new(), _ => {
-        for (position, &class) in positions.iter_mut().zip(*classes) {
-            *position = class.min(last) as u8;
-        }
-    });
-    for (wanted, &verdict) in
-        (0u8..).zip(&verdicts.0).filter(|(_, verdict)| **verdict != Verdict::default())
-    {
-        visit(verdict, &select(positions, active, move |position| position == wanted));
     }
 }

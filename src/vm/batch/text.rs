@@ -132,8 +132,13 @@ impl<'a> TextBlock<'a> {
             let lengths = least as u64..=most as u64;
             rows = select(self.heads(), active, move |head| lengths.contains(&(head >> 56)));
         }
-        let required = regex.prefilter().filter(|_| self.is_worth_a_pass(&rows));
-        match required.and_then(|needle| self.containing(needle, &rows)) {
+        let containing_one = |needles: &[Needle]| {
+            needles.iter().try_fold(Rows::NONE, |mut found, needle| {
+                found |= self.containing(needle, &rows)?;
+                Some(found)
+            })
+        };
+        match regex.prefilters().filter(|_| self.is_worth_a_pass(&rows)).and_then(containing_one) {
             Some(rows) => regex.searching(|search| rows.filter(|row| search(self.get(row)))),
             None => regex.searching(|search| {
                 rows.filter(|row| regex.may_match(self.get(row)) && search(self.get(row)))

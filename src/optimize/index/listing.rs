@@ -1,0 +1,39 @@
+//! The clauses as a plain list, for a block of rows to go through together.
+
+use super::classes::Classifier;
+use super::clauses::{Clause, Constraint};
+use crate::ir::BLOCK_ROWS;
+
+pub(crate) struct Listing {
+    pub(crate) clauses: Vec<Listed>,
+    /// Fewer rows are looked up sooner one by one.
+    pub(super) least_rows: usize,
+}
+
+pub(crate) struct Listed {
+    pub(crate) stream: usize,
+    pub(crate) exact: bool,
+    pub(crate) constraints: Box<[Constraint]>,
+}
+
+impl Listing {
+    /// `None` if not even a whole block has rows enough.
+    pub(super) fn new(clauses: &[(u32, Clause)], keys: &[Classifier]) -> Option<Listing> {
+        // Costs are in operations on one set of rows.
+        let constraints = clauses.iter().flat_map(|(_, clause)| &clause.constraints);
+        let of_key = |key: &Classifier| match key.count() as usize {
+            count if key.has_further_classes() => count,
+            count => count / 8 + count.min(BLOCK_ROWS),
+        };
+        let block_cost = constraints.map(|each| each.classes.len()).chain(keys.iter().map(of_key));
+        let row_cost = (2 + clauses.len() / 16).min(64);
+        let least_rows = block_cost.sum::<usize>().div_ceil(row_cost);
+        let listed = |(stream, clause): &(u32, Clause)| Listed {
+            stream: *stream as usize,
+            exact: clause.exact,
+            constraints: clause.constraints.iter().map(|each| Constraint::clone(each)).collect(),
+        };
+        (least_rows <= BLOCK_ROWS)
+            .then(|| Listing { clauses: clauses.iter().map(listed).collect(), least_rows })
+    }
+}
