@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::Status;
 use super::conditions::{Settings, Streams};
 use super::console::{self, BOLD, Console, GOOD, paint};
 use super::reading::{Reading, is_keyboard};
+use super::{Status, summary};
 use crate::Router;
 use crate::files::Error;
 
@@ -57,8 +57,7 @@ impl Check {
 }
 
 fn describe(router: &Router) -> String {
-    let counted =
-        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let counted = |count: usize, noun| summary::counted(count as u64, noun);
     let (streams, warnings) =
         (counted(router.streams().len(), "stream"), counted(router.warnings().len(), "warning"));
     let mut text = format!("{}: {streams}, {warnings}\n", paint(GOOD, "ok"));

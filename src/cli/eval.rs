@@ -45,21 +45,24 @@ impl Eval {
         let (text, builder) = self.settings.text_of(&self.expression)?;
         let (inputs, notation) =
             (self.input.as_slice(), if self.json { Notation::Json } else { Notation::Plain });
-        if is_keyboard(inputs) {
+        let without_fields = || {
             let expression = builder.build_expression(&text)?;
-            if expression.fields().len() == 0 {
-                console::warnings(expression.warnings());
-                return print_once(expression, notation);
-            }
+            Ok::<_, Error>(Some(expression).filter(|expression| expression.fields().len() == 0))
+        };
+        if is_keyboard(inputs)
+            && let Some(expression) = without_fields()?
+        {
+            console::warnings(expression.warnings());
+            return print_once(expression, notation);
         }
         let console = Console::new(true);
         let job = self.reading.job(inputs, &console)?;
         let summary = console.finish(job.evaluate(&builder, &text, notation, io::stdout()))?;
-        if inputs.is_empty() && console.bytes_read() == 0 && summary.rows == 0 {
-            let expression = builder.build_expression(&text)?;
-            if expression.fields().len() == 0 {
-                return print_once(expression, notation);
-            }
+        if inputs.is_empty()
+            && (console.bytes_read(), summary.rows) == (0, 0)
+            && let Some(expression) = without_fields()?
+        {
+            return print_once(expression, notation);
         }
         Ok(summary::conclude(&summary))
     }

@@ -9,6 +9,7 @@ mod filter;
 mod functions;
 mod reading;
 mod route;
+mod signals;
 mod summary;
 mod why;
 

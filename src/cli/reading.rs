@@ -7,11 +7,10 @@ use std::sync::Arc;
 
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use same_file::Handle;
 
-use super::Status;
 use super::console::Console;
+use super::signals::stop_on_signals;
 use crate::files::{Error, Format, Job};
 
 #[derive(Args)]
@@ -86,7 +85,8 @@ impl Reading {
         job.encoding = self.encoding;
         job.threads = self.threads;
         job.watcher = Arc::clone(console) as _;
-        if job.reads_standard_output() {
+        // Such an input would grow as it is read.
+        if Handle::stdout().is_ok_and(|output| job.reads(&output)) {
             let message = "standard output goes to an input file";
             return Err(Error::with_help(message, "send it to another file"));
         }
@@ -95,19 +95,7 @@ impl Reading {
                 "there is no INPUT, so rows are read from the keyboard; Ctrl-D ends them",
             );
         }
-        stop_on_signals(&job)?;
+        stop_on_signals(&mut job)?;
         Ok(job)
     }
-}
-
-/// The first signal lets the run remove its unfinished files, and a second ends it at once.
-fn stop_on_signals(job: &Job) -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_conditional_shutdown(signal, Status::Refused as i32, Arc::clone(&job.stop))?;
-        flag::register(signal, Arc::clone(&job.stop))?;
-    }
-    // With this caught, a file that passes `ulimit -f` is an error like a full disk.
-    #[cfg(unix)]
-    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-    Ok(())
 }

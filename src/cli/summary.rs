@@ -62,5 +62,9 @@ pub(super) fn conclude(summary: &Summary) -> Status {
 }
 
 fn rows(count: u64) -> String {
-    format!("{} {}", HumanCount(count), if count == 1 { "row" } else { "rows" })
+    counted(count, "row")
+}
+
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -7,7 +7,7 @@ use super::source::Source;
 use super::task::{Task, listed};
 use super::text::TextInput;
 use super::{Error, Format, Place, Summary};
-use crate::value::{Constant, Fault};
+use crate::value::{Constant, Fault, is_same_name};
 use crate::{
     Builder, CompileError, Expression, Field, Limits, Router, Row, Schema, Scratch, Timestamp,
 };
@@ -106,7 +106,7 @@ impl<'r> Input<'r> {
     }
 
     pub(super) fn check_new_field(&self, name: &str) -> Result<(), Error> {
-        let is_taken = |field: &Field| field.name().to_lowercase() == name.to_lowercase();
+        let is_taken = |field: &Field| is_same_name(field.name(), name);
         if self.builder.schema.fields().iter().any(is_taken) {
             let message = format!("the input has a field `{name}` already");
             return Err(Error::with_help(message, "give --tag another name"));

@@ -15,6 +15,7 @@ use super::output::{Sink, Staging, file_name};
 use super::run::Run;
 use super::source::{STANDARD_INPUT, open_regular};
 use super::task::Task;
+use super::unfinished::Unfinished;
 use super::{Error, Explanation, Format, Notation, Place, Summary};
 use crate::{Builder, Router, Warning};
 
@@ -55,10 +56,12 @@ pub struct Job {
     pub buffer_bytes: Option<NonZero<usize>>,
     /// Whether output files may replace existing ones. They never replace an input.
     pub force: bool,
-    /// Setting this, from any thread, ends the run with [`Error::Stopped`].
+    /// Setting this, from any thread, ends the run with [`Error::Stopped`] at its next piece of input.
     pub stop: Arc<AtomicBool>,
     /// Who is told what happens during the run.
     pub watcher: Arc<dyn Watcher>,
+    /// Where the run keeps its unfinished files, if another thread may have to remove them.
+    pub(crate) unfinished: Option<Unfinished>,
 }
 
 /// Hears what happens while a [`Job`] runs.
@@ -96,6 +99,7 @@ impl Job {
             force: false,
             stop: Arc::default(),
             watcher: Arc::new(()),
+            unfinished: None,
         }
     }
 
@@ -123,7 +127,7 @@ impl Job {
         let paths = task.output_names().map(|name| folder.join(file_name(name, extension)));
         let sinks = paths.map(|path| staging.add(path).map(Some)).collect::<Result<_, _>>()?;
         let summary = input.run(&task, sinks)?;
-        if summary.failed == 0 { staging.commit_without_last() } else { staging.commit() }?;
+        staging.commit(summary.failed == 0)?;
         Ok(summary)
     }
 
@@ -150,7 +154,7 @@ impl Job {
         }
         let task = Task::Copy { router, reports_failed: failed_file.is_none() };
         let summary = input.run(&task, sinks)?;
-        staging.commit()?;
+        staging.commit(false)?;
         Ok(summary)
     }
 
@@ -189,12 +193,8 @@ impl Job {
         explain(input, &router, row.get())
     }
 
-    /// Whether standard output is one of the inputs, which would then grow as it is read.
-    pub fn reads_standard_output(&self) -> bool {
-        Handle::stdout().is_ok_and(|output| self.reads(&output))
-    }
-
-    pub(super) fn reads(&self, file: &Handle) -> bool {
+    /// Whether `file` is one of the inputs.
+    pub(crate) fn reads(&self, file: &Handle) -> bool {
         let inputs = self.inputs.iter().filter_map(|path| open_regular(path));
         inputs.filter_map(|input| Handle::from_file(input).ok()).any(|input| input == *file)
     }

@@ -36,6 +36,7 @@ mod summary;
 mod task;
 mod text;
 mod turns;
+mod unfinished;
 
 pub use error::Error;
 pub use explain::{Explanation, Part};

@@ -6,10 +6,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
-use tempfile::TempDir;
 
 use super::error::cannot;
 use super::source::open_regular;
+use super::unfinished::Unfinished;
 use super::{Error, Job};
 
 /// Further files are opened for each write, which keeps a run within a limit of 256.
@@ -71,22 +71,18 @@ pub(super) struct Staging<'j> {
     expected: usize,
     /// Each file's temporary and final path.
     files: Vec<(PathBuf, PathBuf)>,
-    /// A hidden folder beside the outputs, since a rename cannot leave its file system.
-    hidden: Vec<(PathBuf, TempDir)>,
-    /// Innermost first.
-    made_folders: Vec<PathBuf>,
+    unfinished: Unfinished,
 }
 
 impl<'j> Staging<'j> {
     pub(super) fn new(job: &'j Job, expected: usize) -> Staging<'j> {
-        Staging { job, expected, files: Vec::new(), hidden: Vec::new(), made_folders: Vec::new() }
+        let unfinished = job.unfinished.clone().unwrap_or_default();
+        Staging { job, expected, files: Vec::new(), unfinished }
     }
 
-    pub(super) fn make_folder(&mut self, folder: &Path) -> Result<(), Error> {
-        let missing = folder.ancestors().take_while(|folder| !folder.exists());
-        self.made_folders.extend(missing.map(Path::to_owned));
-        Ok(fs::create_dir_all(folder)
-            .map_err(|error| cannot("make the folder", folder.display(), error))?)
+    pub(super) fn make_folder(&self, folder: &Path) -> io::Result<()> {
+        let made = self.unfinished.make_folder(folder);
+        made.map_err(|error| cannot("make the folder", folder.display(), error))
     }
 
     /// An output at a path that the user chose, which may be a link, a device or a pipe.
@@ -112,9 +108,8 @@ impl<'j> Staging<'j> {
         let name = path.display().to_string();
         let unwritable = |error| cannot("write", &name, error);
         let number = self.files.len();
-        let hidden = self.hidden_folder(folder_of(&path)).map_err(unwritable)?;
-        let temporary = hidden.join(format!("{number}.partial"));
-        let file = File::create_new(&temporary).map_err(unwritable)?;
+        let created = self.unfinished.create(folder_of(&path), &format!("{number}.partial"));
+        let (file, temporary) = created.map_err(unwritable)?;
         let writer: Box<dyn Write + Send> = match number {
             ..MOST_OPEN_FILES => Box::new(file),
             _ => Box::new(Reopened(temporary.clone())),
@@ -126,16 +121,6 @@ impl<'j> Staging<'j> {
         let writer = BufWriter::with_capacity(BUFFER_BYTES.min(all / self.expected), writer);
         self.files.push((temporary, path));
         Ok(Sink { name, writer, is_live: false })
-    }
-
-    fn hidden_folder(&mut self, folder: &Path) -> io::Result<PathBuf> {
-        if let Some((_, hidden)) = self.hidden.iter().find(|(known, _)| known == folder) {
-            return Ok(hidden.path().to_owned());
-        }
-        let hidden = TempDir::with_prefix_in(".rowshunt-unfinished-", folder)?;
-        let path = hidden.path().to_owned();
-        self.hidden.push((folder.to_owned(), hidden));
-        Ok(path)
     }
 
     /// Whatever could fail a rename is found here, before any file has been replaced.
@@ -159,32 +144,28 @@ impl<'j> Staging<'j> {
         handle.is_some_and(|handle| self.job.reads(&handle))
     }
 
-    /// Gives up the file that was added last. An earlier run's file of its name goes too.
-    pub(super) fn commit_without_last(mut self) -> Result<(), Error> {
-        let stale = self.files.pop().map(|(_, path)| path);
-        self.commit()?;
-        match stale.map(|path| (fs::remove_file(&path), path)) {
-            Some((Err(error), path)) if error.kind() != io::ErrorKind::NotFound => {
-                Err(cannot("remove", path.display(), error).into())
+    /// Moves the files into place. With `without_last`, the one that was added last is given up, and
+    /// an earlier run's file of its name goes too.
+    pub(super) fn commit(mut self, without_last: bool) -> io::Result<()> {
+        let stale = self.files.pop_if(|_| without_last).map(|(_, path)| path);
+        self.unfinished.complete(|| {
+            for (temporary, path) in &self.files {
+                fs::rename(temporary, path)
+                    .map_err(|error| cannot("write", path.display(), error))?;
             }
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn commit(mut self) -> Result<(), Error> {
-        for (temporary, path) in &self.files {
-            fs::rename(temporary, path).map_err(|error| cannot("write", path.display(), error))?;
-        }
-        self.made_folders.clear();
-        Ok(())
+            match stale.map(|path| (fs::remove_file(&path), path)) {
+                Some((Err(error), path)) if error.kind() != io::ErrorKind::NotFound => {
+                    Err(cannot("remove", path.display(), error))
+                }
+                _ => Ok(()),
+            }
+        })
     }
 }
 
 impl Drop for Staging<'_> {
     fn drop(&mut self) {
-        self.hidden.clear();
-        // One that somebody else has put a file into stays.
-        self.made_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        self.unfinished.abandon(|| ());
     }
 }
 

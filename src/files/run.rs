@@ -26,6 +26,8 @@ pub(super) struct Run<'j> {
     pub(super) job: &'j Job,
     pub(super) limits: Limits,
     pub(super) decimal_comma: bool,
+    /// Whether a condition has text beyond ASCII, and none of it is an accent on its own.
+    pub(super) has_whole_accents: bool,
     pub(super) control: Arc<Control>,
     pub(super) threads: usize,
     pub(super) chunk_bytes: usize,
@@ -61,7 +63,22 @@ impl<'j> Run<'j> {
             failed: AtomicBool::new(false),
             bytes_read: AtomicU64::new(0),
         });
-        Run { job, limits, decimal_comma, control, threads, chunk_bytes, total_bytes: sizes.sum() }
+        let conditions = rules.streams.iter().map(|(_, source)| &*source.text);
+        let texts = conditions.chain(rules.settings.parameters.values().map(String::as_str));
+        let texts: Vec<_> = texts.filter(|text| !text.is_ascii()).collect();
+        let is_accent = |char| ('\u{300}'..='\u{36f}').contains(&char);
+        let has_whole_accents =
+            !texts.is_empty() && !texts.iter().any(|text| text.contains(is_accent));
+        Run {
+            job,
+            limits,
+            decimal_comma,
+            has_whole_accents,
+            control,
+            threads,
+            chunk_bytes,
+            total_bytes: sizes.sum(),
+        }
     }
 
     pub(super) fn report_progress(&self) {

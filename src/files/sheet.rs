@@ -105,14 +105,26 @@ impl Sheet {
             .for_each(|failure| self.note(row, failure.fault(), failure.part(), failure));
     }
 
-    /// Adds the rows from `first` on, which must be a multiple of 64. The outcomes of `skipped`
-    /// ones do not count: those fail if they have a fault, and otherwise are no rows.
-    pub(super) fn add_batch(
+    /// Adds the rows from `first` on, which must be a multiple of 64. `route` routes them, and tells
+    /// of each failure. The outcomes of `skipped` ones do not count: those fail if they have a
+    /// fault, and otherwise are no rows.
+    pub(super) fn add_batch<E>(
         &mut self,
         first: usize,
-        outcome: &BatchOutcome,
         skipped: &[(usize, Option<Fault>)],
-    ) {
+        route: impl FnOnce(&mut dyn FnMut(usize, &Failure)) -> Result<BatchOutcome, E>,
+    ) -> Result<(), E> {
+        let mut unnoted = skipped;
+        let outcome = route(&mut |row, failure| {
+            let earlier;
+            (earlier, unnoted) = unnoted.split_at(unnoted.partition_point(|(at, _)| *at < row));
+            self.note_skipped(first, earlier);
+            if unnoted.first().is_none_or(|(at, _)| *at != row) {
+                self.note(first + row, failure.fault(), failure.part(), failure);
+            }
+        })?;
+        self.note_skipped(first, unnoted);
+
         let len = outcome.default().len();
         let (mut ignored, mut malformed) = (vec![0; len.div_ceil(64)], vec![0; len.div_ceil(64)]);
         for (row, fault) in skipped {
@@ -132,20 +144,12 @@ impl Sheet {
                 self.selection.add_block(output, first / 64 + at, bits);
             }
         }
+        Ok(())
+    }
 
-        let counts = |(row, _): &&(usize, Failure)| ignored[row / 64] >> (row % 64) & 1 == 0;
-        let failures = outcome.failures().iter().filter(counts);
-        let mut faults: Vec<_> = failures
-            .map(|(row, failure)| {
-                (row, failure.fault(), failure.part(), failure as &dyn fmt::Display)
-            })
-            .chain(skipped.iter().flat_map(|(row, fault)| {
-                fault.iter().map(move |fault| (row, fault, "", fault as _))
-            }))
-            .collect();
-        faults.sort_by_key(|&(row, ..)| row);
-        for (row, fault, part, example) in faults {
-            self.note(first + row, fault, part, example);
+    fn note_skipped(&mut self, first: usize, skipped: &[(usize, Option<Fault>)]) {
+        for (row, fault) in skipped {
+            fault.iter().for_each(|fault| self.note(first + row, fault, "", fault));
         }
     }
 

@@ -27,6 +27,9 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A file whose first line is longer is still told from this much.
 const SNIFFED_BYTES: usize = 4096;
 
+/// A pipe has no more to give at a time.
+const LARGEST_STEP: usize = 1 << 20;
+
 type Reader = Box<dyn Read + Send>;
 
 pub(super) struct Source {
@@ -173,18 +176,13 @@ impl Source {
         Ok(content(&self.buffered).split(ends_line).next().unwrap_or_default())
     }
 
-    fn read_until(&mut self, is_enough: impl Fn(&[u8]) -> bool) -> Result<(), Error> {
+    pub(super) fn read_until(&mut self, is_enough: impl Fn(&[u8]) -> bool) -> Result<(), Error> {
         while !self.has_ended && !is_enough(&self.buffered) {
-            self.read_more()?;
+            let mut buffered = mem::take(&mut self.buffered);
+            let filled = buffered.len();
+            self.fill(&mut buffered, filled, filled.clamp(self.step, LARGEST_STEP))?;
+            self.buffered = buffered;
         }
-        Ok(())
-    }
-
-    pub(super) fn read_more(&mut self) -> Result<(), Error> {
-        let mut buffered = mem::take(&mut self.buffered);
-        let filled = buffered.len();
-        self.fill(&mut buffered, filled, self.step.max(filled))?;
-        self.buffered = buffered;
         Ok(())
     }
 
@@ -225,7 +223,7 @@ impl Source {
         let mut buffer = mem::take(&mut self.buffered);
         while !buffer.is_empty() {
             file.write_all(&buffer).map_err(unwritable)?;
-            self.fill(&mut buffer, 0, 1 << 20)?;
+            self.fill(&mut buffer, 0, LARGEST_STEP)?;
         }
         Ok(file)
     }

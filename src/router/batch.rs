@@ -40,10 +40,28 @@ impl Vm {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn route_batch(&mut self, batch: &RecordBatch) -> Result<BatchOutcome, ArrowError> {
-        Ok(self.route_columns(&Columns::new(batch, self.router.fields())?, batch.num_rows()))
+        let mut failures = Vec::new();
+        let keep = |row, failure: &Failure| failures.push((row, failure.clone()));
+        Ok(self.route_batch_with(batch, keep)?.with_failures(failures))
     }
 
-    pub(crate) fn route_columns(&mut self, columns: &Columns<'_>, len: usize) -> BatchOutcome {
+    /// As [`Vm::route_batch`], but each failure goes to `on_failure` with its row, in the same order,
+    /// and is not kept. So memory stays flat even where every stream fails on every row.
+    pub fn route_batch_with(
+        &mut self,
+        batch: &RecordBatch,
+        mut on_failure: impl FnMut(usize, &Failure),
+    ) -> Result<BatchOutcome, ArrowError> {
+        let columns = Columns::new(batch, self.router.fields())?;
+        Ok(self.route_columns(&columns, batch.num_rows(), &mut on_failure))
+    }
+
+    pub(crate) fn route_columns(
+        &mut self,
+        columns: &Columns<'_>,
+        len: usize,
+        on_failure: &mut dyn FnMut(usize, &Failure),
+    ) -> BatchOutcome {
         let mut tally = Tally::new(self.router.streams().len(), len);
         let indexed = self.router.0.index.as_ref().is_some_and(|(index, _)| index.suits_blocks);
         let mut shortlist = indexed.then(|| Shortlist::new(self.router.streams().len()));
@@ -55,8 +73,22 @@ impl Vm {
                     tally.restart_block();
                     Rows::NONE
                 });
-                (Rows::first(rows.len()) - routed)
-                    .for_each(|row| tally.record(row, vm.route(&columns.row(rows.start + row))));
+                let mut failures = tally.take_failures().into_iter().peekable();
+                let mut report_until = |end, on_failure: &mut dyn FnMut(usize, &Failure)| {
+                    while let Some((row, failure)) = failures.next_if(|(row, _)| *row < end) {
+                        on_failure(rows.start + row, &failure);
+                    }
+                };
+                (Rows::first(rows.len()) - routed).for_each(|row| {
+                    report_until(row, on_failure);
+                    let outcome = vm.route(&columns.row(rows.start + row));
+                    tally.record(row, outcome);
+                    outcome
+                        .failures()
+                        .iter()
+                        .for_each(|failure| on_failure(rows.start + row, failure));
+                });
+                report_until(rows.len(), on_failure);
                 tally.finish_block();
             }
         });
@@ -136,7 +168,7 @@ fn run_streams<'r>(
             }
             tally.add_rows(stream, &machine.holds(compiled.starts[stream], active)?);
             for (row, stop) in machine.stops.drain(..) {
-                tally.add_failure(row, Failure::new(compiled, stream, stop));
+                tally.add_failure(row, Failure::new(compiled, stream, stop))?;
             }
             if scratch.used() > KEPT_BYTES {
                 break;

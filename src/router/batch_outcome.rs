@@ -9,8 +9,8 @@ use arrow_select::filter::filter_record_batch;
 use fearless_simd::{Level, dispatch};
 
 use super::{Failure, Outcome};
-use crate::ir::Rows;
-use crate::vm::batch::Matches;
+use crate::ir::{BLOCK_ROWS, Rows};
+use crate::vm::batch::{Matches, OverBudget};
 
 /// A bitmap of a batch's rows for each stream, for `default` and for `failed`.
 #[derive(Clone, Debug)]
@@ -69,6 +69,10 @@ impl BatchOutcome {
         self.bitmaps.typed_data().chunks(self.len.div_ceil(64).max(1))
     }
 
+    pub(super) fn with_failures(self, failures: Vec<(usize, Failure)>) -> BatchOutcome {
+        BatchOutcome { failures, ..self }
+    }
+
     fn bitmap(&self, at: usize) -> BooleanArray {
         let bytes = self.len.div_ceil(64) * 8;
         BooleanBuffer::new(self.bitmaps.slice_with_length(at * bytes, bytes), 0, self.len).into()
@@ -82,8 +86,6 @@ pub(super) struct Tally {
     len: usize,
     failures: Vec<(usize, Failure)>,
     block: Range<usize>,
-    /// How many failures there were before this block.
-    earlier_failures: usize,
     matched: Rows,
     failed: Rows,
 }
@@ -96,7 +98,6 @@ impl Tally {
             len,
             failures: Vec::new(),
             block: 0..0,
-            earlier_failures: 0,
             matched: Rows::NONE,
             failed: Rows::NONE,
         }
@@ -114,7 +115,7 @@ impl Tally {
     }
 
     pub(super) fn start_block(&mut self, block: Range<usize>) {
-        (self.block, self.earlier_failures) = (block, self.failures.len());
+        self.block = block;
         (self.matched, self.failed) = (Rows::NONE, Rows::NONE);
     }
 
@@ -123,18 +124,29 @@ impl Tally {
         if !self.matched.is_empty() {
             (0..self.streams).for_each(|stream| self.write(stream, &Rows::NONE));
         }
-        self.failures.truncate(self.earlier_failures);
+        self.failures.clear();
         self.start_block(self.block.clone());
     }
 
-    pub(super) fn add_failure(&mut self, row: usize, failure: Failure) {
+    pub(super) fn add_failure(&mut self, row: usize, failure: Failure) -> Result<(), OverBudget> {
+        /// They have to wait to be sorted. With more, the block's rows are run one at a time.
+        const MOST_FAILURES: usize = 4 * BLOCK_ROWS;
         self.failed.insert(row);
-        self.failures.push((self.block.start + row, failure));
+        self.failures.push((row, failure));
+        if self.failures.len() > MOST_FAILURES { Err(OverBudget) } else { Ok(()) }
+    }
+
+    /// The block's failures, in the order of rows and then of streams.
+    pub(super) fn take_failures(&mut self) -> Vec<(usize, Failure)> {
+        self.failures.sort_by_key(|(row, failure)| (*row, failure.stream()));
+        std::mem::take(&mut self.failures)
     }
 
     pub(super) fn record(&mut self, row: usize, outcome: Outcome<'_>) {
         outcome.matched().for_each(|stream| self.add_row(stream, row));
-        outcome.failures().iter().for_each(|failure| self.add_failure(row, failure.clone()));
+        if !outcome.failures().is_empty() {
+            self.failed.insert(row);
+        }
     }
 
     /// The rows that have matched or failed.
@@ -146,16 +158,14 @@ impl Tally {
 
     pub(super) fn finish_block(&mut self) {
         self.write(self.streams, &(Rows::first(self.block.len()) - self.decided()));
-        if self.failures.len() > self.earlier_failures {
+        if !self.failed.is_empty() {
             self.write(self.streams + 1, &self.failed.clone());
-            self.failures[self.earlier_failures..]
-                .sort_by_key(|(row, failure)| (*row, failure.stream()));
         }
     }
 
     pub(super) fn finish(self) -> BatchOutcome {
-        let Tally { words, streams, len, failures, .. } = self;
-        BatchOutcome { bitmaps: Buffer::from_vec(words), streams, len, failures }
+        let Tally { words, streams, len, .. } = self;
+        BatchOutcome { bitmaps: Buffer::from_vec(words), streams, len, failures: Vec::new() }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::ir::{Expr, Node};
 use crate::optimize::{self, index::Index};
 use crate::syntax::{CompileError, Source, Warning};
 use crate::value::{Limits, Timestamp, Type};
+use crate::vm::FieldsRead;
 
 pub(super) struct Compiled {
     pub(super) program: Program,
@@ -117,6 +118,11 @@ impl Compiled {
             }
         }
         self.program = emitter.finish();
+    }
+
+    #[inline(always)]
+    pub(super) fn read(&self) -> FieldsRead<'_> {
+        FieldsRead { positions: &self.fields_read, fields: &self.program.fields }
     }
 
     pub(super) fn disassemble(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

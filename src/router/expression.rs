@@ -72,6 +72,8 @@ impl Vm {
     ) -> Result<Value<'a>, Failure> {
         self.scratch.reset();
         let compiled = &*self.router.0;
+        let checked = row.check(compiled.read(), &self.scratch);
+        checked.map_err(|fault| Failure::of_row(compiled, 0, fault))?;
         let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
         machine.evaluate(compiled.starts[routine]).map_err(|stop| Failure::new(compiled, 0, *stop))
     }

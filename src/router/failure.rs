@@ -48,6 +48,12 @@ impl Failure {
         }
     }
 
+    /// The row itself is at fault, and no part of the condition.
+    pub(super) fn of_row(compiled: &Compiled, stream: usize, fault: Fault) -> Failure {
+        let name = compiled.names[stream].clone();
+        Failure { stream, name, fault, part: String::new(), values: String::new() }
+    }
+
     /// The stream's position.
     pub fn stream(&self) -> usize {
         self.stream
@@ -71,7 +77,10 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: `{}` fails", self.name, self.part)?;
+        match self.part.as_str() {
+            "" => write!(f, "{}: the row fails", self.name)?,
+            part => write!(f, "{}: `{part}` fails", self.name)?,
+        }
         if !self.values.is_empty() {
             write!(f, " on {}", self.values)?;
         }

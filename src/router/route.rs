@@ -4,7 +4,7 @@ use super::compile::Compiled;
 use super::select::{add_failure, run, select_and_run, verdict};
 use super::{Failure, Router};
 use crate::optimize::index::{Classes, Verdict};
-use crate::value::{Scratch, Timestamp, set_bits};
+use crate::value::{Fault, Scratch, Timestamp, set_bits};
 use crate::vm::{Machine, Row, StreamMask};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
@@ -106,7 +106,9 @@ impl Vm {
             self.forget_failures();
         }
         let compiled = &*self.router.0;
-        if self.plan == Plan::Directly {
+        if let Err(fault) = row.check(compiled.read(), &self.scratch) {
+            self.fail_whole_row(fault);
+        } else if self.plan == Plan::Directly {
             self.route_directly(row);
         } else if self.plan == Plan::Selectively {
             self.route_selectively(row);
@@ -126,6 +128,16 @@ impl Vm {
             self.matched.set_only_word(matched);
         }
         Outcome { matched: &self.matched, failures: &self.failures }
+    }
+
+    #[cold]
+    fn fail_whole_row(&mut self, fault: Fault) {
+        let compiled = &*self.router.0;
+        let streams =
+            (0..compiled.starts.len()).take(if compiled.first_match { 1 } else { usize::MAX });
+        self.failures
+            .extend(streams.map(|stream| Failure::of_row(compiled, stream, fault.clone())));
+        self.matched.clear();
     }
 
     #[cold]

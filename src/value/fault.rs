@@ -36,6 +36,12 @@ impl Fault {
         fault!(Fault::LIMIT, "the limit {name} ({limit}) is exceeded")
     }
 
+    /// Two keys of one row that differ only in letter case.
+    #[cold]
+    pub(crate) fn ambiguous_keys(first: &str, second: &str) -> Fault {
+        fault!("AMBIGUOUS_REFERENCE", "the keys `{first}` and `{second}` are one field")
+    }
+
     /// A limit fails its row even where other faults become NULL.
     pub(crate) fn is_limit(&self) -> bool {
         self.code == Fault::LIMIT

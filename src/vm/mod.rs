@@ -2,10 +2,12 @@
 
 #[cfg(feature = "arrow")]
 pub(crate) mod batch;
+mod json;
 mod machine;
 mod mask;
 mod row;
 
 pub(crate) use machine::{Machine, Stop};
 pub use mask::StreamMask;
+pub(crate) use row::FieldsRead;
 pub use row::{FieldRef, Row};

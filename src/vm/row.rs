@@ -1,7 +1,6 @@
 //! How a host hands its rows over.
 
-use crate::ir::recurse;
-use crate::value::{Decimal, Field, Scratch, Value, is_same_name};
+use crate::value::{Fault, Field, Scratch, Value};
 
 /// Anything that can give the value of a field. It is asked only for those that a row's conditions
 /// need, possibly more than once.
@@ -31,12 +30,26 @@ use crate::value::{Decimal, Field, Scratch, Value, is_same_name};
 pub trait Row {
     /// The value of `field`. What cannot be borrowed from the row can be built in `scratch`.
     fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a>;
+
+    /// Why the row as a whole fails, before any of the `fields` that conditions read is asked for.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn check(&self, _fields: FieldsRead<'_>, _scratch: &Scratch) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 /// One field of a router's schema. It dereferences to the [`Field`].
 #[derive(Clone, Copy)]
 pub struct FieldRef<'r> {
     pub(crate) index: usize,
+    pub(crate) fields: &'r [Field],
+}
+
+/// The fields that a router's conditions read.
+#[derive(Clone, Copy)]
+pub struct FieldsRead<'r> {
+    pub(crate) positions: &'r [usize],
     pub(crate) fields: &'r [Field],
 }
 
@@ -76,36 +89,5 @@ impl Row for Vec<Value<'_>> {
     #[inline]
     fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a> {
         self.as_slice().value(field, scratch)
-    }
-}
-
-/// A field is the key of its name, or else one that differs only in letter case. A missing key is NULL.
-impl Row for serde_json::Value {
-    fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a> {
-        let name = field.name();
-        let in_another_case = || {
-            let mut members = self.as_object()?.iter();
-            members.find_map(|(key, value)| is_same_name(key, name).then_some(value))
-        };
-        self.get(name).or_else(in_another_case).map_or(Value::Null, |json| from_json(json, scratch))
-    }
-}
-
-fn from_json<'a>(json: &'a serde_json::Value, scratch: &'a Scratch) -> Value<'a> {
-    use serde_json::Value as Json;
-    let nested = |json| recurse(|| from_json(json, scratch));
-    match json {
-        Json::Null => Value::Null,
-        Json::Bool(value) => Value::Bool(*value),
-        Json::String(text) => Value::Text(text),
-        Json::Number(number) => match (number.as_i64(), number.as_u64()) {
-            (Some(integer), _) => Value::Int(integer),
-            (_, Some(large)) => Decimal::new(large.into(), 0).into(),
-            _ => number.as_f64().into(),
-        },
-        Json::Array(items) => Value::Array(scratch.collect(items.iter().map(nested))),
-        Json::Object(members) => Value::Map(
-            scratch.collect(members.iter().map(|(key, value)| (Value::Text(key), nested(value)))),
-        ),
     }
 }

@@ -1,6 +1,7 @@
 //! The command, and the file routing beneath it.
 
 mod corpus;
+mod limits;
 mod manual;
 mod nothing_lost;
 mod other_writers;

@@ -130,3 +130,25 @@ fn odd_json_fails_its_own_row() {
     let ran = scratch.run(&["filter", "a = 1", "a.jsonl"]).prints("{\"a\":1}\n").ends_with(1);
     ran.says("line 2: the line is not a JSON object").says("`a` and `A`").says("nesting");
 }
+
+#[test]
+fn rows_that_are_hardly_data_are_routed_with_a_warning() {
+    let run = |name, text: &str, matches: usize| {
+        let ran = Scratch::with(name, text).run(&[
+            "route",
+            name,
+            "--count",
+            "--stream",
+            "a=city = 'Zürich' OR n > 5",
+        ]);
+        assert!(ran.out.starts_with(&format!("a\t{matches}\n")), "{ran:?}");
+        ran.ends_with(0)
+    };
+    run("in.csv", "city,n\r\nBern,4\r\n,\r\nBiel,3\r\n,", 0)
+        .says("2 rows have only empty cells, the first at in.csv line 3");
+    run("in.csv", "city,n\nBern,4\nBiel,3\n\"Total:\",7\n\n", 1)
+        .says("in.csv line 4 looks like a row of totals");
+    run("in.csv", "city,n\nBern,4\nZu\u{308}rich,3\n", 0).says("in.csv line 3 has an accent");
+    run("in.jsonl", r#"{"city": "Zu\u0308rich", "n": 1}"#, 0).says("in.jsonl line 1 has an accent");
+    assert_eq!(run("in.csv", "city,n\nTotal,4\n\n,1\nZürich,3\n", 1).err, "");
+}

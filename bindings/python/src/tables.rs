@@ -148,7 +148,7 @@ impl Table {
 
     fn masks(&self, vm: &mut Vm, mut source: Source) -> Result<Vec<FFI_ArrowArray>, ArrowError> {
         let mut route = |batch: &RecordBatch| {
-            Ok(export_masks(bitmaps(&vm.route_batch(batch)?), batch.num_rows()))
+            Ok(export_masks(bitmaps(&vm.route_batch_with(batch, |_, _| ())?), batch.num_rows()))
         };
         iter::from_fn(|| source.with_next(&self.positions, &self.read, &mut route).transpose())
             .collect()
@@ -172,7 +172,9 @@ impl Table {
         let unknown = || ArrowError::SchemaError("a column is of no standard Arrow type".into());
         let (whole, mut parts) = (self.whole.as_ref().ok_or_else(unknown)?, Vec::new());
         while let Some(batch) = source.next_whole(whole)? {
-            parts.extend(vm.route_batch(&batch)?.split(&batch)?.into_iter().map(export));
+            parts.extend(
+                vm.route_batch_with(&batch, |_, _| ())?.split(&batch)?.into_iter().map(export),
+            );
         }
         Ok(parts)
     }

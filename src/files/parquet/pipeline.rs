@@ -119,9 +119,9 @@ impl<'w> Pipeline<'_, '_, 'w> {
         }
         for batch in slice.batches(&self.fields)? {
             match engine {
-                Engine::Route(vm) => {
-                    sheet.add_batch(sheet.rows as usize, &vm.route_batch(&batch?)?, &[])
-                }
+                Engine::Route(vm) => sheet.add_batch(sheet.rows as usize, &[], |on_failure| {
+                    vm.route_batch_with(&batch?, on_failure)
+                })?,
                 Engine::Print(expression, notation) => {
                     for value in expression.text_batch(&batch?)? {
                         let value = value.as_ref().map(Option::as_deref);

@@ -10,6 +10,7 @@ use crate::files::run::Run;
 use crate::files::source::{Source, mark_length};
 use crate::files::{Error, Format, Place};
 use crate::syntax::Diagnostic;
+use crate::value::is_same_name;
 use crate::{Field, Schema, Type};
 
 /// So many column names are listed in a message.
@@ -84,8 +85,7 @@ impl Head {
         };
         let mut fields: Vec<_> = columns.iter().map(|name| Field::new(name, Type::Any)).collect();
         for (position, field) in declared.iter().enumerate() {
-            let name = field.name().to_lowercase();
-            match columns.iter().position(|column| column.to_lowercase() == name) {
+            match columns.iter().position(|column| is_same_name(column, field.name())) {
                 Some(at) => fields[at] = Field::declared(&columns[at], field.ty().clone()),
                 None if !has_header && position < fields.len() => fields[position] = field.clone(),
                 None => {

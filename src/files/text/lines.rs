@@ -1,6 +1,6 @@
 //! Line ends: LF, CRLF and CR.
 
-use memchr::{memchr2, memchr2_iter, memrchr2};
+use memchr::{memchr_iter, memchr2, memrchr2};
 
 /// The position behind the last line end. A CR at the very end may be half of a CRLF, so it does
 /// not count.
@@ -16,7 +16,8 @@ pub(super) fn next_line_end(text: &[u8], from: usize) -> Option<(usize, usize)> 
 }
 
 pub(super) fn count_lines(text: &[u8]) -> u64 {
-    memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64
+    let lone_returns = memchr_iter(b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+    (memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
 }
 
 /// A record's content, and its line end if it has one.

@@ -6,6 +6,7 @@ mod csv;
 mod head;
 mod json;
 mod lines;
+mod oddities;
 mod pipeline;
 mod reader;
 mod sample;

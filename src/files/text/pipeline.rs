@@ -5,6 +5,7 @@
 
 use std::io::Write;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use encoding_rs::{Encoding, UTF_8};
 
@@ -12,6 +13,7 @@ use super::TextInput;
 use super::head::Layout;
 use super::json::KeysSeen;
 use super::lines::split_line_end;
+use super::oddities::{Found, Oddities};
 use super::reader::{Position, Reader, Syntax};
 use super::tag::Tagger;
 use super::worker::Worker;
@@ -34,10 +36,19 @@ struct Pipeline<'p, 'r, 'w> {
     tagger: Option<Tagger<'p>>,
     encoding: &'static Encoding,
     input: Mutex<TextInput<'r>>,
-    totals: Queue<(Position, Summary)>,
+    totals: Queue<Totals>,
+    /// Whether the last turn ended inside a record, so that the next guess would be wrong.
+    is_inside_record: AtomicBool,
     /// Each has a queue of its own, so that threads can write to different ones at once.
     outputs: Vec<Option<Queue<Sink<'w>>>>,
     keys_seen: Mutex<KeysSeen>,
+}
+
+/// What the pieces add to, each in its turn.
+struct Totals {
+    position: Position,
+    summary: Summary,
+    oddities: Oddities,
 }
 
 impl TextInput<'_> {
@@ -66,7 +77,12 @@ impl TextInput<'_> {
             fields: task.fields(),
             tagger,
             encoding,
-            totals: Queue::new((Position::new(self.head.end()), Summary::new(task.streams()))),
+            totals: Queue::new(Totals {
+                position: Position::new(self.head.end()),
+                summary: Summary::new(task.streams()),
+                oddities: Oddities::default(),
+            }),
+            is_inside_record: AtomicBool::new(false),
             input: Mutex::new(self),
             outputs: sinks.into_iter().map(|sink| sink.map(Queue::new)).collect(),
             keys_seen: Mutex::default(),
@@ -74,7 +90,7 @@ impl TextInput<'_> {
         run.in_parallel(|| pipeline.work())?;
 
         pipeline.outputs.into_iter().flatten().try_for_each(|queue| queue.into_inner().flush())?;
-        let (_, mut summary) = pipeline.totals.into_inner();
+        let Totals { mut summary, oddities, .. } = pipeline.totals.into_inner();
         summary.warnings = match pipeline.layout {
             Layout::Json if summary.rows > 0 => {
                 lock(&pipeline.keys_seen).warnings(&pipeline.fields)
@@ -82,6 +98,7 @@ impl TextInput<'_> {
             Layout::Csv(header) if header.is_spaced => vec![SPACED_CELLS.to_owned()],
             _ => Vec::new(),
         };
+        summary.warnings.extend(oddities.warnings());
         Ok(summary)
     }
 }
@@ -97,14 +114,21 @@ impl Pipeline<'_, '_, '_> {
             let turn = self.totals.ticket();
             drop(input);
 
-            worker.fill_sheet(&mut reader, &bytes, chunk.is_last);
-            let tickets = turn.serve(|(position, summary)| {
-                if position.enter(&chunk, &mut bytes) {
-                    worker.fill_sheet(&mut reader, &bytes, chunk.is_last);
-                }
+            let route = |reader: &mut Reader, worker: &mut Worker, bytes: &[u8]| {
+                worker.fill_sheet(reader, bytes, chunk.is_last);
+                Found::in_piece(bytes, reader, &self.layout, self.run.has_whole_accents)
+            };
+            let may_guess = !self.is_inside_record.load(Relaxed);
+            let guessed = may_guess.then(|| route(&mut reader, &mut worker, &bytes));
+            let tickets = turn.serve(|Totals { position, summary, oddities }| {
+                let is_continued = position.enter(&chunk, &mut bytes);
+                let found = guessed.filter(|_| !is_continued);
+                let found = found.unwrap_or_else(|| route(&mut reader, &mut worker, &bytes));
                 let start = position.place.clone();
                 position.leave(&chunk, &bytes, &reader, self.run.limits.record_bytes)?;
+                self.is_inside_record.store(position.is_inside_record(), Relaxed);
                 summary.add(&worker.sheet, reader.places(&bytes, &start));
+                oddities.add(&found, chunk.is_last, |row| reader.places(&bytes, &start)(row));
                 self.report(&worker.sheet, &reader, &bytes, &start);
                 Ok(worker.sheet.take_tickets(&self.outputs, !worker.sheet.printed.is_empty()))
             })?;

@@ -59,8 +59,19 @@ impl<'r> Reader<'r> {
         self.bounds[records.start] as usize..self.bounds[records.end] as usize
     }
 
-    fn records(&self) -> usize {
+    pub(super) fn records(&self) -> usize {
         self.bounds.len() - 1
+    }
+
+    /// The record that holds the byte at `position`, if that record is complete.
+    pub(super) fn record_at(&self, position: usize) -> Option<usize> {
+        let record = self.bounds[1..].partition_point(|&end| end as usize <= position);
+        (record < self.records()).then_some(record)
+    }
+
+    pub(super) fn records_shorter_than(&self, bytes: usize) -> impl Iterator<Item = usize> {
+        let lengths = self.bounds.array_windows().map(|[start, end]| (end - start) as usize);
+        lengths.enumerate().filter(move |&(_, length)| length < bytes).map(|(record, _)| record)
     }
 
     /// Gives the places of records, if it is asked about them in order.
@@ -119,16 +130,24 @@ pub(super) struct Position {
     pub(super) place: Place,
     /// The start of a record that the last piece did not finish.
     unfinished: Vec<u8>,
-    /// How long it was when it was last read.
-    read_length: usize,
+    /// The length at which it is read again.
+    due: usize,
 }
 
-/// A longer unfinished record is read again only when it has doubled, which keeps the time linear.
-const EAGER_BYTES: usize = 256 << 10;
+/// The length at which text that was too short at `length` is read again. Waiting for a long one to
+/// double keeps the time linear.
+pub(super) fn reread_at(length: usize) -> usize {
+    const EAGER_BYTES: usize = 256 << 10;
+    if length < EAGER_BYTES { length + 1 } else { 2 * length }
+}
 
 impl Position {
     pub(super) fn new(place: Place) -> Position {
-        Position { place, unfinished: Vec::new(), read_length: 0 }
+        Position { place, unfinished: Vec::new(), due: 0 }
+    }
+
+    pub(super) fn is_inside_record(&self) -> bool {
+        !self.unfinished.is_empty()
     }
 
     /// Takes up the next piece. If that begins inside a record, `bytes` gains the record's
@@ -137,12 +156,10 @@ impl Position {
         if let Some(start) = &chunk.start {
             self.place = start.clone();
         }
-        let is_continued = !self.unfinished.is_empty();
+        let is_continued = self.is_inside_record();
         if is_continued {
             self.unfinished.append(bytes);
-            if chunk.is_last
-                || !(EAGER_BYTES..2 * self.read_length).contains(&self.unfinished.len())
-            {
+            if chunk.is_last || self.unfinished.len() >= self.due {
                 std::mem::swap(&mut self.unfinished, bytes);
             }
         }
@@ -163,7 +180,7 @@ impl Position {
         let too_long = (bytes.len() > limit).then(|| (0..records).find(is_long)).flatten();
         if let Some(record) = too_long.or((rest.len() > limit).then_some(records)) {
             let place = reader.places(bytes, &self.place)(record);
-            let message = format!("{place}: the limit record_bytes ({limit}) is exceeded");
+            let message = format!("{place}: {}", Fault::limit("record_bytes", limit).message());
             return Err(Error::with_help(message, "look there for a quote that is never closed"));
         }
         self.place.advance(reader.lines);
@@ -174,7 +191,7 @@ impl Position {
         }
         if !rest.is_empty() {
             self.unfinished.extend(rest);
-            self.read_length = rest.len();
+            self.due = reread_at(rest.len()).min(limit + 1);
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Does a task for each row of a piece of text.
 
+use std::convert::Infallible;
+
 use super::block::Block;
 use super::reader::Reader;
 use super::tag::Tagger;
@@ -32,8 +34,11 @@ impl<'t> Worker<'t> {
             && self.tagger.is_none()
             && vm.router().streams().len() <= MOST_STREAMS_FOR_BLOCKS
         {
-            let outcome = vm.route_columns(&block.columns, block.len());
-            return self.sheet.add_batch(block.first, &outcome, block.skipped);
+            let Ok(()) =
+                self.sheet.add_batch::<Infallible>(block.first, block.skipped, |on_failure| {
+                    Ok(vm.route_columns(&block.columns, block.len(), on_failure))
+                });
+            return;
         }
         for (record, fault) in block.rows() {
             match fault {

@@ -11,8 +11,10 @@ use crate::files::format::extension;
 use crate::files::run::Run;
 use crate::files::source::{Source, mark_length};
 use crate::files::text::lines::last_line_end;
+use crate::files::text::reader::reread_at;
 use crate::files::{Error, Format};
 use crate::syntax::nearest;
+use crate::value::{Fault, is_same_name};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 
@@ -61,7 +63,8 @@ impl Header {
                 let closest = || others.into_iter().min_by_key(|c| Reverse(c.closeness(wanted)));
                 break (first.or_else(closest), mark);
             }
-            source.read_more()?;
+            let length = source.buffered.len();
+            source.read_until(|text| text.len() >= reread_at(length).min(limit + mark + 1))?;
         };
         let Some(Candidate { mut header, end }) = chosen else {
             return check_is_blank(source, mark, limit).map(|()| None);
@@ -74,9 +77,10 @@ impl Header {
     }
 
     pub(in crate::files::text) fn is_same(&self, other: &Header) -> bool {
-        let names = |header: &Header| header.columns.iter().map(|c| c.to_lowercase()).collect();
-        let [own, others]: [Vec<_>; 2] = [self, other].map(names);
-        own == others && (self.dialect == other.dialect || own.len() == 1)
+        let (own, others) = (&self.columns, &other.columns);
+        own.len() == others.len()
+            && own.iter().zip(others).all(|(own, other)| is_same_name(own, other))
+            && (self.dialect == other.dialect || own.len() == 1)
     }
 }
 
@@ -141,7 +145,7 @@ fn check_is_blank(source: &Source, mark: usize, limit: usize) -> Result<(), Erro
     let cause = match source.has_ended {
         true if source.buffered[mark..].trim_ascii().is_empty() => return Ok(()),
         true => "a quote is still open at the end of the input".to_owned(),
-        false => format!("the limit record_bytes ({limit}) is exceeded"),
+        false => Fault::limit("record_bytes", limit).message().to_owned(),
     };
     Err(Error::unusable(format!("{}, first record: {cause}", source.name)))
 }

@@ -37,7 +37,7 @@ impl<'r> JsonReader<'r> {
         limits: Limits,
     ) -> JsonReader<'r> {
         let width = fields.last().map_or(0, |(field, _)| field + 1);
-        let (scanner, arena) = (Scanner::new(fields), Bump::new());
+        let (scanner, arena) = (Scanner::new(fields, limits.nesting), Bump::new());
         JsonReader { fields, nulls, limits, scanner, width, members: Vec::new(), arena }
     }
 

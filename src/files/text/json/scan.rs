@@ -9,10 +9,10 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x32};
-use jiter::{Jiter, JiterErrorType};
+use jiter::{Jiter, JiterError, Peek};
 
 use super::keys::Keys;
-use crate::value::{Fault, fault};
+use crate::value::{Fault, fault, recurse};
 
 const LEAD_BYTES: usize = 32;
 
@@ -23,6 +23,8 @@ pub(super) struct Scanner {
     pub(super) keys: Keys,
     leads: Vec<Lead>,
     level: Level,
+    /// The most levels in one value.
+    nesting: usize,
 }
 
 /// What stood before a value: a brace or comma, the key, the colon, and any spaces.
@@ -55,13 +57,14 @@ impl Member {
 /// Why the scan of a line ended early.
 enum Halt {
     Invalid,
+    TooDeep,
     /// Two keys that differ only in case; these are the starts of their leads.
     Ambiguous(usize, usize),
 }
 
 impl Scanner {
-    pub(super) fn new(fields: &[(usize, String)]) -> Scanner {
-        Scanner { keys: Keys::new(fields), leads: Vec::new(), level: Level::new() }
+    pub(super) fn new(fields: &[(usize, String)], nesting: usize) -> Scanner {
+        Scanner { keys: Keys::new(fields), leads: Vec::new(), level: Level::new(), nesting }
     }
 
     /// Fills in `members`, by field. Vectors may look past the line's end, into the rest of `text`.
@@ -74,7 +77,7 @@ impl Scanner {
     ) -> Result<(), Fault> {
         let scanned =
             dispatch!(self.level, simd => self.scan_with(simd, text, line.clone(), members));
-        scanned.map_err(|halt| halt.explain(text, line))
+        scanned.map_err(|halt| halt.explain(text, line, self.nesting))
     }
 
     #[inline(always)]
@@ -99,7 +102,7 @@ impl Scanner {
             };
             let (start, end, is_plain) = match plain_length(simd, &bytes[start..]) {
                 Some(length) => (start, start + length, true),
-                None => skip_value(&bytes[..line.end], start).ok_or(Halt::Invalid)?,
+                None => skip_value(&bytes[..line.end], start, self.nesting)?,
             };
             if let Some(field) = field {
                 let member =
@@ -206,11 +209,43 @@ fn plain_length<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
 
 /// The start and end of any value, and whether it is plain.
 #[inline(never)]
-fn skip_value(line: &[u8], from: usize) -> Option<(usize, usize, bool)> {
+fn skip_value(line: &[u8], from: usize, nesting: usize) -> Result<(usize, usize, bool), Halt> {
+    /// How deep the parser's own, quicker way of skipping goes.
+    const PARSERS_NESTING: usize = 201;
     let start = skip_spaces(line, from);
     let mut parser = Jiter::new(&line[start..]);
-    parser.next_skip().ok()?;
-    Some((start, start + parser.current_index(), !b"\"[{".contains(&line[start])))
+    if nesting < PARSERS_NESTING || parser.next_skip().is_err() {
+        parser = Jiter::new(&line[start..]);
+        let peek = parser.peek().map_err(|_| Halt::Invalid)?;
+        skip_levels(&mut parser, peek, nesting).map_err(|error| match error {
+            Some(_) => Halt::Invalid,
+            None => Halt::TooDeep,
+        })?;
+    }
+    Ok((start, start + parser.current_index(), !b"\"[{".contains(&line[start])))
+}
+
+/// Skips a value of at most so many `levels`. A deeper one gives no error of the parser's.
+fn skip_levels(parser: &mut Jiter, peek: Peek, levels: usize) -> Result<(), Option<JiterError>> {
+    if !matches!(peek, Peek::Array | Peek::Object) {
+        return Ok(parser.known_skip(peek)?);
+    }
+    let inner = levels.checked_sub(1).ok_or(None)?;
+    if peek == Peek::Array {
+        let mut next = parser.known_array()?;
+        while let Some(peek) = next {
+            recurse(|| skip_levels(parser, peek, inner))?;
+            next = parser.array_step()?;
+        }
+    } else {
+        let mut has_member = parser.known_object()?.is_some();
+        while has_member {
+            let peek = parser.peek()?;
+            recurse(|| skip_levels(parser, peek, inner))?;
+            has_member = parser.next_key()?.is_some();
+        }
+    }
+    Ok(())
 }
 
 fn skip_spaces(line: &[u8], from: usize) -> usize {
@@ -240,22 +275,27 @@ fn check_same_key(text: &str, first: usize, second: usize) -> Result<(), Halt> {
 
 impl Halt {
     #[cold]
-    fn explain(self, text: &str, line: Range<usize>) -> Fault {
-        if let Halt::Ambiguous(first, second) = self {
-            let [first, second] =
-                [first, second].map(|at| read_key(text, at).unwrap_or_default().0);
-            return fault!(
-                "AMBIGUOUS_REFERENCE",
-                "the keys `{first}` and `{second}` are one field"
-            );
-        }
-        let mut parser = Jiter::new(text[line].as_bytes());
-        match parser.next_skip().and_then(|()| parser.finish()).map_err(|error| error.error_type) {
-            Err(JiterErrorType::JsonError(jiter::JsonErrorType::RecursionLimitExceeded)) => {
-                fault!("MALFORMED_JSON_RECORD", "the JSON is past the limit of 200 nesting levels")
+    fn explain(self, text: &str, line: Range<usize>, nesting: usize) -> Fault {
+        let too_deep = || Fault::limit("nesting", nesting);
+        match self {
+            Halt::TooDeep => too_deep(),
+            Halt::Ambiguous(first, second) => {
+                let key = |lead| read_key(text, lead).unwrap_or_default().0;
+                Fault::ambiguous_keys(&key(first), &key(second))
             }
-            Err(cause) => fault!("MALFORMED_JSON_RECORD", "invalid JSON: {cause}"),
-            Ok(()) => fault!("MALFORMED_JSON_RECORD", "the line is not a JSON object"),
+            Halt::Invalid => {
+                let mut parser = Jiter::new(text[line].as_bytes());
+                let skipped = (parser.peek().map_err(Some))
+                    .and_then(|peek| skip_levels(&mut parser, peek, nesting.saturating_add(1)))
+                    .and_then(|()| Ok(parser.finish()?));
+                match skipped {
+                    Err(None) => too_deep(),
+                    Err(Some(error)) => {
+                        fault!("MALFORMED_JSON_RECORD", "invalid JSON: {}", error.error_type)
+                    }
+                    Ok(()) => fault!("MALFORMED_JSON_RECORD", "the line is not a JSON object"),
+                }
+            }
         }
     }
 }
