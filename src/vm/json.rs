@@ -28,7 +28,8 @@ impl Row for Json {
                 check_is_alone(key, members)?;
             }
             *word |= bit;
-            if is_deeper(value, nesting) {
+            if (value.is_array() || value.is_object()) && is_read(key) && is_deeper(value, nesting)
+            {
                 return Err(Fault::limit("nesting", nesting));
             }
         }

@@ -28,8 +28,8 @@ fn failure_of_line(rules: &Builder, line: &str, parsed: &serde_json::Value) -> O
 
 #[test]
 fn json_nests_as_deep_as_the_limit() {
-    for limit in [0, 3, 199, 200, 201, 202, 256, 400] {
-        let rules = builder_with(|limits| limits.nesting = limit).stream("a", "true");
+    for limit in [3, 199, 200, 201, 202, 256, 400] {
+        let rules = builder_with(|limits| limits.nesting = limit).stream("a", "deep IS NOT NULL");
         for depth in [limit, limit + 1] {
             let nest = |inner, level| match level % 2 {
                 0 => serde_json::Value::Array(vec![inner]),
@@ -63,20 +63,15 @@ fn two_keys_for_one_field_fail_the_row() {
 #[test]
 fn a_record_may_be_as_long_as_the_limit() {
     let rules = builder_with(|limits| limits.record_bytes = 1 << 20).stream("a", "a > 0");
-    for (lines, fits) in [(500_000, true), (530_000, false)] {
-        for start in ["a,b\n1,\"", "a,\""] {
-            let scratch =
-                Scratch::with("in.csv", format!("{start}{}\"\n2,x\n", "y\n".repeat(lines)));
-            let mut job = Job::new([scratch.path("in.csv")]);
-            job.buffer_bytes = NonZero::new(10_000);
-            match job.count(&rules) {
-                Ok(summary) => assert!(fits && summary.rows == summary.streams[0].1),
-                Err(error) => {
-                    assert!(!fits && error.to_string().contains("record_bytes"), "{error}")
-                }
-            }
-        }
-    }
+    let count = |start: &str, lines| {
+        let scratch = Scratch::with("in.csv", format!("{start}{}\"\n2,x\n", "y\n".repeat(lines)));
+        let mut job = Job::new([scratch.path("in.csv")]);
+        job.buffer_bytes = NonZero::new(10_000);
+        job.count(&rules).map(|summary| summary.streams[0].1).map_err(|error| error.to_string())
+    };
+    assert_eq!(count("a,b\n1,\"", 500_000), Ok(2));
+    assert!(count("a,b\n1,\"", 530_000).unwrap_err().contains("line 2: the limit record_bytes"));
+    assert!(count("\"", 900_000).unwrap_err().contains("first record: the limit record_bytes"));
 }
 
 #[test]

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use crate::errors::{RowError, row_error};
 use crate::from_python::{Library, Reader, exactly, scalar};
 use crate::functions::is_interrupt;
+use crate::keys::Keys;
 use crate::spare::Spare;
 
 /// How many fields or matches a row can have before it allocates.
@@ -21,37 +22,36 @@ const INLINE: usize = 16;
 pub(crate) struct Dicts {
     router: Router,
     streams: Vec<Py<PyString>>,
-    /// One for each field that is read.
-    keys: Vec<Key>,
-    /// For each position in the schema, that in `keys`.
+    /// For each position in the schema, that among the fields that are read.
     slots: Vec<usize>,
     limits: Limits,
-    spare: Spare<(Vm, Bump)>,
+    spare: Spare<Workspace>,
 }
 
-struct Key {
-    /// A literal key in Python code is interned too, so a look-up compares only addresses.
-    interned: Py<PyString>,
-    lower: String,
+/// What one call needs for itself.
+struct Workspace {
+    vm: Vm,
+    arena: Bump,
+    keys: Keys,
+}
+
+impl Workspace {
+    fn new(router: &Router) -> Workspace {
+        let names: Vec<_> = router.fields().collect();
+        let keys = Keys::new(names.iter().map(|field| field.name()));
+        Workspace { vm: router.vm(), arena: Bump::new(), keys }
+    }
 }
 
 impl Dicts {
     pub(crate) fn new(py: Python<'_>, router: Router, limits: Limits) -> Dicts {
-        let intern = |text: &str| PyString::intern(py, text).unbind();
-        let (mut keys, mut slots) = (Vec::new(), Vec::new());
-        for field in router.fields() {
-            slots.resize(field.index() + 1, keys.len());
-            keys.push(Key { interned: intern(field.name()), lower: field.name().to_lowercase() });
+        let mut slots = Vec::new();
+        for (slot, field) in router.fields().enumerate() {
+            slots.resize(field.index() + 1, slot);
         }
-        let streams = router.streams().iter().map(|name| intern(name)).collect();
-        Dicts {
-            spare: Spare::new((router.vm(), Bump::new())),
-            router,
-            streams,
-            keys,
-            slots,
-            limits,
-        }
+        let streams = router.streams().iter().map(|name| PyString::intern(py, name).unbind());
+        let (streams, spare) = (streams.collect(), Spare::new(Workspace::new(&router)));
+        Dicts { router, streams, slots, limits, spare }
     }
 
     pub(crate) fn router(&self) -> &Router {
@@ -62,16 +62,20 @@ impl Dicts {
     pub(crate) fn route<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
         let Some(dict) = exactly::<PyDict>(row) else { return self.route_other(row) };
         let py = row.py();
-        let fresh = || (self.router.vm(), Bump::new());
-        self.spare.with(fresh, |(vm, arena)| {
+        let fresh = || Workspace::new(&self.router);
+        self.spare.with(fresh, |Workspace { vm, arena, keys }| {
             arena.reset();
-            let texts: SmallVec<[_; INLINE]> = self.keys.iter().map(|_| OnceCell::new()).collect();
-            let values: SmallVec<[_; INLINE]> = self.keys.iter().map(|_| Cell::new(None)).collect();
+            let mut objects: SmallVec<[_; INLINE]> = self.router.fields().map(|_| None).collect();
+            keys.find(dict, &mut objects).map_err(|slot| {
+                let cause = PyValueError::new_err("two keys differ from it only in letter case");
+                self.unreadable(py, slot, cause)
+            })?;
+            let values: SmallVec<[_; INLINE]> = objects.iter().map(|_| Cell::new(None)).collect();
             let row = DictRow {
                 dicts: self,
-                dict,
+                py,
                 reader: Reader::new(arena, &self.limits),
-                texts: &texts,
+                objects: &objects,
                 values: &values,
                 unreadable: OnceCell::new(),
             };
@@ -86,6 +90,18 @@ impl Dicts {
             outcome.matched().for_each(|stream| matched.push(&self.streams[stream]));
             PyList::new(py, matched.iter().copied())
         })
+    }
+
+    #[cold]
+    fn unreadable(&self, py: Python<'_>, slot: usize, cause: PyErr) -> PyErr {
+        let Some(field) = self.router.fields().nth(slot).filter(|_| !is_interrupt(py, &cause))
+        else {
+            return cause;
+        };
+        let (name, reason) = (field.name(), cause.value(py));
+        let error = RowError::new_err(format!("the field `{name}` cannot be read: {reason}"));
+        error.set_cause(py, Some(cause));
+        error
     }
 
     /// Another mapping, a named tuple, a dataclass, or an engine's row.
@@ -103,10 +119,10 @@ impl Dicts {
 /// Reads each field when it is first needed, and only once.
 struct DictRow<'v, 'r, 'py> {
     dicts: &'r Dicts,
-    dict: &'r Bound<'py, PyDict>,
+    py: Python<'py>,
     reader: Reader<'r, Bump>,
     /// Keeps borrowed strings alive, even if a Python function changes the dict.
-    texts: &'r [OnceCell<Bound<'py, PyAny>>],
+    objects: &'r [Option<Bound<'py, PyAny>>],
     values: &'v [Cell<Option<Value<'r>>>],
     unreadable: OnceCell<PyErr>,
 }
@@ -129,50 +145,17 @@ impl<'r, 'py> DictRow<'_, 'r, 'py> {
 
     #[inline]
     fn read(&self, slot: usize) -> PyResult<Value<'r>> {
-        let key = &self.dicts.keys[slot];
-        let object = match self.dict.get_item(key.interned.bind_borrowed(self.dict.py()))? {
-            Some(object) => object,
-            None => match self.in_another_case(&key.lower)? {
-                Some(object) => object,
-                None => return Ok(Value::Null),
-            },
-        };
-        if object.is_exact_instance_of::<PyString>() {
-            let text = self.texts[slot].get_or_init(|| object);
-            return Ok(Value::Text(text.cast_exact::<PyString>()?.to_str()?));
+        let Some(object) = &self.objects[slot] else { return Ok(Value::Null) };
+        if let Some(text) = exactly::<PyString>(object) {
+            return Ok(Value::Text(text.to_str()?));
         }
-        scalar(&object)?.map_or_else(|| self.reader.read(&object, 0), Ok)
-    }
-
-    #[inline(never)]
-    fn in_another_case(&self, lower: &str) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let mut found = None;
-        for (key, value) in self.dict {
-            let Some(key) = key.cast::<PyString>().ok().and_then(|key| key.to_str().ok()) else {
-                continue;
-            };
-            let same =
-                key.eq_ignore_ascii_case(lower) || !key.is_ascii() && key.to_lowercase() == lower;
-            if same && found.replace(value).is_some() {
-                return Err(PyValueError::new_err("two keys differ from it only in letter case"));
-            }
-        }
-        Ok(found)
+        scalar(object)?.map_or_else(|| self.reader.read(object, 0), Ok)
     }
 
     /// The VM has no way to hear of an error, so it is given NULL and its answer is dropped.
     #[cold]
     fn refuse(&self, slot: usize, cause: PyErr) -> Value<'r> {
-        let py = self.dict.py();
-        self.unreadable.get_or_init(|| {
-            if is_interrupt(py, &cause) {
-                return cause;
-            }
-            let (name, reason) = (self.dicts.keys[slot].interned.bind(py), cause.value(py));
-            let error = RowError::new_err(format!("the field `{name}` cannot be read: {reason}"));
-            error.set_cause(py, Some(cause));
-            error
-        });
+        self.unreadable.get_or_init(|| self.dicts.unreadable(self.py, slot, cause));
         Value::Null
     }
 }

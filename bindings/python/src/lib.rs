@@ -6,6 +6,7 @@ mod export;
 mod from_python;
 mod functions;
 mod import;
+mod keys;
 mod router;
 mod settings;
 mod spare;

@@ -96,10 +96,11 @@ def test_a_naive_datetime_is_in_the_session_zone():
 def test_keys_ignore_letter_case():
     router = Router({"s": "state = 'CA'", "t": "`größe` > 1"})
     assert router.route({1: 1, "STATE": "CA", "GRÖßE": 2}) == ["s", "t"]
-    assert router.route({"State": "NY", "state": "CA"}) == ["s"]
+    assert router.route({"X": 1, "x": 2, "state": "CA"}) == ["s"]
     assert router.route({}) == []
-    with pytest.raises(RowError, match="`state` cannot be read: two keys"):
-        router.route({"State": "NY", "STATE": "CA"})
+    for twin in ["STATE", "state"]:
+        with pytest.raises(RowError, match="`state` cannot be read: two keys"):
+            router.route({"State": "NY", twin: "CA"})
 
 
 @dataclasses.dataclass

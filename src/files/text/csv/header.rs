@@ -66,7 +66,8 @@ impl Header {
             let length = source.buffered.len();
             source.read_until(|text| text.len() >= reread_at(length).min(limit + mark + 1))?;
         };
-        let Some(Candidate { mut header, end }) = chosen else {
+        let Some(Candidate { mut header, end }) = chosen.filter(|record| record.end <= limit)
+        else {
             return check_is_blank(source, mark, limit).map(|()| None);
         };
         if run.job.has_header {
@@ -142,10 +143,13 @@ fn name(cell: &[u8], dialect: Dialect) -> String {
 }
 
 fn check_is_blank(source: &Source, mark: usize, limit: usize) -> Result<(), Error> {
-    let cause = match source.has_ended {
-        true if source.buffered[mark..].trim_ascii().is_empty() => return Ok(()),
-        true => "a quote is still open at the end of the input".to_owned(),
-        false => Fault::limit("record_bytes", limit).message().to_owned(),
+    let text = &source.buffered[mark..];
+    let cause = if text.len() > limit {
+        Fault::limit("record_bytes", limit).message().to_owned()
+    } else if text.trim_ascii().is_empty() {
+        return Ok(());
+    } else {
+        "a quote is still open at the end of the input".to_owned()
     };
     Err(Error::unusable(format!("{}, first record: {cause}", source.name)))
 }
