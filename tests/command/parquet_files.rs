@@ -8,7 +8,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int32Type;
 use arrow_array::{
     ArrayRef, BooleanArray, Decimal128Array, Float32Array, Float64Array, Int32Array, Int64Array,
-    ListArray, RecordBatch, StringArray, UInt32Array,
+    ListArray, RecordBatch, StringArray, StructArray, UInt32Array,
 };
 use arrow_select::concat::concat_batches;
 use arrow_select::filter::filter_record_batch;
@@ -245,4 +245,19 @@ fn inputs_may_be_several_or_piped_but_must_be_whole() {
     route("a.parquet cut.parquet --out out").refused_with("cut.parquet is truncated");
     route("a.parquet other.parquet --out out").refused_with("different schemas");
     assert!(!scratch.path("out").exists());
+}
+
+#[test]
+fn a_level_past_the_schemas_is_damage() {
+    let member = arrow_schema::Field::new("m", arrow_schema::DataType::Int32, true);
+    let values: ArrayRef = Arc::new(Int32Array::from(vec![7; 16]));
+    let nested: ArrayRef = Arc::new(StructArray::from(vec![(Arc::new(member), values)]));
+    let batch = RecordBatch::try_from_iter_with_nullable([("s", nested, true)]).unwrap();
+    let mut bytes = encoded(&batch, groups_of(16));
+    // The levels' length, and a run of sixteen twos.
+    let levels = memchr::memmem::find(&bytes, &[2, 0, 0, 0, 32, 2]).unwrap();
+    bytes[levels + 5] = 3;
+    Scratch::with("in.parquet", bytes)
+        .run(&["route", "in.parquet", "--stream", "all=true", "--out", "out"])
+        .refused_with("deeper than its column's type");
 }

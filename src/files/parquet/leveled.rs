@@ -44,13 +44,17 @@ pub(super) fn decode(slice: &Slice, column: usize) -> Result<Box<dyn Column>> {
 
 fn decode_as<T: DataType>(slice: &Slice, column: usize) -> Result<Box<dyn Column>> {
     let descriptor = slice.group().column(column).column_descr_ptr();
-    let defined = descriptor.max_def_level();
+    let (defined, repeated) = (descriptor.max_def_level(), descriptor.max_rep_level());
     let mut reader = ColumnReaderImpl::<T>::new(descriptor, Box::new(Filled(slice.pages(column)?)));
     reader.skip_records(slice.rows.start)?;
     let mut all = Leveled::<T>::new();
     let Leveled { values, definitions, repetitions } = &mut all;
     let (_, _, levels) =
         reader.read_records(slice.rows.len(), Some(definitions), Some(repetitions), values)?;
+    let exceeds = |levels: &[i16], most| levels.iter().copied().max() > Some(most);
+    if exceeds(definitions, defined) || exceeds(repetitions, repeated) {
+        return Err(ParquetError::General("a value lies deeper than its column's type".into()));
+    }
     let (mut starts, mut value) = (Vec::with_capacity(slice.rows.len() + 1), 0);
     for level in 0..levels {
         if repetitions.get(level).is_none_or(|&repetition| repetition == 0) {
