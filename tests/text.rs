@@ -124,3 +124,10 @@ fn an_untyped_argument_is_read_as_its_use_asks() {
         assert_eq!(evaluate(expression, "any", value), Ok(Some(expected.into())), "{expression}");
     }
 }
+
+#[test]
+fn a_format_pays_for_each_reading_of_a_long_number() {
+    let number = format!("0.{}", "1".repeat(100_000));
+    let error = evaluate("format_string(repeat('%1$.1f', 500), s)", "any", (&number).into());
+    assert!(error.unwrap_err().contains("the limit work"));
+}

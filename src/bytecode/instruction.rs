@@ -198,7 +198,7 @@ impl Instruction {
 
     /// The work of running it once, besides that on its operands.
     pub(super) fn work(&self) -> usize {
-        if matches!(self, Instruction::Call { .. }) { 32 } else { 4 }
+        if matches!(self, Instruction::Call { .. }) { 24 } else { 3 }
     }
 
     /// The addresses that it can jump to.

@@ -149,7 +149,7 @@ impl Kernel {
     pub(crate) fn hint(self, hint: Hint) -> Kernel {
         let pace = match hint {
             Hint::Identity => Pace::Constant,
-            Hint::Compare(_) | Hint::Reads => Pace::Quick,
+            Hint::Compare(_) => Pace::Quick,
             _ => self.pace,
         };
         Kernel { hint, pace, ..self }

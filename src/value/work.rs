@@ -99,7 +99,9 @@ impl Scratch {
     pub(crate) fn work_on(&self, argument: Value<'_>, pace: Pace) -> usize {
         match (pace, argument) {
             (Pace::Constant, _) | (Pace::Picking, Value::Array(_) | Value::Struct(_)) => 0,
-            (Pace::Picking, Value::Map(entries)) => ELEMENT * entries.len(),
+            (Pace::Picking, Value::Map(entries)) => {
+                entries.iter().map(|&(key, _)| ELEMENT + self.work_on(key, Pace::Quick)).sum()
+            }
             _ => {
                 let bytes_for_a_unit = if pace == Pace::Linear { 1 } else { QUICK_BYTES };
                 let mut units = 0;

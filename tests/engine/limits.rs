@@ -160,10 +160,14 @@ fn products_of_sizes_run_out_of_work() {
         in_lambda("size(transform(array(x), y -> s)) = 0"),
         format!("exists(array(array(array(s))), a -> {})", in_lambda("hash(a, x) IS NULL")),
         any_of(300, |at| format!("instr(s, '{at}') > 1")),
-        any_of(300, |at| format!("s LIKE '%c%a%{}'", "%b".repeat(at))),
+        any_of(300, |at| {
+            format!("s LIKE '%c%{}%'", format!("{at:b}").replace('0', "a").replace('1', "b"))
+        }),
         any_of(300, |at| format!("instr(repeat('a', 100000), '{at}') > 1")),
         format!("s LIKE '%{}d%'", "a_".repeat(100)),
         "s RLIKE '[ab]*a[ab]{60}[de]'".to_owned(),
+        "left(s, 1000) RLIKE '(a?b?){2000}[de]'".to_owned(),
+        in_lambda("map(s, 1)[string(x)] = 1"),
         "regexp_count(s, '[ab]*[de]|a') = 0".to_owned(),
     ] {
         let result = run(with_little_work(), &condition, 1, &text);

@@ -12,7 +12,7 @@ use crate::value::time::{
     parse_date, parse_dated, parse_day_time, parse_interval, parse_timestamp, parse_timestamp_ntz,
     parse_year_month,
 };
-use crate::value::{Date, Fault, Interval, Printer, Timestamp, Type, Value, decimal, fault};
+use crate::value::{Date, Fault, Interval, Pace, Printer, Timestamp, Type, Value, decimal, fault};
 
 const INVALID: &str = "CAST_INVALID_INPUT";
 
@@ -26,7 +26,7 @@ impl Cast<'_> {
                 Value::Binary(bytes) if let Ok(text) = str::from_utf8(bytes) => Ok(text),
                 _ => printer.text(scratch, value, &from),
             });
-        kernel.failing_only_on_limits().hint(hint).call([expr], Type::String)
+        kernel.failing_only_on_limits().hint(hint).pace(Pace::Quick).call([expr], Type::String)
     }
 
     /// Spark's cast of a string.

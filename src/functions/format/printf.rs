@@ -13,7 +13,7 @@ use crate::functions::prepared::Prepared;
 use crate::functions::text::case::upper;
 use crate::ir::{Expr, Kernel};
 use crate::value::number::{Numeral, parse_untyped};
-use crate::value::{Fault, Scratch, Type, Value, fault};
+use crate::value::{Fault, Pace, Scratch, Type, Value, fault};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
     let mut arguments = call.args()?;
@@ -78,6 +78,8 @@ impl Specifier {
             ('s', Value::Text(text)) => text,
             ('s', _) | (_, Value::Null) => scratch.written(|out| write_stored(out, value, ty))?,
             _ => {
+                // A format can read one long text as a number many times.
+                scratch.spend(scratch.work_on(value, Pace::Linear))?;
                 scratch.reserve::<u8>(self.precision.unwrap_or(0))?;
                 return self.number(scratch, value, ty).ok_or_else(|| {
                     fault!(

@@ -97,12 +97,16 @@ pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Exte
         Prepared::Constant(Ok(Matcher::Likes(likes))) => {
             return Ok(Expr::or(likes.into_iter().map(|like| text.clone().test(Test::Like(like)))));
         }
-        Prepared::Constant(Ok(Matcher::Linear(regex))) => Test::Regex(regex),
+        Prepared::Constant(Ok(Matcher::Linear(regex))) if !regex.is_inflated() => {
+            Test::Regex(regex)
+        }
         matcher => {
+            let is_linear = matches!(matcher.constant(), Some(Matcher::Linear(_)));
             let kernel =
                 Kernel::fallible::<(&str, &str), bool>("rlike", move |scratch, (text, regex)| {
                     matcher.with_regex(scratch, regex, |matcher| matcher.is_match(text, scratch))
                 });
+            let kernel = if is_linear { kernel.failing_only_on_limits() } else { kernel };
             return Ok(kernel.call([text, regex], Type::Boolean));
         }
     };

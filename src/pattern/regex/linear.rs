@@ -97,6 +97,13 @@ impl Regex {
         self.effort.worst_rate
     }
 
+    /// Whether counted repetitions make it so much larger than its source that even a short text
+    /// can take long.
+    #[inline]
+    pub(crate) fn is_inflated(&self) -> bool {
+        self.worst_rate() > self.source.len() + 1024
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.simple.memory_usage()
     }

@@ -82,7 +82,7 @@ impl Matcher {
             Matcher::Texts(texts) => Ok(texts.iter().any(|known| known == text)),
             Matcher::Likes(likes) => Ok(likes.iter().any(|like| like.matches(text))),
             Matcher::Linear(regex) => {
-                if scratch.is_long(text.len()) {
+                if scratch.is_long(text.len()) || regex.is_inflated() {
                     scratch.spend(regex.work_on(text, scratch.work_left()))?;
                 }
                 Ok(regex.is_match(text))

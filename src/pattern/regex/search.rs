@@ -95,7 +95,8 @@ impl Searcher {
             scratch,
             text,
             slots: scratch.arena().alloc_slice_fill_copy(slots, None),
-            is_long: scratch.is_long(text.len()),
+            is_counted: scratch.is_long(text.len())
+                || matches!(&self.method, Method::Linear(regex) if regex.is_inflated()),
             granted_steps: Backtracking::grant(text),
             end: 0,
             state: State::AfterText,
@@ -120,7 +121,7 @@ pub(crate) struct Matches<'s, 'a> {
     text: &'a str,
     slots: &'a mut [Slot],
     /// Whether the work on this text counts.
-    is_long: bool,
+    is_counted: bool,
     granted_steps: usize,
     /// Where the last match ended.
     end: usize,
@@ -223,7 +224,7 @@ impl<'a> Matches<'_, 'a> {
     fn affords_linear(&self, regex: &Regex, bytes: usize) -> bool {
         let (scratch, worst) = (self.scratch, bytes.saturating_mul(regex.worst_rate()));
         let plenty = || scratch.work_left().saturating_sub(scratch.limits().work / 2);
-        !self.is_long || worst <= plenty() && scratch.spend(worst).is_ok()
+        !self.is_counted || worst <= plenty() && scratch.spend(worst).is_ok()
     }
 
     #[inline]
@@ -233,7 +234,7 @@ impl<'a> Matches<'_, 'a> {
         text: &str,
         from: usize,
     ) -> Result<Option<(usize, usize)>, Fault> {
-        if self.is_long {
+        if self.is_counted {
             self.scratch.spend(WORK_FOR_A_MATCH)?;
         }
         let found = match (&self.searcher.method, exact) {
