@@ -125,10 +125,9 @@ fn a_host_can_change_the_limits() {
     assert_stopped(run(with(|limits| limits.streams = 0), "true", 0, ""), "streams");
 }
 
-/// A budget that a debug build uses up at once.
-fn with_little_work() -> Builder {
+fn with_work(work: usize) -> Builder {
     let mut limits = Limits::default();
-    limits.work = 3_000_000;
+    limits.work = work;
     builder().limits(limits)
 }
 
@@ -146,7 +145,7 @@ fn coin_flips(count: usize) -> String {
 
 #[test]
 fn products_of_sizes_run_out_of_work() {
-    let in_lambda = |body: &str| format!("exists(sequence(1, 20000), x -> {body})");
+    let in_lambda = |body: &str| format!("exists(sequence(1, 2000), x -> {body})");
     let text = coin_flips(100_000) + "c";
     for condition in [
         in_lambda("instr(s, string(x)) > 0"),
@@ -159,18 +158,17 @@ fn products_of_sizes_run_out_of_work() {
         in_lambda(&any_of(100, |at| format!("x * {at} < 0"))),
         in_lambda("size(transform(array(x), y -> s)) = 0"),
         format!("exists(array(array(array(s))), a -> {})", in_lambda("hash(a, x) IS NULL")),
-        any_of(300, |at| format!("instr(s, '{at}') > 1")),
-        any_of(300, |at| {
+        any_of(40, |at| format!("instr(s, '{at}') > 1")),
+        any_of(40, |at| {
             format!("s LIKE '%c%{}%'", format!("{at:b}").replace('0', "a").replace('1', "b"))
         }),
-        any_of(300, |at| format!("instr(repeat('a', 100000), '{at}') > 1")),
+        any_of(40, |at| format!("instr(repeat('a', 100000), '{at}') > 1")),
         format!("s LIKE '%{}d%'", "a_".repeat(100)),
-        "s RLIKE '[ab]*a[ab]{60}[de]'".to_owned(),
-        "left(s, 1000) RLIKE '(a?b?){2000}[de]'".to_owned(),
-        in_lambda("map(s, 1)[string(x)] = 1"),
+        "left(s, 200) RLIKE '(a?b?){2000}[de]'".to_owned(),
+        format!("exists(array(map(s, 1)), m -> {})", in_lambda("m[string(x)] = 1")),
         "regexp_count(s, '[ab]*[de]|a') = 0".to_owned(),
     ] {
-        let result = run(with_little_work(), &condition, 1, &text);
+        let result = run(with_work(300_000), &condition, 1, &text);
         assert!(result.is_err(), "{condition:.80}");
         assert_stopped(result, "the limit work");
     }
@@ -184,17 +182,23 @@ fn cheap_work_on_large_values_is_not_charged_by_their_size() {
         "forall(sequence(1, 9000), x -> octet_length(if(x > 0, s, '')) > x)",
         &format!("s NOT RLIKE '{}'", words.join("|")),
     ] {
-        let result = run(with_little_work(), condition, 1, &coin_flips(100_000));
+        let result = run(with_work(3_000_000), condition, 1, &coin_flips(100_000));
         assert_eq!(result, Ok(true), "{condition:.80}");
     }
 }
 
 #[test]
+fn a_regex_that_no_small_automaton_matches_pays_for_its_worst_case() {
+    let result = run(with_work(3_000_000), "s RLIKE '[ab]*a[ab]{60}[de]'", 1, &coin_flips(100_000));
+    assert_stopped(result, "the limit work");
+}
+
+#[test]
 fn each_row_of_a_batch_has_its_own_budget() {
-    let router = with_little_work()
+    let router = with_work(300_000)
         .stream("slow", "exists(sequence(1, n), x -> instr(s, string(x)) > 0)")
         .stream("quick", "n > 0");
-    let (text, counts) = ("a".repeat(100_000), [200, 200, 5000, 200]);
+    let (text, counts) = ("a".repeat(100_000), [20, 20, 500, 20]);
     let columns: [(_, ArrayRef); 2] = [
         ("n", Arc::new(Int32Array::from(counts.to_vec()))),
         ("s", Arc::new(StringArray::from(vec![text.as_str(); 4]))),
