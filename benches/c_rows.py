@@ -2,19 +2,19 @@
 
 Each program takes a schema, a row's width and the conditions as arguments, and cells on standard
 input: a letter for the kind, the value, and a NUL. It prints its least time for a row in
-nanoseconds, and the sum of the rows' masks.
+nanoseconds, and the sum of the rows' masks. `benches/build` makes the programs.
 """
 
 import argparse
 import datetime
 import json
-import os
 import subprocess
 from pathlib import Path
 
 import pyarrow.parquet
 
-ROOT = Path(__file__).resolve().parents[1]
+BUILT = Path(__file__).resolve().parents[1] / "target" / "benches"
+PROGRAMS = {"Rust": BUILT / "rows", "C": BUILT / "rows_from_c"}
 ROWS = 4096
 TURNS = 5
 
@@ -30,25 +30,12 @@ def cells(rows: list[dict[str, object]]) -> bytes:
 
 
 def run(
-    program: str, columns: dict[str, str], conditions: list[str], rows: bytes
+    program: Path, columns: dict[str, str], conditions: list[str], rows: bytes
 ) -> tuple[float, int]:
     schema = ", ".join(map(" ".join, columns.items()))
     command = [program, schema, str(len(columns)), *conditions]
     nanos, total = subprocess.check_output(command, input=rows).split()
     return float(nanos), int(total)
-
-
-def build() -> dict[str, str]:
-    """The path of each program."""
-    cargo = "cargo build --release -p rowshunt-c --lib --bench rows --message-format json"
-    messages = subprocess.check_output(cargo.split(), cwd=ROOT, text=True).splitlines()
-    files = [name for line in messages for name in json.loads(line).get("filenames", [])]
-    rust = next(name for name in files if Path(name).name.startswith("rows-"))
-    library = next(name for name in files if name.endswith("librowshunt_c.a"))
-    program = str(Path(library).with_name("rows_from_c"))
-    compile = [os.environ.get("CC", "cc"), "-O2", "-Iinclude", "benches/rows.c", library, "-lm"]
-    subprocess.check_call([*compile, "-o", program], cwd=ROOT / "bindings/c")
-    return {"Rust": rust, "C": program}
 
 
 def main() -> None:
@@ -61,10 +48,9 @@ def main() -> None:
     conditions = [stream["condition"] for stream in workload["streams"]]
     rows = cells(pyarrow.parquet.read_table(folder / "orders.parquet").slice(0, ROWS).to_pylist())
 
-    programs = build()
-    least, sums = dict.fromkeys(programs, float("inf")), set()
+    least, sums = dict.fromkeys(PROGRAMS, float("inf")), set()
     for _ in range(TURNS):
-        for name, program in programs.items():
+        for name, program in PROGRAMS.items():
             nanos, total = run(program, columns, conditions, rows)
             least[name] = min(least[name], nanos)
             sums.add(total)

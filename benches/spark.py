@@ -18,6 +18,8 @@ from pyspark.sql import DataFrame, SparkSession
 
 import rowshunt
 
+MANY_RULES = 1000
+
 Query = Callable[[DataFrame], DataFrame]
 
 
@@ -64,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the benchmark data")
     parser.add_argument("--rules", type=int, nargs="*", default=[30, 100, 300, 1000])
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=2)
     arguments = parser.parse_args()
     workloads = {
         workload["name"]: [(each["stream"], each["condition"]) for each in workload["streams"]]
@@ -83,11 +85,16 @@ def main() -> None:
     spark.sparkContext.setLogLevel("ERROR")
     orders = spark.read.parquet(str(arguments.folder / "orders.parquet"))
     df, tiny = orders.repartition(2).cache(), orders.limit(2).repartition(2).cache()
-    print(f"Spark {spark.version}, {df.count():,} rows and {tiny.count()}")
+    part = orders.limit(200_000).repartition(2).cache()
+    print(
+        f"Spark {spark.version}; tables of {df.count():,}, {part.count():,} and {tiny.count()} rows"
+    )
 
     compare("seed8", dict(workloads["seed8"]), df, tiny, arguments.runs)
     for count in arguments.rules:
-        compare(f"{count} rules", dict(workloads["rules1k"][:count]), df, tiny, arguments.runs)
+        # Spark takes minutes for so many rules on all the rows.
+        rows, runs = (part, 1) if count >= MANY_RULES else (df, arguments.runs)
+        compare(f"{count} rules", dict(workloads["rules1k"][:count]), rows, tiny, runs)
 
 
 if __name__ == "__main__":

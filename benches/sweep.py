@@ -26,7 +26,7 @@ import rowshunt
 
 HOP = """<condition><leftvalue>country</leftvalue><function>STARTS WITH</function>
 <value><type>String</type><text>United</text></value></condition>"""
-COMMAND = c_rows.ROOT / "target" / "release" / "rowshunt"
+COMMAND = c_rows.BUILT / "rowshunt"
 
 
 def wall_seconds(work: Callable[[], object], runs: int) -> float:
@@ -55,7 +55,7 @@ class Input:
     def nanos(self, seconds: float) -> float:
         return seconds * 1e9 / self.table.num_rows
 
-    def by_row(self, program: str, condition: str, count: int) -> float:
+    def by_row(self, program: Path, condition: str, count: int) -> float:
         nanos, matches = c_rows.run(program, self.columns, [condition], self.cells)
         if matches * self.copies != count:
             raise SystemExit(f"{program} gives another count for {condition}")
@@ -89,8 +89,8 @@ class Input:
         return self.nanos(wall_seconds(lambda: query(sql), self.runs))
 
 
-def sweep(given: Input, features: list[Condition], programs: dict[str, str]) -> None:
-    heads = [*programs, "Python dict", "Batch", "Peer", "Command", "DuckDB"]
+def sweep(given: Input, features: list[Condition]) -> None:
+    heads = [*c_rows.PROGRAMS, "Python dict", "Batch", "Peer", "Command", "DuckDB"]
     print(f"\n{given.table.num_rows:,} rows, in nanoseconds a row\n")
     print(f"| Feature | {' | '.join(heads)} |\n|---|{'--:|' * len(heads)}")
     for feature in features:
@@ -98,7 +98,7 @@ def sweep(given: Input, features: list[Condition], programs: dict[str, str]) -> 
         router = rowshunt.Router({"a": condition})
         count = pc.sum(router.masks(given.table)["a"]).as_py()
         figures = [
-            *(given.by_row(program, condition, count) for program in programs.values()),
+            *(given.by_row(program, condition, count) for program in c_rows.PROGRAMS.values()),
             given.by_dict(router),
             given.nanos(least_seconds(router.masks, given.table, runs=given.runs)),
             given.by_peers(feature, count),
@@ -112,12 +112,12 @@ def sweep(given: Input, features: list[Condition], programs: dict[str, str]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the benchmark data")
-    folder, programs = parser.parse_args().folder, c_rows.build()
+    folder = parser.parse_args().folder
     features = [each for each in conditions() if each.feature]
     features.append(Condition("orders", "Hop", [HOP, "country LIKE 'United%'"]))
     for rows, copies in [(100, 1), (1_000_000, 10)]:
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            sweep(Input(folder, rows, copies, Path(scratch)), features, programs)
+            sweep(Input(folder, rows, copies, Path(scratch)), features)
 
 
 if __name__ == "__main__":

@@ -86,6 +86,8 @@ pub(super) struct Tally {
     len: usize,
     failures: Vec<(usize, Failure)>,
     block: Range<usize>,
+    /// For each stream, whether any of this block's rows have been added.
+    written: Vec<bool>,
     matched: Rows,
     failed: Rows,
 }
@@ -98,6 +100,7 @@ impl Tally {
             len,
             failures: Vec::new(),
             block: 0..0,
+            written: vec![false; streams],
             matched: Rows::NONE,
             failed: Rows::NONE,
         }
@@ -117,6 +120,7 @@ impl Tally {
     pub(super) fn start_block(&mut self, block: Range<usize>) {
         self.block = block;
         (self.matched, self.failed) = (Rows::NONE, Rows::NONE);
+        self.written.fill(false);
     }
 
     /// Forgets what is known of the current block.
@@ -171,9 +175,14 @@ impl Tally {
 
 impl Matches for Tally {
     fn add_rows(&mut self, stream: usize, rows: &Rows) {
+        // Reading a fresh page before writing it would fault twice.
+        let is_blank = !std::mem::replace(&mut self.written[stream], true);
         dispatch!(Level::new(), _ => {
-            for (word, rows) in self.words(stream).iter_mut().zip(&rows.0) {
-                *word |= rows.to_le();
+            let words = self.words(stream).iter_mut().zip(&rows.0);
+            if is_blank {
+                words.for_each(|(word, rows)| *word = rows.to_le());
+            } else {
+                words.for_each(|(word, rows)| *word |= rows.to_le());
             }
             self.matched |= *rows;
         });
@@ -182,6 +191,7 @@ impl Matches for Tally {
     #[inline]
     fn add_row(&mut self, stream: usize, row: usize) {
         self.words(stream)[row / 64] |= (1u64 << (row % 64)).to_le();
+        self.written[stream] = true;
         self.matched.insert(row);
     }
 }

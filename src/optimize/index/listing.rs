@@ -28,12 +28,22 @@ impl Listing {
         let block_cost = constraints.map(|each| each.classes.len()).chain(keys.iter().map(of_key));
         let row_cost = (2 + clauses.len() / 16).min(64);
         let least_rows = block_cost.sum::<usize>().div_ceil(row_cost);
+        if least_rows > BLOCK_ROWS {
+            return None;
+        }
+        // Neighbours then have like shapes, and read neighbouring sets.
+        let mut in_order: Vec<_> = clauses.iter().collect();
+        in_order.sort_by_cached_key(|(_, clause)| {
+            let largest = clause.constraints.iter().max_by_key(|it| keys[it.key as usize].count());
+            largest.map(|it| {
+                (clause.constraints.len(), it.key, it.classes.len(), it.classes.first().copied())
+            })
+        });
         let listed = |(stream, clause): &(u32, Clause)| Listed {
             stream: *stream as usize,
             exact: clause.exact,
             constraints: clause.constraints.iter().map(|each| Constraint::clone(each)).collect(),
         };
-        (least_rows <= BLOCK_ROWS)
-            .then(|| Listing { clauses: clauses.iter().map(listed).collect(), least_rows })
+        Some(Listing { clauses: in_order.into_iter().map(listed).collect(), least_rows })
     }
 }

@@ -67,7 +67,7 @@ impl<'a> ClassRows<'a> {
                 (self.ranks[low as usize] as usize, self.ranks[high as usize + 1] as usize);
             if !self.is_cumulative {
                 self.sets[before + 1..=last].iter().for_each(|&set| rows |= set);
-            } else if before < last {
+            } else {
                 rows |= self.sets[last] - self.sets[before];
             }
         }

@@ -123,15 +123,14 @@ fn intersect<'a>(
                 KeyColumn::Values(texts) => ClassRows::of_texts(classifier, texts, rows, scratch),
             });
         }
-        'clauses: for clause in &listing.clauses {
+        for clause in &listing.clauses {
             let mut left = *rows;
             for constraint in &clause.constraints {
                 left = left & sorted[constraint.key as usize].satisfying(constraint);
-                if left.is_empty() {
-                    continue 'clauses;
-                }
             }
-            visit(clause.stream, clause.exact, &left);
+            if !left.is_empty() {
+                visit(clause.stream, clause.exact, &left);
+            }
         }
     });
 }
