@@ -167,6 +167,9 @@ impl Needle {
         if let Some(finder) = &self.long {
             return finder.find(text);
         }
+        if let ([byte], false) = (self.text.as_bytes(), self.blind) {
+            return memchr::memchr(*byte, text);
+        }
         let last_start = text.len().checked_sub(self.len())?;
         match last_start.checked_sub(15).filter(|_| self.len() > 0) {
             Some(last_chunk) => {

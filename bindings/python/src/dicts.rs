@@ -65,12 +65,17 @@ impl Dicts {
         let fresh = || Workspace::new(&self.router);
         self.spare.with(fresh, |Workspace { vm, arena, keys }| {
             arena.reset();
-            let mut objects: SmallVec<[_; INLINE]> = self.router.fields().map(|_| None).collect();
+            // Collecting them instead would copy all their inline room.
+            let (mut objects, mut values) =
+                (SmallVec::<[_; INLINE]>::new(), SmallVec::<[_; INLINE]>::new());
+            for _ in self.router.fields() {
+                objects.push(None);
+                values.push(Cell::new(None));
+            }
             keys.find(dict, &mut objects).map_err(|slot| {
                 let cause = PyValueError::new_err("two keys differ from it only in letter case");
                 self.unreadable(py, slot, cause)
             })?;
-            let values: SmallVec<[_; INLINE]> = objects.iter().map(|_| Cell::new(None)).collect();
             let row = DictRow {
                 dicts: self,
                 py,

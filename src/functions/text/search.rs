@@ -70,10 +70,9 @@ impl Finder {
     #[inline]
     fn find(&self, text: &str, part: &str, from: usize) -> Option<usize> {
         let rest = text.as_bytes().get(from..)?;
-        let found = match (&self.0, part.as_bytes()) {
-            (_, &[byte]) => memchr::memchr(byte, rest),
-            (Some(needle), _) => needle.find(rest),
-            (None, part) => memmem::find(rest, part),
+        let found = match &self.0 {
+            Some(needle) => needle.find(rest),
+            None => memmem::find(rest, part.as_bytes()),
         };
         found.map(|at| from + at)
     }

@@ -8,29 +8,30 @@ use super::{
 use crate::value::{DayTimeUnit, YearMonthUnit};
 
 /// Writes `number` with zeros before it, up to `width` digits.
-#[inline]
+#[inline(always)]
 pub(super) fn write_padded(out: &mut impl Write, number: u64, width: usize) -> fmt::Result {
     match width {
-        2 if number < 100 => out.write_str(two_digits(number)),
+        2 if number < 100 => write_two_digits(out, number),
         4 if number < 10_000 => {
-            out.write_str(two_digits(number / 100))?;
-            out.write_str(two_digits(number % 100))
+            write_two_digits(out, number / 100)?;
+            write_two_digits(out, number % 100)
         }
-        _ => {
-            let mut buffer = itoa::Buffer::new();
-            let digits = buffer.format(number);
-            (digits.len()..width).try_for_each(|_| out.write_char('0'))?;
-            out.write_str(digits)
-        }
+        _ => write_any_width(out, number, width),
     }
 }
 
-#[inline]
-fn two_digits(number: u64) -> &'static str {
-    const PAIRS: &str = "0001020304050607080910111213141516171819202122232425262728293031323334\
-        3536373839404142434445464748495051525354555657585960616263646566676869\
-        707172737475767778798081828384858687888990919293949596979899";
-    &PAIRS[2 * number as usize..][..2]
+fn write_any_width(out: &mut impl Write, number: u64, width: usize) -> fmt::Result {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(number);
+    (digits.len()..width).try_for_each(|_| out.write_char('0'))?;
+    out.write_str(digits)
+}
+
+#[inline(always)]
+fn write_two_digits(out: &mut impl Write, number: u64) -> fmt::Result {
+    let digit = |digit: u64| char::from(b'0' | (digit as u8 & 15));
+    out.write_char(digit(number / 10))?;
+    out.write_char(digit(number % 10))
 }
 
 /// Writes a point and the digits of `micros` less trailing zeros, or nothing for 0.
@@ -59,7 +60,7 @@ impl Date {
         write_padded(out, year.unsigned_abs().into(), 4)?;
         [month, day].into_iter().try_for_each(|part| {
             out.write_char('-')?;
-            out.write_str(two_digits(part.into()))
+            write_two_digits(out, part.into())
         })
     }
 }
@@ -71,7 +72,7 @@ impl WallClock {
         let (hour, minute, second) = self.hms();
         for (separator, part) in [(' ', hour), (':', minute), (':', second)] {
             out.write_char(separator)?;
-            out.write_str(two_digits(part.into()))?;
+            write_two_digits(out, part.into())?;
         }
         write_fraction(out, self.micro().into())
     }

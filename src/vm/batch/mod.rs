@@ -12,6 +12,7 @@ mod scan;
 mod select;
 mod shortlist;
 mod text;
+mod text_tests;
 #[cfg(feature = "files")]
 mod untyped;
 mod whole_call;

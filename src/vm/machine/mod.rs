@@ -1,16 +1,16 @@
 //! The row loop.
 
+mod fused;
+mod lambdas;
+
 use std::hint::cold_path;
 
 use bumpalo::collections::Vec as BumpVec;
 
 use super::{FieldRef, Row};
-use crate::bytecode::{
-    ACCEPT, Address, Application, Exits, Instruction, KeySource, Program, widen_bound,
-};
-use crate::ir::{Domain, Lambdas, Truth, recurse};
-use crate::pattern::text_set::{SKETCH_BYTES, sketch};
-use crate::value::{Fault, Scratch, Type, Value, fault, float_ordinal};
+use crate::bytecode::{ACCEPT, Address, Instruction, KeySource, Program};
+use crate::ir::{Truth, recurse};
+use crate::value::{Fault, Scratch, Type, Value, fault};
 
 const SMALL_STACK: usize = 8;
 
@@ -135,94 +135,6 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         self.row.value(field, self.scratch)
     }
 
-    /// A field's value, converted if it is not of the field's type.
-    #[inline(always)]
-    fn field(&mut self, field: u32, address: Address) -> Run<'a, Value<'a>> {
-        let value = self.read(field);
-        if value.fits(self.program.fields[field as usize].arriving_ty()) {
-            return Ok(value);
-        }
-        self.convert(field as usize, value, address)
-    }
-
-    #[inline(always)]
-    fn ordinal(&mut self, field: u16, address: Address) -> Run<'a, Option<i128>> {
-        let value = self.read(field);
-        if value.fits(self.program.fields[usize::from(field)].arriving_ty()) {
-            return Ok(Domain::Typed.ordinal(value));
-        }
-        self.convert(field.into(), value, address).map(|value| Domain::Typed.ordinal(value))
-    }
-
-    /// Runs a fused instruction, unless it is another kind or meets a value of an unexpected type,
-    /// or one so long that the work on it counts.
-    #[inline(always)]
-    fn step_fused(&self, instruction: &Instruction) -> Option<Address> {
-        let within = |ordinal: i64, low: i64, high: i64, exits: &Exits| {
-            Some(exits.on_bool(ordinal.wrapping_sub(low) as u64 <= high.wrapping_sub(low) as u64))
-        };
-        let if_null =
-            |value: Value<'_>, exits: &Exits| value.is_null().then(|| exits.on(Truth::Null));
-        match *instruction {
-            Instruction::FieldIsNull { field, ref exits } => {
-                Some(exits.on_bool(self.read(field).is_null()))
-            }
-            Instruction::IntIn { field, ref exits, low, high } => match self.read(field) {
-                Value::Int(number) => within(number, low, high, exits),
-                other => if_null(other, exits),
-            },
-            Instruction::FloatIn { field, ref exits, low, high } => match self.read(field) {
-                Value::Float(number) => within(float_ordinal(number), low, high, exits),
-                other => if_null(other, exits),
-            },
-            Instruction::DecimalIn { scale, field, ref exits, low, high } => match self.read(field)
-            {
-                Value::Decimal(number) if number.scale() == scale => {
-                    within(i64::try_from(number.units()).ok()?, low, high, exits)
-                }
-                other => if_null(other, exits),
-            },
-            Instruction::DateIn { field, ref exits, low, high } => match self.read(field) {
-                Value::Date(date) => within(date.0.into(), low, high, exits),
-                other => if_null(other, exits),
-            },
-            Instruction::TimestampIn { field, ref exits, low, high } => match self.read(field) {
-                Value::Timestamp(time) => within(time.0, low, high, exits),
-                other => if_null(other, exits),
-            },
-            Instruction::TextTest { field, test, ref exits } => match self.read(field) {
-                Value::Text(text) if !self.scratch.is_long(text.len()) => {
-                    Some(exits.on_bool(test_text(self.program, test, text, self.scratch)))
-                }
-                other => if_null(other, exits),
-            },
-            Instruction::Shortcut { kind, field, test, ref exits } => {
-                let value = self.read(field);
-                (kind.holds(value) && !self.scratch.is_large(&value))
-                    .then(|| exits.on(test_value(self.program, test, &value, self.scratch)))
-            }
-            Instruction::TextIn { field, test, ref exits, sketches: [a, b, c] } => {
-                match self.read(field) {
-                    Value::Text(text) => {
-                        let own = sketch(text.as_bytes());
-                        let alike = (own == a) | (own == b) | (own == c);
-                        if alike & (text.len() > SKETCH_BYTES) {
-                            return Some(exits.on_bool(test_text(
-                                self.program,
-                                test,
-                                text,
-                                self.scratch,
-                            )));
-                        }
-                        Some(exits.on_bool(alike))
-                    }
-                    other => if_null(other, exits),
-                }
-            }
-            _ => None,
-        }
-    }
-
     /// Runs a routine from `address` on, and gives the end that it comes to. A value is left at the
     /// bottom of `stack`.
     fn run(&mut self, mut address: Address, stack: &mut [Value<'a>]) -> Run<'a, Address> {
@@ -240,8 +152,11 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                     }
                 }
                 Instruction::Variable(at) => {
-                    stack[top] =
-                        self.frame().variables.get(at as usize).copied().unwrap_or_default();
+                    self.frame()
+                        .variables
+                        .get(at as usize)
+                        .unwrap_or(&Value::Null)
+                        .put(&mut stack[top]);
                 }
                 Instruction::Shared(slot) => self.shared(slot, &mut stack[top..])?,
                 Instruction::Call { kernel, arguments } => {
@@ -311,44 +226,6 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         Ok(test.apply(value, scratch))
     }
 
-    /// Runs any fused instruction, whatever its fields hold.
-    #[inline(never)]
-    fn step_on_fields(&mut self, instruction: &Instruction, address: Address) -> Run<'a, Address> {
-        self.step_fused(instruction).map_or_else(|| self.step_unfused(instruction, address), Ok)
-    }
-
-    /// Runs what [`Machine::step_fused`] does not. An instruction that needs the stack is run with
-    /// the rest of its routine.
-    #[inline(never)]
-    fn step_unfused(&mut self, instruction: &Instruction, address: Address) -> Run<'a, Address> {
-        Ok(match *instruction {
-            Instruction::FieldTest { field, test, ref exits }
-            | Instruction::TextTest { field, test, ref exits }
-            | Instruction::TextIn { field, test, ref exits, .. } => {
-                let value = self.field(field.into(), address)?;
-                exits.on(self.test(test, &value, address)?)
-            }
-            Instruction::IntIn { field, exits, low, high }
-            | Instruction::FloatIn { field, exits, low, high }
-            | Instruction::DecimalIn { field, exits, low, high, .. }
-            | Instruction::DateIn { field, exits, low, high }
-            | Instruction::TimestampIn { field, exits, low, high } => {
-                let ordinal = self.ordinal(field, address)?;
-                let range = widen_bound(low)..=widen_bound(high);
-                exits.on(ordinal.map(|at| range.contains(&at)).into())
-            }
-            Instruction::CompareFields { comparison, left, right, ref exits } => {
-                let (left, right) = (self.ordinal(left, address)?, self.ordinal(right, address)?);
-                exits.on(left
-                    .zip(right)
-                    .map(|(left, right)| comparison.accepts(left.cmp(&right)))
-                    .into())
-            }
-            Instruction::Shortcut { .. } => address + 1,
-            _ => self.with_stack(|machine, stack| machine.run(address, stack))?,
-        })
-    }
-
     #[inline(always)]
     fn frame(&mut self) -> &mut Frame<'a> {
         let scratch = self.scratch;
@@ -381,36 +258,6 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         Ok(())
     }
 
-    /// Calls a function that takes lambdas.
-    #[cfg(feature = "arrow")]
-    pub(crate) fn apply(
-        &mut self,
-        application: &'a Application,
-        arguments: &[Value<'a>],
-        address: Address,
-    ) -> Run<'a, Value<'a>> {
-        self.with_stack(|machine, stack| machine.apply_on(application, arguments, address, stack))
-    }
-
-    #[inline(never)]
-    fn apply_on(
-        &mut self,
-        application: &'a Application,
-        arguments: &[Value<'a>],
-        address: Address,
-        stack: &mut [Value<'a>],
-    ) -> Run<'a, Value<'a>> {
-        let scratch = self.scratch;
-        let mut caller = Caller { machine: self, stack, application, stopped: None };
-        scratch
-            .counting_all(|| (application.function.body)(scratch, arguments, &mut caller))
-            .and_then(|value| scratch.reserve::<u8>(0).map(|()| value))
-            .map_err(|fault| match caller.stopped {
-                Some(inner) if inner.fault == fault => inner,
-                _ => stop(fault, address, scratch.slice(arguments)),
-            })
-    }
-
     #[cold]
     fn convert(&mut self, field: usize, value: Value<'a>, address: Address) -> Run<'a, Value<'a>> {
         let scratch = self.scratch;
@@ -438,45 +285,7 @@ impl<'a> Frame<'a> {
     }
 }
 
-// These two are out of line, to keep the loop of fused instructions small.
-#[inline(never)]
-fn test_text(program: &Program, test: u32, text: &str, scratch: &Scratch) -> bool {
-    program.tests[test as usize].holds_for_text(text, scratch)
-}
-
-#[inline(never)]
-fn test_value(program: &Program, test: u32, value: &Value<'_>, scratch: &Scratch) -> Truth {
-    program.tests[test as usize].apply(value, scratch)
-}
-
 fn stop<'a>(fault: Fault, address: Address, values: &'a [Value<'a>]) -> Box<Stop<'a>> {
     cold_path();
     Box::new(Stop { fault, address, values })
-}
-
-/// Lets a higher-order function run its lambdas.
-struct Caller<'m, 'a, R: ?Sized> {
-    machine: &'m mut Machine<'a, R>,
-    stack: &'m mut [Value<'a>],
-    application: &'a Application,
-    /// The last failure inside a lambda, which names a narrower place than the whole call.
-    stopped: Option<Box<Stop<'a>>>,
-}
-
-impl<'a, R: Row + ?Sized> Lambdas<'a> for Caller<'_, 'a, R> {
-    fn call(&mut self, lambda: usize, arguments: &[Value<'a>]) -> Result<Value<'a>, Fault> {
-        self.machine.scratch.count_lambda_call(self.application.work)?;
-        let (parameters, start) = &self.application.lambdas[lambda];
-        let frame = self.machine.frame();
-        if frame.variables.len() < parameters.end as usize {
-            frame.variables.resize(parameters.end as usize, Value::Null);
-        }
-        let variables =
-            frame.variables[parameters.start as usize..parameters.end as usize].iter_mut();
-        variables.zip(arguments).for_each(|(variable, argument)| *variable = *argument);
-        frame.binding += 1;
-        let result = recurse(|| self.machine.run(*start, self.stack)).map(|_| self.stack[0]);
-        self.machine.frame().binding += 1;
-        result.map_err(|stopped| self.stopped.insert(stopped).fault.clone())
-    }
 }
