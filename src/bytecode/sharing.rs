@@ -41,7 +41,7 @@ fn is_repeated(expr: &Expr) -> bool {
             !test.is_costly() && (!matches!(subject.node(), Node::Field(_)) || is_repeated(subject))
         }
         Node::Call(kernel, arguments) => match kernel.meaning() {
-            Hint::Identity => true,
+            Hint::Identity | Hint::Member(_) => true,
             Hint::Compare(_) => arguments.iter().all(|side| matches!(side.node(), Node::Field(_))),
             _ => false,
         },

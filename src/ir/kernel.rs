@@ -42,6 +42,10 @@ pub(crate) enum Hint {
     Substring,
     Right,
     Position,
+    /// Picks the struct's member at this position.
+    Member(usize),
+    /// The number of an array's elements or a map's entries.
+    Size,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,7 +152,7 @@ impl Kernel {
 
     pub(crate) fn hint(self, hint: Hint) -> Kernel {
         let pace = match hint {
-            Hint::Identity => Pace::Constant,
+            Hint::Identity | Hint::Member(_) | Hint::Size => Pace::Constant,
             Hint::Compare(_) => Pace::Quick,
             _ => self.pace,
         };
@@ -158,6 +162,11 @@ impl Kernel {
     /// Says that it does less than look at every byte of its arguments.
     pub(crate) fn pace(self, pace: Pace) -> Kernel {
         Kernel { pace, ..self }
+    }
+
+    #[cfg(feature = "arrow")]
+    pub(crate) fn ignores_sizes(&self) -> bool {
+        self.pace == Pace::Constant
     }
 
     /// The work that one of its arguments makes.

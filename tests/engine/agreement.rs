@@ -26,7 +26,7 @@ fn on_a_few_rules() {
 
 #[test]
 fn on_several_blocks_of_rows() {
-    check(3, 6, 4500, false);
+    check(3, 10, 4500, false);
 }
 
 #[test]

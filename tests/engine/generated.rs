@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use arrow_array::types::Int32Type;
 use arrow_array::*;
+use arrow_buffer::OffsetBuffer;
+use arrow_schema::{DataType, Field};
 use rowshunt::{Builder, Router, Schema};
 
 pub struct Choices<'c> {
@@ -108,6 +110,14 @@ impl Choices<'_> {
                 "if(b, x, m)",
                 "length(tag)",
                 "m * 2",
+                "o.n",
+                "o.inner.x",
+                "size(items)",
+                "get(items, 1)",
+                "size(pairs)",
+                "pairs['a']",
+                "many",
+                "many",
                 "m - 1.25",
                 "0.5 + m",
                 "2 - m",
@@ -154,6 +164,11 @@ impl Choices<'_> {
             "initcap(s)",
             "upper(tag)",
             "s || tag",
+            "o.t",
+            "lower(o.inner.tag)",
+            "get(words, 0)",
+            "label",
+            "label",
             "upper(view)",
             "left(s, 2)",
             "substring(upper(view), 1, 1)",
@@ -194,7 +209,17 @@ impl Choices<'_> {
             _ if risky => {
                 self.pick(&["exists(array(i, l), v -> 6 / v > coded)", "b", "NULL = i"]).to_owned()
             }
-            _ => self.pick(&["b", "b = false", "true", "b <=> NULL"]).to_owned(),
+            _ => self
+                .pick(&[
+                    "b",
+                    "b = false",
+                    "true",
+                    "b <=> NULL",
+                    "array_contains(words, 'a')",
+                    "o.inner IS NULL",
+                    "if(b, o, NULL).n > 1",
+                ])
+                .to_owned(),
         }
     }
 
@@ -233,7 +258,19 @@ impl Choices<'_> {
         let keys = Int32Array::from(self.column(all, |this| this.below(INTS.len()) as i32));
         let cents =
             Decimal128Array::from(self.column(all, |this| i128::from(this.int() % 1000) * 50));
-        let columns: [(&str, ArrayRef); 11] = [
+        // These have too many values for a block, but fewer than a long batch has rows.
+        let (some, index) = (all / 3, |this: &mut Self| this.below(all / 3) as i32);
+        let many = Arc::new(Int32Array::from(self.column(some, Self::int)));
+        let labels = Arc::new(StringArray::from(self.column(some, |this| this.pick(TEXTS))));
+        let columns: [(&str, ArrayRef); 13] = [
+            (
+                "many",
+                Arc::new(DictionaryArray::new(Int32Array::from(self.column(all, index)), many)),
+            ),
+            (
+                "label",
+                Arc::new(DictionaryArray::new(Int32Array::from(self.column(all, index)), labels)),
+            ),
             ("i", Arc::new(Int32Array::from(self.column(all, Self::int)))),
             ("l", Arc::new(Int64Array::from(self.column(all, |this| this.int().into())))),
             ("x", Arc::new(Float64Array::from(self.column(all, |this| this.pick(DOUBLES))))),
@@ -249,7 +286,46 @@ impl Choices<'_> {
             ),
             ("cell", Arc::new(StringArray::from(self.column(all, |this| this.pick(CELLS))))),
         ];
-        RecordBatch::try_from_iter(columns).unwrap().slice(3, rows)
+        let flat = RecordBatch::try_from_iter(columns.clone()).unwrap();
+        RecordBatch::try_from_iter(columns.into_iter().chain(self.nested(&flat)))
+            .unwrap()
+            .slice(3, rows)
+    }
+
+    /// Structs, lists and a map of the columns of `flat`, with values under their NULLs.
+    fn nested(&mut self, flat: &RecordBatch) -> [(&'static str, ArrayRef); 4] {
+        let rows = flat.num_rows();
+        let mut nulls = || Some(self.column(rows, |_| ()).iter().map(Option::is_some).collect());
+        let [of_inner, of_outer, of_items, of_words, of_pairs] = [(); 5].map(|()| nulls());
+        let field = |name, of: &ArrayRef| Arc::new(Field::new(name, of.data_type().clone(), true));
+        let structure = |members: &[(&'static str, &ArrayRef)], nulls| -> ArrayRef {
+            let fields = members.iter().map(|(name, of)| field(*name, of)).collect();
+            Arc::new(StructArray::new(
+                fields,
+                members.iter().map(|it| it.1.clone()).collect(),
+                nulls,
+            ))
+        };
+        let inner = structure(&[("x", &flat["x"]), ("tag", &flat["tag"])], of_inner);
+        let outer = structure(&[("n", &flat["i"]), ("t", &flat["s"]), ("inner", &inner)], of_outer);
+
+        let offsets = OffsetBuffer::from_lengths((0..rows).map(|row| [0, 2, 0, 1][row % 4]));
+        let list = |of: &ArrayRef, nulls| {
+            Arc::new(ListArray::new(field("item", of), offsets.clone(), of.clone(), nulls))
+        };
+        let keys: ArrayRef =
+            Arc::new(StringArray::from_iter_values((0..rows).map(|at| ["a", "b"][at % 2])));
+        let key = Arc::new(Field::new("key", DataType::Utf8, false));
+        let entries =
+            StructArray::from(vec![(key, keys), (field("value", &flat["l"]), flat["l"].clone())]);
+        let entry = Arc::new(Field::new("entries", entries.data_type().clone(), false));
+        let pairs = MapArray::new(entry, offsets.clone(), entries, of_pairs, false);
+        [
+            ("o", outer),
+            ("items", list(&flat["i"], of_items)),
+            ("words", list(&flat["view"], of_words)),
+            ("pairs", Arc::new(pairs)),
+        ]
     }
 }
 
@@ -310,7 +386,8 @@ pub fn check_agreement(choices: &mut Choices<'_>, rules: usize, rows: usize) -> 
     let (first_match, legacy) = (choices.below(4) == 0, choices.below(4) == 0);
     let (rules, batch) = (choices.rules(rules), choices.batch(rows));
     let schema = "i int, l bigint, x double, m decimal(10,2), d date, b boolean, s string, view string, \
-        tag string, coded int, cell any";
+        tag string, coded int, cell any, many int, label string, items array<int>, words array<string>, \
+        pairs map<string, bigint>, o struct<n: int, t: string, inner: struct<x: double, tag: string>>";
     let builder = Router::builder(&Schema::parse(schema).unwrap()).legacy(legacy);
     let expected = expected(&builder, &rules, &batch, first_match);
 

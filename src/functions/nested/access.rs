@@ -3,7 +3,7 @@
 use super::is_equal;
 use super::joining::as_untyped_array;
 use crate::bind::{Binder, Bound};
-use crate::ir::{Array, Expr, Kernel, Map};
+use crate::ir::{Array, Expr, Hint, Kernel, Map};
 use crate::syntax::Diagnostic;
 use crate::value::{Decimal, Fault, Pace, Scratch, Type, Value, fault, is_same_name};
 
@@ -17,7 +17,7 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
         (Type::Struct(members), Some(name)) => {
             let at = position(members, name)?;
             let kernel = Kernel::new::<Value, Value>("member", move |_, of| member(of, at));
-            Ok(kernel.pace(Pace::Constant).call([base], members[at].1.clone()))
+            Ok(kernel.hint(Hint::Member(at)).call([base], members[at].1.clone()))
         }
         (Type::Struct(_), None) => {
             Err(Diagnostic::new("a struct's member is chosen by a constant name").at(key.span()))

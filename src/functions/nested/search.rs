@@ -4,7 +4,7 @@ use super::access::{item, map_value, untyped_index, untyped_member};
 use super::{elements, is_equal};
 use crate::bind::{Bound, Reader, Widening};
 use crate::functions::{Call, Function};
-use crate::ir::{Array, Expr, Kernel, Map};
+use crate::ir::{Array, Expr, Hint, Kernel, Map};
 use crate::syntax::Diagnostic;
 use crate::value::{Fault, Pace, Type, Value, fault};
 
@@ -141,7 +141,7 @@ fn size(call: &Call<'_>, collection: Expr) -> Bound {
         }),
         _ => return Err(call.bad_argument(0, "an array or a map")),
     };
-    Ok(kernel.pace(Pace::Constant).null_on_fault(call.is_legacy()).call([collection], Type::Int))
+    Ok(kernel.hint(Hint::Size).null_on_fault(call.is_legacy()).call([collection], Type::Int))
 }
 
 fn element_at(call: &Call<'_>, null_outside: bool) -> Bound {

@@ -1,12 +1,15 @@
 //! Arrow columns, read a value or a block at a time.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use arrow_array::{Array, RecordBatch};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::ArrowError;
+use hashbrown::HashMap;
 
 use super::layout::{Ints, Layout, filled, one};
+use crate::bytecode::Address;
 use crate::ir::{Lanes, Rows, Vector};
 use crate::value::{Date, Decimal, Field, Scratch, Timestamp, Type, Value};
 use crate::vm::{FieldRef, Row};
@@ -16,6 +19,8 @@ pub(super) struct Column<'b> {
     pub(super) len: usize,
     pub(super) nulls: Option<NullBuffer>,
     pub(super) layout: Layout<'b>,
+    /// If it is a dictionary: for a test's instruction, the values that pass it, block by block.
+    pub(super) tested: RefCell<HashMap<Address, Option<Vec<Rows>>>>,
 }
 
 /// Some bits of a bitmap, as rows of a block.
@@ -36,12 +41,16 @@ pub(super) fn bits(bitmap: &BooleanBuffer, rows: Range<usize>) -> Rows {
 impl<'b> Column<'b> {
     pub(super) fn new(array: &'b dyn Array) -> Option<Column<'b>> {
         let ty = Type::from_arrow(array.data_type())?;
-        Some(Column {
-            ty,
-            len: array.len(),
-            nulls: array.logical_nulls(),
-            layout: Layout::of(array)?,
-        })
+        Some(Column::of(ty, array.len(), array.logical_nulls(), Layout::of(array)?))
+    }
+
+    pub(super) fn of(
+        ty: Type,
+        len: usize,
+        nulls: Option<NullBuffer>,
+        layout: Layout<'b>,
+    ) -> Column<'b> {
+        Column { ty, len, nulls, layout, tested: RefCell::default() }
     }
 
     /// Which of `rows` are not NULL. Bits past their end mean nothing.
@@ -104,6 +113,31 @@ impl<'b> Column<'b> {
             Layout::Other(get) => get(row),
             _ => self.get(row, scratch),
         }
+    }
+
+    /// The values of any number of rows.
+    pub(super) fn values<'a>(&self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [Value<'a>]
+    where
+        'b: 'a,
+    {
+        let arena = scratch.arena();
+        let values = match (&self.layout, &self.ty) {
+            (Layout::Ints(ints), ty) if ty.is_integer() => arena.alloc_slice_fill_iter(
+                ints.block(rows.clone(), scratch).iter().map(|&it| Value::Int(it)),
+            ),
+            (Layout::Text(text), _) => arena.alloc_slice_fill_iter(
+                text.block(rows.clone(), scratch).iter().map(|&it| Value::Text(it)),
+            ),
+            _ => return arena.alloc_slice_fill_iter(rows.map(|row| self.get(row, scratch))),
+        };
+        if let Some(nulls) = &self.nulls {
+            values
+                .iter_mut()
+                .zip(rows)
+                .filter(|&(_, row)| nulls.is_null(row))
+                .for_each(|(value, _)| *value = Value::Null);
+        }
+        values
     }
 
     /// Whether [`Column::vector`] builds values for the rows that are wanted alone.

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::column::Columns;
-use super::layout::Layout;
-use super::operand::{Coded, Operand};
+use super::operand::Operand;
 use super::select::{Ordered, bools_in_ranges};
-use super::text::TextBlock;
+use crate::bytecode::Address;
 use crate::ir::{Comparison, Domain, Ranges, Rows, Test};
 use crate::value::Scratch;
 
@@ -41,39 +40,22 @@ impl<'a> Fields<'a> {
     }
 
     pub(super) fn operand(&mut self, field: u32, active: &Rows) -> Operand<'a> {
-        if let Some(decoded) = self.operands[field as usize] {
-            return *decoded;
-        }
         let (column, rows, scratch) = (self.columns.column(field), self.rows.clone(), self.scratch);
-        let operand = match &column.layout {
-            Layout::Coded(keys, values) if (1..=rows.len() / 2).contains(&values.len) => {
-                let keys = match Ordered::of_ints(keys, rows.clone(), scratch) {
-                    Ordered::Narrow(keys) => keys,
-                    wide => scratch
-                        .arena()
-                        .alloc_slice_fill_with(rows.len(), |row| wide.ordinal(row) as i32),
-                };
-                let (keyed, count) = (column.present(rows), values.len);
-                let values = values.vector(0..count, &Rows::first(count), scratch);
-                Operand::Coded(scratch.arena().alloc(Coded { keys, keyed, values, count }))
-            }
-            &Layout::Text(text) => {
-                Operand::Text(TextBlock::new(text, rows.clone(), column.present(rows), scratch))
-            }
-            _ if column.is_read_by_row() => {
-                return Operand::Plain(column.vector(rows, active, scratch));
-            }
-            _ => Operand::Plain(column.vector(rows, active, scratch)),
-        };
-        self.operands[field as usize] = Some(scratch.arena().alloc(operand));
-        operand
+        let decode =
+            || &*scratch.arena().alloc(Operand::of_column(column, rows, &Rows::ALL, scratch));
+        self.operands[field as usize].get_or_insert_with(decode).wanting(active)
     }
 
     pub(super) fn ordered(&self, field: u32) -> Option<Ordered<'a>> {
         Ordered::of_column(self.columns.column(field), self.rows.clone(), self.scratch)
     }
 
-    pub(super) fn test(&mut self, field: u32, test: &Test, active: &Rows) -> Truths {
+    pub(super) fn test(
+        &mut self,
+        field: u32,
+        (address, test): (Address, &Test),
+        active: &Rows,
+    ) -> Truths {
         let known = self.present(field, active);
         let in_place = match test {
             Test::Ranges(ranges) => match self.ordered(field) {
@@ -85,19 +67,26 @@ impl<'a> Fields<'a> {
             _ => None,
         };
         let trues = in_place.unwrap_or_else(|| {
-            self.operand(field, active).select(test, &known, self.rows.len(), self.scratch)
+            self.operand(field, active).select_at(
+                (address, test),
+                &known,
+                self.rows.len(),
+                self.scratch,
+            )
         });
         Truths { known, trues }
     }
 
     #[inline(always)]
-    pub(super) fn within(&mut self, field: u32, range: (i128, i128), active: &Rows) -> Truths {
+    pub(super) fn within(
+        &mut self,
+        field: u32,
+        (address, range): (Address, (i128, i128)),
+        active: &Rows,
+    ) -> Truths {
         let Some(values) = self.ordered(field) else {
-            return self.test(
-                field,
-                &Test::Ranges(Ranges::new(Domain::Typed, vec![range])),
-                active,
-            );
+            let test = Test::Ranges(Ranges::new(Domain::Typed, vec![range]));
+            return self.test(field, (address, &test), active);
         };
         let known = self.present(field, active);
         Truths { trues: values.within(range, &known), known }

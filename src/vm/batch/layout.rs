@@ -159,7 +159,11 @@ fn converting<'b, From: Copy, To>(
     convert: impl Fn(From) -> To + 'b,
 ) -> Fill<'b, To> {
     Box::new(move |start, out| {
-        out.iter_mut().zip(&values[start..]).for_each(|(out, &value)| *out = convert(value));
+        dispatch!(Level::new(), _ => {
+            for (out, &value) in out.iter_mut().zip(&values[start..]) {
+                *out = convert(value);
+            }
+        });
     })
 }
 

@@ -177,14 +177,14 @@ impl<'a> BlockMachine<'a> {
             Instruction::Branch(exits) => (exits, truths(&self.pop(), active)),
             Instruction::BranchOnTest { test, exits } => {
                 let subject = self.pop();
-                (exits, self.test(&subject, &program.tests[test as usize], active)?)
+                (exits, self.test(&subject, test, address, active)?)
             }
             Instruction::FieldTest { field, test, exits }
             | Instruction::TextTest { field, test, exits }
             | Instruction::TextIn { field, test, exits, .. } => {
                 let test = &program.tests[test as usize];
                 self.pay_for_field_test(field.into(), test, active)?;
-                (exits, self.fields.test(field.into(), test, active))
+                (exits, self.fields.test(field.into(), (address, test), active))
             }
             Instruction::FieldIsNull { field, exits } => (
                 exits,
@@ -199,7 +199,11 @@ impl<'a> BlockMachine<'a> {
             | Instruction::DateIn { field, exits, low, high }
             | Instruction::TimestampIn { field, exits, low, high } => (
                 exits,
-                self.fields.within(field.into(), (widen_bound(low), widen_bound(high)), active),
+                self.fields.within(
+                    field.into(),
+                    (address, (widen_bound(low), widen_bound(high))),
+                    active,
+                ),
             ),
             Instruction::CompareFields { comparison, left, right, exits } => {
                 (exits, self.fields.compare(left.into(), comparison, right.into(), active))
@@ -259,30 +263,46 @@ impl<'a> BlockMachine<'a> {
             Instruction::Test(test) => {
                 let subject = self.pop();
                 let Truths { known: present, trues } =
-                    self.test(&subject, &program.tests[test as usize], active)?;
+                    self.test(&subject, test, address, active)?;
                 Vector { present, lanes: Lanes::Bool(self.scratch.arena().alloc(trues)) }
             }
             _ => unreachable!("lambdas run on the row VM, and `step` runs the jumps"),
         }))
     }
 
-    fn test(&self, subject: &Operand<'a>, test: &Test, active: &Rows) -> Run<Truths> {
+    fn test(
+        &self,
+        subject: &Operand<'a>,
+        test: u32,
+        address: Address,
+        active: &Rows,
+    ) -> Run<Truths> {
+        let test = &*self.program.tests[test as usize];
         let known = subject.present(active);
         self.pay_for_test(subject, test, &known)?;
         Ok(match test {
             Test::Null => Truths { known: *active, trues: *active - known },
-            _ => Truths { trues: subject.select(test, &known, self.len, self.scratch), known },
+            _ => Truths {
+                trues: subject.select_at((address, test), &known, self.len, self.scratch),
+                known,
+            },
         })
     }
 
     fn shared(&mut self, slot: u32, active: &mut Rows) -> Run<Operand<'a>> {
+        let start = self.program.shared[slot as usize].start;
+        // Fields are kept anyway, and for all rows.
+        if let [Instruction::Field(field), Instruction::Yield(ACCEPT), ..] =
+            self.program.code[start as usize..]
+        {
+            return Ok(self.fields.operand(field, active));
+        }
         let earlier = self.kept.get(&slot).copied();
         let missing = earlier.map_or(*active, |(known, _)| *active - known);
         if let Some((_, value)) = earlier.filter(|_| missing.is_empty()) {
             return Ok(value);
         }
-        let (mut known, mut value) =
-            self.operand(self.program.shared[slot as usize].start, missing)?;
+        let (mut known, mut value) = self.operand(start, missing)?;
         if let Some((earlier_rows, earlier_value)) = earlier {
             let parts = [(earlier_rows, self.vector(earlier_value)), (known, self.vector(value))];
             value = Operand::Plain(blend(&parts, self.len, self.scratch));

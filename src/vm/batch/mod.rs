@@ -11,6 +11,7 @@ mod retype;
 mod scan;
 mod select;
 mod shortlist;
+mod stored;
 mod text;
 mod text_tests;
 #[cfg(feature = "files")]

@@ -4,16 +4,19 @@ use std::mem::{Discriminant, discriminant};
 
 use super::layout::Text;
 use super::select::Ordered;
+use super::stored::Stored;
 use super::text::TextBlock;
+use crate::bytecode::Address;
 use crate::ir::{Domain, Lane, Lanes, Rows, Test, Truth, Vector};
 use crate::value::{Date, Scratch, Timestamp, Value};
 
 #[derive(Clone, Copy)]
-#[expect(clippy::large_enum_variant, reason = "nearly all operands are plain")]
 pub(super) enum Operand<'a> {
     Plain(Vector<'a>),
     /// Text as it is stored. It is cut into strings only if a kernel needs them.
     Text(&'a TextBlock<'a>),
+    /// Any other column that is costly to decode, and the rows that are wanted of it.
+    Stored(&'a Stored<'a>, Rows),
     /// A dictionary column, or what is computed from one: work on it is done once for each value.
     Coded(&'a Coded<'a>),
 }
@@ -76,6 +79,7 @@ impl<'a> Operand<'a> {
         match self {
             Operand::Plain(vector) => vector,
             Operand::Text(block) => block.vector(),
+            Operand::Stored(stored, wanted) => stored.vector(&wanted),
             Operand::Coded(coded) => Vector {
                 present: coded.rows_with(&coded.values.present, &Rows::first(len)),
                 lanes: by_lane!(sample(&coded.values), gather(coded, scratch)),
@@ -110,6 +114,7 @@ impl<'a> Operand<'a> {
         match self {
             Operand::Plain(vector) => vector.present & *active,
             Operand::Text(block) => block.present & *active,
+            Operand::Stored(stored, _) => stored.present & *active,
             Operand::Coded(coded) => coded.rows_with(&coded.values.present, active),
         }
     }
@@ -125,9 +130,26 @@ impl<'a> Operand<'a> {
             Operand::Plain(vector) => {
                 present.filter(|row| Truth::from(vector.get(row)) == Truth::True)
             }
+            Operand::Stored(stored, _) => Operand::Plain(stored.vector(present)).trues(present),
             Operand::Coded(coded) => {
                 coded.through(present, |values, present| values.trues(present))
             }
+        }
+    }
+
+    /// As [`Operand::select`], for the test of the instruction at an address.
+    pub(super) fn select_at(
+        &self,
+        test: (Address, &Test),
+        present: &Rows,
+        len: usize,
+        scratch: &'a Scratch,
+    ) -> Rows {
+        match self {
+            Operand::Stored(stored, _) if let Some(rows) = stored.select_by_key(test, present) => {
+                rows
+            }
+            _ => self.select(test.1, present, len, scratch),
         }
     }
 
@@ -142,6 +164,7 @@ impl<'a> Operand<'a> {
         let vector = match self {
             Operand::Plain(vector) => vector,
             Operand::Text(block) => return block.select(test, present),
+            Operand::Stored(stored, _) => &stored.vector(present),
             Operand::Coded(coded) => {
                 return coded.through(present, |values, present| {
                     values.select(test, present, coded.count, scratch)

@@ -178,8 +178,9 @@ fn key_column<'a>(
         _ if classifier.has_further_classes() => {
             Ok(KeyColumn::Values(scratch.arena().alloc(operand.into_vector(len, scratch))))
         }
-        Operand::Plain(vector) => Ok(KeyColumn::Classes(classify(&vector, len))),
-        Operand::Text(block) => Ok(KeyColumn::Classes(classify(&block.vector(), len))),
+        Operand::Plain(_) | Operand::Text(_) | Operand::Stored(..) => {
+            Ok(KeyColumn::Classes(classify(&operand.into_vector(len, scratch), len)))
+        }
         Operand::Coded(coded) => {
             let by_key = classify(&coded.values, coded.count);
             let classes = coded

@@ -51,5 +51,5 @@ impl<'b> Columns<'b> {
 }
 
 fn untyped(present: BooleanBuffer, layout: Layout<'_>) -> Column<'_> {
-    Column { ty: Type::Any, len: present.len(), nulls: Some(NullBuffer::new(present)), layout }
+    Column::of(Type::Any, present.len(), Some(NullBuffer::new(present)), layout)
 }

@@ -33,6 +33,10 @@ impl<'a> WholeCall<'a, '_> {
             }
             (.., Hint::Compare(comparison), [left, right]) => self.compare(left, comparison, right),
             (.., Hint::Upper | Hint::Lower, [Operand::Text(block)]) => self.change_case(block),
+            (.., Hint::Member(at), [Operand::Stored(stored, _)]) => {
+                Some(stored.member(at)?.wanting(self.active))
+            }
+            (.., Hint::Size, [Operand::Stored(stored, _)]) => stored.sizes().map(Operand::Plain),
             (.., Hint::Length, [Operand::Text(block)]) => {
                 let (present, buffer) = self.buffer(block)?;
                 Some(Operand::Plain(Vector {

@@ -19,7 +19,7 @@ impl<'a> BlockMachine<'a> {
         arguments: &[Operand<'a>],
         active: &Rows,
     ) -> Run<()> {
-        if self.program.kernels.len() <= FEW {
+        if self.program.kernels.len() <= FEW || kernel.ignores_sizes() {
             return Ok(());
         }
         let work = |value| kernel.work_on(value, self.scratch);
@@ -72,6 +72,7 @@ impl<'a> BlockMachine<'a> {
             Operand::Plain(vector) => (*vector, *active),
             Operand::Text(block) if scratch.is_long(block.longest()) => (block.vector(), *active),
             Operand::Text(_) => return Ok(()),
+            Operand::Stored(stored, _) => (stored.vector(active), *active),
             Operand::Coded(coded) => (coded.values, Rows::first(coded.count)),
         };
         let rows = match vector.lanes {

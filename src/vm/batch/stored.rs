@@ -1,0 +1,170 @@
+//! Some rows of a column, which are decoded only as far as their use asks.
+//!
+//! A struct's member is a column of its own, a list's size is in its offsets, and a dictionary's
+//! values are fewer than its rows.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::column::Column;
+use super::layout::Layout;
+use super::operand::{Coded, Operand};
+use super::select::Ordered;
+use super::text::TextBlock;
+use crate::bytecode::Address;
+use crate::ir::{BLOCK_ROWS, Lanes, Rows, Test, Vector};
+use crate::value::{Scratch, Value};
+
+/// Lists with more items between them are built one by one, and only for the rows that need them.
+const MOST_ITEMS: usize = 32 * BLOCK_ROWS;
+
+pub(super) struct Stored<'a> {
+    column: &'a Column<'a>,
+    rows: Range<usize>,
+    pub(super) present: Rows,
+    scratch: &'a Scratch,
+    members: &'a [OnceCell<&'a Operand<'a>>],
+    decoded: OnceCell<Lanes<'a>>,
+}
+
+impl<'a> Operand<'a> {
+    /// Rows outside `within` count as NULL, as those of a NULL struct's members do.
+    pub(super) fn of_column(
+        column: &'a Column<'a>,
+        rows: Range<usize>,
+        within: &Rows,
+        scratch: &'a Scratch,
+    ) -> Operand<'a> {
+        let (arena, present) = (scratch.arena(), column.present(rows.clone()) & *within);
+        match &column.layout {
+            Layout::Coded(keys, values) if (1..=rows.len() / 2).contains(&values.len) => {
+                let keys = match Ordered::of_ints(keys, rows.clone(), scratch) {
+                    Ordered::Narrow(keys) => keys,
+                    wide => arena.alloc_slice_fill_with(rows.len(), |row| wide.ordinal(row) as i32),
+                };
+                let count = values.len;
+                let values = values.vector(0..count, &Rows::first(count), scratch);
+                Operand::Coded(arena.alloc(Coded { keys, keyed: present, values, count }))
+            }
+            &Layout::Text(text) => Operand::Text(TextBlock::new(text, rows, present, scratch)),
+            layout if column.is_read_by_row() => {
+                let count = if let Layout::Struct(members) = layout { members.len() } else { 0 };
+                let (members, decoded) = (&*arena.alloc_slice_fill_default(count), OnceCell::new());
+                let present = present & Rows::first(rows.len());
+                Operand::Stored(
+                    arena.alloc(Stored { column, rows, present, scratch, members, decoded }),
+                    present,
+                )
+            }
+            _ => Operand::Plain(Vector { present, ..column.vector(rows, &present, scratch) }),
+        }
+    }
+
+    /// The same operand, which need be decoded for the `wanted` rows alone.
+    pub(super) fn wanting(self, wanted: &Rows) -> Operand<'a> {
+        match self {
+            Operand::Stored(stored, _) => Operand::Stored(stored, stored.present & *wanted),
+            other => other,
+        }
+    }
+}
+
+impl<'a> Stored<'a> {
+    pub(super) fn member(&self, at: usize) -> Option<Operand<'a>> {
+        let Layout::Struct(members) = &self.column.layout else { return None };
+        Some(**self.members.get(at)?.get_or_init(|| {
+            let member =
+                Operand::of_column(&members[at], self.rows.clone(), &self.present, self.scratch);
+            self.scratch.arena().alloc(member)
+        }))
+    }
+
+    pub(super) fn sizes(&self) -> Option<Vector<'a>> {
+        let (Layout::List(span, _) | Layout::Map(span, _)) = &self.column.layout else {
+            return None;
+        };
+        let sizes = self.rows.clone().map(|row| span(row).len() as i64);
+        Some(Vector {
+            present: self.present,
+            lanes: Lanes::Int(self.scratch.arena().alloc_slice_fill_iter(sizes)),
+        })
+    }
+
+    pub(super) fn vector(&self, wanted: &Rows) -> Vector<'a> {
+        let of = |rows| self.column.vector(self.rows.clone(), rows, self.scratch).lanes;
+        let lanes = match self.decoded.get() {
+            None if 2 * wanted.count() < self.rows.len() => of(wanted),
+            _ => *self
+                .decoded
+                .get_or_init(|| self.all_at_once().unwrap_or_else(|| of(&self.present))),
+        };
+        Vector { present: self.present, lanes }
+    }
+
+    /// Decodes all rows' items in one loop, and gives each row its part of them.
+    fn all_at_once(&self) -> Option<Lanes<'a>> {
+        let (scratch, arena, rows) = (self.scratch, self.scratch.arena(), self.rows.clone());
+        let (Layout::List(span, _) | Layout::Map(span, _)) = &self.column.layout else {
+            return self.coded_texts();
+        };
+        let spans = &*arena.alloc_slice_fill_iter(rows.map(span));
+        let all = spans.iter().map(|it| it.start).min()?..spans.iter().map(|it| it.end).max()?;
+        let parts = spans.iter().map(|span| span.start - all.start..span.end - all.start);
+        let decode = |items: &'a Column<'a>| {
+            (all.len() <= MOST_ITEMS).then(|| items.values(all.clone(), scratch))
+        };
+        Some(Lanes::Values(match &self.column.layout {
+            Layout::Map(_, entries) => {
+                let entries =
+                    decode(&entries[0])?.iter().copied().zip(decode(&entries[1])?.iter().copied());
+                let entries = &*arena.alloc_slice_fill_iter(entries);
+                arena.alloc_slice_fill_iter(parts.map(|part| Value::Map(&entries[part])))
+            }
+            Layout::List(_, items) => {
+                let items = decode(items)?;
+                arena.alloc_slice_fill_iter(parts.map(|part| Value::Array(&items[part])))
+            }
+            _ => return None,
+        }))
+    }
+
+    fn coded_texts(&self) -> Option<Lanes<'a>> {
+        let Layout::Coded(keys, values) = &self.column.layout else { return None };
+        let Layout::Text(text) = values.layout else { return None };
+        let keys = keys.block(self.rows.clone(), self.scratch).iter().map(|&key| key as usize);
+        // The key of a NULL is arbitrary.
+        let texts = keys.map(|key| if key < values.len { text.get(key) } else { "" });
+        Some(Lanes::Text(self.scratch.arena().alloc_slice_fill_iter(texts)))
+    }
+
+    /// Those of the `present` rows that pass `test`, if they are a dictionary's and many. Its values
+    /// are then tested once for the whole batch, and for the instruction at `address`.
+    pub(super) fn select_by_key(
+        &self,
+        (address, test): (Address, &Test),
+        present: &Rows,
+    ) -> Option<Rows> {
+        let Layout::Coded(keys, values) = &self.column.layout else { return None };
+        if values.len > self.column.len / 2 || 2 * present.count() < self.rows.len() {
+            return None;
+        }
+        let mut tested = values.tested.borrow_mut();
+        let passed = tested.entry(address).or_insert_with(|| {
+            let block = |start: usize| {
+                let rows = start..values.len.min(start + BLOCK_ROWS);
+                let (len, all) = (rows.len(), Rows::first(rows.len()));
+                let values = Operand::of_column(values, rows, &all, self.scratch);
+                // Work on long texts is counted for each row.
+                let is_long =
+                    matches!(values, Operand::Text(it) if self.scratch.is_long(it.longest()));
+                (!is_long).then(|| values.select(test, &values.present(&all), len, self.scratch))
+            };
+            (0..values.len).step_by(BLOCK_ROWS).map(block).collect()
+        });
+        let (passed, keys) = (passed.as_deref()?, keys.block(self.rows.clone(), self.scratch));
+        Some(present.filter(|row| {
+            let key = keys[row] as usize;
+            passed[key / BLOCK_ROWS].contains(key % BLOCK_ROWS)
+        }))
+    }
+}
