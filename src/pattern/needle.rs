@@ -162,14 +162,17 @@ impl Needle {
     }
 
     /// Where the needle first stands in a cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, text: &[u8]) -> Option<usize> {
-        if let Some(finder) = &self.long {
-            return finder.find(text);
+        match (&self.long, self.text.as_bytes()) {
+            (Some(finder), _) => finder.find(text),
+            (_, &[byte]) if !self.blind => memchr::memchr(byte, text),
+            _ => self.find_by_probes(text),
         }
-        if let ([byte], false) = (self.text.as_bytes(), self.blind) {
-            return memchr::memchr(*byte, text);
-        }
+    }
+
+    #[inline]
+    fn find_by_probes(&self, text: &[u8]) -> Option<usize> {
         let last_start = text.len().checked_sub(self.len())?;
         match last_start.checked_sub(15).filter(|_| self.len() > 0) {
             Some(last_chunk) => {

@@ -124,10 +124,10 @@ impl Regex {
         self.lengths
     }
 
-    /// The required literal, unless a match is so short that the automaton is as quick to tell.
+    /// The required literal, unless that or a match is so short that the automaton tells as quickly.
     #[inline]
     fn prefilter(&self) -> Option<&Needle> {
-        self.required().filter(|_| self.lengths.1 > 32)
+        self.required().filter(|needle| needle.len() > 1 && self.lengths.1 > 32)
     }
 
     /// The literals to search a block for, one of which every match contains.

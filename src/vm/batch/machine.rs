@@ -360,6 +360,7 @@ impl<'a> BlockMachine<'a> {
     ) -> Run<Vector<'a>> {
         let (program, scratch, arguments) = (self.program, self.scratch, self.pop_vectors(count));
         let results = scratch.arena().alloc_slice_fill_copy(self.len, Value::Null);
+        let values = scratch.arena().alloc_slice_fill_copy(arguments.len(), Value::Null);
         let mut stopped = Vec::new();
         let positions = scratch.arena().alloc_slice_fill_copy(program.shared.len(), 0);
         let mut machine = Machine::new(
@@ -375,7 +376,7 @@ impl<'a> BlockMachine<'a> {
             machine.move_to(
                 scratch.arena().alloc(self.fields.columns.row(self.fields.rows.start + row)),
             );
-            let values = scratch.collect(arguments.iter().map(|vector| vector.get(row)));
+            values.iter_mut().zip(arguments).for_each(|(value, vector)| vector.get(row).put(value));
             match machine.apply(&program.applications[application as usize], values, address) {
                 Ok(value) => results[row] = value,
                 Err(stop) => stopped.push((row, stop)),

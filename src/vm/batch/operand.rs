@@ -185,9 +185,13 @@ impl<'a> Operand<'a> {
                     _ => present.filter(|row| ranges.holds(&values[row]) == Some(true)),
                 }
             }
-            (_, _, Lanes::Text(texts)) => {
-                TextBlock::new(Text::Slices(texts), 0..len, vector.present, scratch)
-                    .select(test, present)
+            (
+                Test::Texts(_) | Test::Like(_) | Test::Regex(_) | Test::Cased(_),
+                _,
+                Lanes::Text(_) | Lanes::Values(_),
+            ) => {
+                let texts = Text::Slices(vector.lanes_of::<&str>(len, scratch));
+                TextBlock::new(texts, 0..len, vector.present, scratch).select(test, present)
             }
             (_, _, Lanes::Repeated(value)) => match test.apply(&value, scratch) {
                 Truth::True => *present,

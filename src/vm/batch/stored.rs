@@ -115,9 +115,12 @@ impl<'a> Stored<'a> {
         };
         Some(Lanes::Values(match &self.column.layout {
             Layout::Map(_, entries) => {
-                let entries =
-                    decode(&entries[0])?.iter().copied().zip(decode(&entries[1])?.iter().copied());
-                let entries = &*arena.alloc_slice_fill_iter(entries);
+                let (keys, values) = (decode(&entries[0])?, decode(&entries[1])?);
+                let entries = arena.alloc_slice_fill_copy(keys.len(), (Value::Null, Value::Null));
+                for ((entry, key), value) in entries.iter_mut().zip(keys).zip(values) {
+                    (entry.0, entry.1) = (*key, *value);
+                }
+                let entries = &*entries;
                 arena.alloc_slice_fill_iter(parts.map(|part| Value::Map(&entries[part])))
             }
             Layout::List(_, items) => {
