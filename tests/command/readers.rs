@@ -50,14 +50,24 @@ fn json_line() -> impl Strategy<Value = String> {
         "\"([a-zé ]{0,40}|\\\\n|\\\\\"|\\\\\\\\|\\\\u00e9){0,3}\"",
         "null|true|false|1e2|-1\\.5E-1|\\[\\]|\\{\\}|\\[1,\\{\"a\":\"\\}\"\\}\\]|\\{\"a\":2\\}",
     ];
+    let value = scalar.prop_recursive(3, 8, 3, |inner| {
+        (prop::collection::vec(inner, 0..3), ", ?", prop::option::of(": ?")).prop_map(
+            |(parts, comma, colon)| {
+                let Some(colon) = colon else { return format!("[{}]", parts.join(&comma)) };
+                let members =
+                    parts.iter().zip('k'..).map(|(part, key)| format!("\"{key}\"{colon}{part}"));
+                format!("{{{}}}", members.collect::<Vec<_>>().join(&comma))
+            },
+        )
+    });
     let key = select(&["a", "b", "c", "\\u0061", "a key that is too long to be predicted"][..]);
     let member =
-        (key, " ?", scalar).prop_map(|(key, space, value)| format!("\"{key}\":{space}{value}"));
+        (key, " ?", value).prop_map(|(key, space, value)| format!("\"{key}\":{space}{value}"));
     let object = (prop::collection::vec(member, 0..4), " ?").prop_map(|(members, space)| {
         format!("{{{space}{}}}{space}", members.join(&format!(",{space}")))
     });
     let damage =
-        select(&["", "\"", ",", ":", "{", "}", "[", "0", ".", "-", "\\", "\t", "x", " "][..]);
+        select(&["", "\"", ",", ":", "{", "}", "[", "]", "0", ".", "-", "\\", "\t", "x", " "][..]);
     let damaged = (object.clone(), any::<prop::sample::Index>(), damage, 0..2usize).prop_map(
         |(line, at, put, cut)| {
             let at = line.floor_char_boundary(at.index(line.len()));

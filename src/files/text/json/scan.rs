@@ -1,17 +1,18 @@
 //! Checks a line, and finds the values of the fields that are read.
 //!
 //! Lines mostly have the same keys in the same order, so the text from one value to the next is
-//! compared with the previous line's in one step. Plain strings and numbers are measured with
-//! vectors. All else, and every verdict against a line, is left to `jiter`.
+//! compared with the previous line's in one step. Common values are measured with vectors.
+//! All else, and every verdict against a line, is left to `jiter`.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x32};
+use fearless_simd::{Level, dispatch, u8x32};
 use jiter::{Jiter, JiterError, Peek};
 
 use super::keys::Keys;
+use super::measure::{nested_length, plain_length};
 use crate::value::{Fault, fault, recurse};
 
 const LEAD_BYTES: usize = 32;
@@ -102,6 +103,9 @@ impl Scanner {
             };
             let (start, end, is_plain) = match plain_length(simd, &bytes[start..]) {
                 Some(length) => (start, start + length, true),
+                None if let Some(length) = nested_length(simd, &bytes[start..], self.nesting) => {
+                    (start, start + length, false)
+                }
                 None => skip_value(&bytes[..line.end], start, self.nesting)?,
             };
             if let Some(field) = field {
@@ -163,47 +167,6 @@ impl Lead {
         let Some(found) = text.first_chunk::<LEAD_BYTES>() else { return false };
         let same = u8x32::from_slice(simd, found).simd_eq(u8x32::from_slice(simd, &self.bytes));
         self.mask & !same.to_bitmask() == 0
-    }
-}
-
-/// The length of a string without escapes, a short number, or a keyword.
-#[inline(always)]
-fn plain_length<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
-    let first = text.first_chunk::<16>()?;
-    match first {
-        [b'"', ..] => {
-            let mut at = 1;
-            loop {
-                let part = u8x32::from_slice(simd, text[at..].first_chunk::<32>()?);
-                let quotes = part.simd_eq(u8x32::splat(simd, b'"'));
-                let escapes = part.simd_eq(u8x32::splat(simd, b'\\'));
-                let controls = part.simd_le(u8x32::splat(simd, 0x1F));
-                let stops = (quotes | escapes | controls).to_bitmask();
-                if stops != 0 {
-                    at += stops.trailing_zeros() as usize;
-                    return (text[at] == b'"').then_some(at + 1);
-                }
-                at += 32;
-            }
-        }
-        [b'-' | b'0'..=b'9', ..] => {
-            let offsets = u8x16::from_slice(simd, first) - u8x16::splat(simd, b'0');
-            let digits = offsets.simd_le(u8x16::splat(simd, 9)).to_bitmask();
-            let sign = usize::from(first[0] == b'-');
-            let whole = (digits >> sign).trailing_ones() as usize;
-            let mut end = sign + whole;
-            if whole == 0 || whole > 1 && first[sign] == b'0' {
-                return None;
-            }
-            if first.get(end) == Some(&b'.') {
-                end += 1 + std::num::NonZero::new((digits >> (end + 1)).trailing_ones())?.get()
-                    as usize;
-            }
-            first.get(end).is_some_and(|next| next | 0x20 != b'e').then_some(end)
-        }
-        [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => Some(4),
-        [b'f', b'a', b'l', b's', b'e', ..] => Some(5),
-        _ => None,
     }
 }
 
