@@ -19,14 +19,14 @@ pub(crate) fn with_safe_views(data: &ArrayData) -> Option<ArrayData> {
             buffers[0] = views.into();
             data.clone().into_builder().offset(0).buffers(buffers)
         }
-        // The members of other nested values are read one by one, and only if they are not null.
-        DataType::Dictionary(..) | DataType::RunEndEncoded(..) => {
-            let mut children = data.child_data().to_vec();
-            let values = children.last_mut()?;
-            *values = with_safe_views(values)?;
-            data.clone().into_builder().child_data(children)
+        _ => {
+            let children = data.child_data();
+            let safe: Vec<_> = children.iter().map(with_safe_views).collect();
+            safe.iter().find(|child| child.is_some())?;
+            let children = safe.into_iter().zip(children);
+            let children = children.map(|(safe, child)| safe.unwrap_or_else(|| child.clone()));
+            data.clone().into_builder().child_data(children.collect())
         }
-        _ => return None,
     };
     // SAFETY: only views that stand for nothing have changed, each to a valid one.
     Some(unsafe { builder.build_unchecked() })

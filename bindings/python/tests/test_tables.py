@@ -182,18 +182,23 @@ def test_misaligned_buffers(column):
     assert Router({"s": "x > 1"}).masks(table)["s"].to_pylist() == [False, True]
 
 
-@pytest.mark.parametrize("encoded", [False, True])
-def test_the_view_of_a_null_may_hold_anything(encoded):
+@pytest.mark.parametrize(
+    ("wrap", "text"),
+    [
+        (lambda column: column, "x"),
+        (lambda column: pyarrow.DictionaryArray.from_arrays([0, 1, 2] * 2, column), "x"),
+        (lambda column: pyarrow.StructArray.from_arrays([column], ["member"]), "x.member"),
+    ],
+)
+def test_the_view_of_a_null_may_hold_anything(wrap, text):
     valid, views, *data = pyarrow.array(["a", None, "b" * 20] * 2, pyarrow.string_view()).buffers()
     views = views.to_pybytes()
     views = pyarrow.py_buffer(views[:64] + b"\x7f" * 16 + views[80:])
     column = pyarrow.Array.from_buffers(pyarrow.string_view(), 3, [valid, views, *data], offset=3)
-    if encoded:
-        column = pyarrow.DictionaryArray.from_arrays([0, 1, 2] * 2, column)
-    column.validate(full=True)
-    router, table = Router({"s": "length(x) > 1"}), pyarrow.table({"x": column})
+    router, table = Router({"s": f"length({text}) > 1"}), pyarrow.table({"x": wrap(column)})
+    table.validate(full=True)
     assert router.masks(table)["s"].to_pylist()[:3] == [False, False, True]
-    assert router.split(table)["default"]["x"].to_pylist()[:2] == ["a", None]
+    assert router.split(table)["default"].to_pylist()[:2] == table.to_pylist()[:2]
 
 
 @pytest.mark.parametrize("nothing", [None, [None], {"member": None}])
