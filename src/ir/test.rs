@@ -131,7 +131,10 @@ impl fmt::Display for Test {
             Test::Texts(texts) => {
                 write!(f, "in {}", Value::Array(&texts.iter().map(Value::Text).collect::<Vec<_>>()))
             }
-            Test::Like(like) => write!(f, "like {}", Value::Text(&like.to_string())),
+            Test::Like(like) => {
+                let name = if like.is_blind() { "ilike" } else { "like" };
+                write!(f, "{name} {}", Value::Text(&like.to_string()))
+            }
             Test::Regex(regex) => write!(f, "rlike {}", Value::Text(regex.as_str())),
             Test::Cased(cased) => write!(f, "as {} {}", cased.mapping.name(), cased.on_mapped),
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::ir::{CHANGING_INTO_ASCII, Cased, Expr, Hint, Node, Test};
-use crate::pattern::{Like, Needle, TextSet};
+use crate::pattern::{Like, TextSet};
 use crate::value::{Limits, Pace, Scratch, Value};
 
 /// Searches for a substring alone. The index finds those in the text as it is, while for an
@@ -46,7 +46,7 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
                 texts.iter().all(str::is_ascii).then(|| mapping_into(texts.iter().collect()));
             (Test::Texts(blind), true, unusual)
         }
-        Test::Like(like) if like.literals().any(Needle::is_blind) => return None,
+        Test::Like(like) if like.is_blind() => return None,
         Test::Like(like) if mapping.meaning() != Hint::InitCap => {
             let literals = || like.literals().map(|literal| literal.as_str());
             if literals().all(can_occur) {

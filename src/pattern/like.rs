@@ -140,8 +140,13 @@ impl Like {
         matches!(self.shape, Shape::Prefix(_))
     }
 
-    /// What every match starts with.
+    /// What every match starts with, in that very letter case.
     pub(crate) fn prefix(&self) -> Option<&Needle> {
+        self.start().filter(|needle| !needle.is_blind())
+    }
+
+    /// The needle that stands at the start of every match.
+    pub(crate) fn start(&self) -> Option<&Needle> {
         self.first.0.first().filter(|(skipped, _)| *skipped == 0).map(|(_, needle)| needle)
     }
 
@@ -169,6 +174,10 @@ impl Like {
     /// The literals, all of which a match contains.
     pub(crate) fn literals(&self) -> impl Iterator<Item = &Needle> {
         self.segments().flat_map(|segment| &segment.0).map(|(_, needle)| needle)
+    }
+
+    pub(crate) fn is_blind(&self) -> bool {
+        self.literals().any(Needle::is_blind)
     }
 
     /// The same pattern, ignoring ASCII letter case, unless a literal is too long for that.

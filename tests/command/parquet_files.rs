@@ -200,6 +200,8 @@ fn filter_skips_only_row_groups_that_cannot_match() {
         ("text >= 'a long prefix 03'", true),
         ("text LIKE 'a long prefix 02%'", true),
         ("text LIKE 'a long prefix 01%'", false),
+        ("text RLIKE '^a long prefix 02'", true),
+        ("text RLIKE '(?i)^a long prefix 02'", false),
         ("text = 'a long prefix 0300' AND early", true),
         ("unsigned > 4000000000", false),
         ("n > 250 AND 1 / (n - 150) > 0", true),

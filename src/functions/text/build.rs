@@ -140,10 +140,14 @@ fn pad(call: &Call<'_>, side: Side) -> Bound {
         );
         (Type::Binary, Value::Binary(&[0]), kernel)
     } else {
+        // A constant is repeated beforehand, so that most texts need one piece of it.
+        let constant = call.arg_or(2, &Type::String, " ")?;
+        let repeated =
+            constant.text().filter(|it| it.is_ascii()).map(|it| it.repeat(64 / it.len().max(1)));
         let kernel = Kernel::fallible::<(&str, i64, &str), &str>(
             call.name,
             move |scratch, (text, length, padding)| {
-                pad_text(scratch, side, text, at_least_zero(length), padding)
+                pad_text(scratch, side, text, at_least_zero(length), (padding, repeated.as_deref()))
             },
         );
         (Type::String, Value::Text(" "), kernel)
@@ -159,15 +163,15 @@ fn pad_text<'a>(
     side: Side,
     text: &'a str,
     length: usize,
-    padding: &str,
+    (padding, repeated): (&str, Option<&str>),
 ) -> Result<&'a str, Fault> {
     let missing = length.saturating_sub(char_count(text));
     if missing == 0 || padding.is_empty() {
         return Ok(&text[..after_chars(text, length)]);
     }
-    let (copies, part) = match padding.len() {
-        1 => (missing, ""),
-        _ => {
+    let (copies, part) = match repeated.and_then(|repeated| repeated.get(..missing)) {
+        Some(part) => (0, part),
+        None => {
             let width = char_count(padding);
             (missing / width, &padding[..after_chars(padding, missing % width)])
         }
@@ -178,10 +182,8 @@ fn pad_text<'a>(
     if side == Side::Right {
         out.push_str(text);
     }
-    match *padding.as_bytes() {
-        [byte] => (0..copies).for_each(|_| out.push((byte & 0x7f).into())),
-        _ => out.extend(std::iter::repeat_n(padding, copies).chain([part])),
-    }
+    (0..copies).for_each(|_| out.push_str(padding));
+    out.push_str(part);
     if side == Side::Left {
         out.push_str(text);
     }

@@ -37,7 +37,7 @@ impl<'e> Atom<'e> {
             Test::Null | Test::Ranges(_) => {
                 (Domain::of(subject.ty()).map(|_| Kind::Ordered)?, None, true)
             }
-            Test::Like(like) => match like.prefix().filter(|prefix| !prefix.is_blind()) {
+            Test::Like(like) => match like.prefix() {
                 Some(prefix) => (Kind::Prefix, Some(prefix), like.is_prefix()),
                 None => (Kind::Substring, Some(longest(like)?), like.as_substring().is_some()),
             },

@@ -130,7 +130,7 @@ impl<'a> TextBlock<'a> {
 
     /// The rows that may match, and whether they all do.
     fn like_candidates(&self, like: &Like, active: &Rows) -> (Rows, bool) {
-        if let Some(prefix) = like.prefix() {
+        if let Some(prefix) = like.start() {
             let known = prefix.len().min(HEAD_BYTES);
             let (kept, case_bits) = ((1 << (8 * known)) - 1, prefix.case_bits());
             let wanted = head(prefix.as_str().as_bytes()) & kept;
