@@ -31,7 +31,8 @@ impl Effort {
 
     /// The work of telling whether `text` matches.
     pub(super) fn of_matching(&self, text: &str) -> usize {
-        let worst = text.len().saturating_mul(self.worst_rate);
+        // Following a path takes longer than a unit.
+        let worst = (2 * text.len()).saturating_mul(self.worst_rate);
         let at_best = TRIAL + 2 * text.len();
         if worst > at_best && self.automaton_copes(text) { at_best } else { worst }
     }
@@ -51,12 +52,15 @@ impl Effort {
     }
 }
 
-/// The characters of a pattern, with its counted repetitions written out.
+/// The characters and choices of a pattern, with its counted repetitions written out.
 fn positions(node: &Node) -> usize {
     match node {
         Node::Set(_) => 1,
         Node::Repeat { body, min, max, .. } => {
-            positions(body).saturating_mul(max.unwrap_or(*min).max(1) as usize)
+            let choice = usize::from(Some(*min) != *max);
+            positions(body)
+                .saturating_add(choice)
+                .saturating_mul(max.unwrap_or(*min).max(1) as usize)
         }
         _ => node.children().iter().map(positions).fold(0, usize::saturating_add),
     }
