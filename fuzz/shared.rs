@@ -8,7 +8,7 @@ pub fn builder() -> Builder {
         t timestamp, a array<int>, u any";
     let mut limits = Limits::default();
     (limits.value_bytes, limits.regex_bytes) = (1 << 18, 1 << 18);
-    (limits.lambda_calls, limits.regex_steps, limits.comparisons) = (2000, 20_000, 100_000);
+    (limits.lambda_calls, limits.regex_steps, limits.work) = (2000, 20_000, 2_000_000);
     Router::builder(&Schema::parse(schema).unwrap())
         .limits(limits)
         .parameter("P", "7")

@@ -1,7 +1,7 @@
 //! Rule sets and rows chosen by the input, on which all engines must agree.
 #![no_main]
 
-#[path = "../../tests/engine/generated.rs"]
+#[path = "../../tests/engine/generated/mod.rs"]
 mod generated;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -12,8 +12,8 @@ use super::sharing::Sharing;
 use super::{
     ACCEPT, Address, Application, Exits, Instruction, KeySource, Program, REJECT, SharedValue,
 };
-use crate::ir::{Expr, HigherOrder, Hint, Kernel, Lambda, Node, Place, recurse};
-use crate::value::{Field, Value};
+use crate::ir::{Expr, HigherOrder, Hint, Kernel, Lambda, Node, Place};
+use crate::value::{Field, Value, recurse};
 
 pub(crate) struct Emitter {
     program: Program,

@@ -35,5 +35,3 @@ pub(crate) use {
     rows::{BLOCK_ROWS, Rows},
     vector::{Lanes, Vector},
 };
-
-pub(crate) use crate::value::recurse;

@@ -18,7 +18,8 @@ use hashbrown::HashMap;
 
 use self::index::Index;
 pub(crate) use self::lint::lint;
-use crate::ir::{Expr, recurse};
+use crate::ir::Expr;
+use crate::value::recurse;
 
 type Pass = fn(&Expr) -> Option<Expr>;
 

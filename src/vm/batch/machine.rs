@@ -13,8 +13,8 @@ use super::fields::{Fields, Truths};
 use super::operand::{Operand, blend};
 use super::whole_call::WholeCall;
 use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT, widen_bound};
-use crate::ir::{Block, Kernel, Lanes, Rows, Test, Vector, recurse};
-use crate::value::{Fault, Scratch, Value};
+use crate::ir::{Block, Kernel, Lanes, Rows, Test, Vector};
+use crate::value::{Fault, Scratch, Value, recurse};
 use crate::vm::{Machine, Stop};
 
 /// A block needs more than one row is allowed. Its rows must be run one at a time.

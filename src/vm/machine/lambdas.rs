@@ -2,8 +2,8 @@
 
 use super::{Machine, Run, Stop, stop};
 use crate::bytecode::{Address, Application};
-use crate::ir::{Lambdas, recurse};
-use crate::value::{Fault, Value};
+use crate::ir::Lambdas;
+use crate::value::{Fault, Value, recurse};
 use crate::vm::Row;
 
 impl<'a, R: Row + ?Sized> Machine<'a, R> {

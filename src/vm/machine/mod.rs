@@ -9,8 +9,8 @@ use bumpalo::collections::Vec as BumpVec;
 
 use super::{FieldRef, Row};
 use crate::bytecode::{ACCEPT, Address, Instruction, KeySource, Program};
-use crate::ir::{Truth, recurse};
-use crate::value::{Fault, Scratch, Type, Value, fault};
+use crate::ir::Truth;
+use crate::value::{Fault, Scratch, Type, Value, fault, recurse};
 
 const SMALL_STACK: usize = 8;
 
