@@ -1,4 +1,4 @@
-//! The examples in the command's manual, run as they are written.
+//! The manual's examples of the command, run as they are written.
 #![cfg(unix)]
 
 use crate::scratch::Scratch;
@@ -12,7 +12,9 @@ fn without_times(text: &str) -> Vec<&str> {
 fn the_manuals_examples_print_what_it_shows() {
     let scratch = Scratch::with("examples/orders.csv", include_str!("../../examples/orders.csv"));
     scratch.write("examples/orders.rules", include_str!("../../examples/orders.rules"));
-    let blocks = include_str!("../../docs/command.md").split("```console").skip(1);
+    scratch.write("examples/orders.hpl", include_str!("../../examples/orders.hpl"));
+    let pages = [include_str!("../../docs/command.md"), include_str!("../../docs/hop.md")];
+    let blocks = pages.iter().flat_map(|page| page.split("```console").skip(1));
     let examples: Vec<_> =
         blocks.flat_map(|block| block.split("```").next().unwrap().split("\n$ ").skip(1)).collect();
     assert!(examples.len() > 5);

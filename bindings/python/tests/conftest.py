@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import rowshunt
@@ -47,3 +49,15 @@ def expected() -> dict[str, list[int]]:
         "default": [4],
         "failed": [3],
     }
+
+
+@pytest.fixture
+def run_example(router):
+    """Runs the manual's example under a heading, with some names given."""
+
+    def run(heading, **names):
+        page = (Path(__file__).parents[3] / "docs" / "python.md").read_text()
+        example = page.split(f"### {heading}\n")[1].split("```")[1].removeprefix("python")
+        exec(example, {"rowshunt": rowshunt, "router": router, **names})
+
+    return run

@@ -76,3 +76,11 @@ def test_beams_timestamps_are_instants():
 def test_a_worker_compiles_once():
     shipped = pickle.dumps(Shipment.of(rowshunt.Router({"s": "x"}), is_batch=True))
     assert pickle.loads(shipped).router() is pickle.loads(shipped).router()
+
+
+def test_the_example_in_the_docs(pipeline, orders, expected, run_example, tmp_path):
+    with pipeline:
+        rows = pipeline | beam.Create(orders)
+        run_example("Beam", beam=beam, rows=rows, path=str(tmp_path / "california"))
+    lines = [line for part in tmp_path.iterdir() for line in part.read_text().splitlines()]
+    assert sorted(lines) == [str(orders[n]) for n in expected["california"]]

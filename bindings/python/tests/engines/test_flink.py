@@ -77,3 +77,9 @@ def test_now_is_fixed_in_batch_mode(env):
     reasons = [reason for _, reason in collect(outputs)["failed"]]
     assert reasons == 6 * reasons[:1]
     assert "ValueError: 20" in reasons[0]
+
+
+def test_the_example_in_the_docs(env, orders, run_example):
+    run_example("Flink", stream=env.from_collection(orders))
+    nodes = json.loads(env.get_execution_plan())["nodes"]
+    assert [node["pact"] for node in nodes].count("Data Sink") == 2

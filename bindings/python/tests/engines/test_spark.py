@@ -137,3 +137,9 @@ def test_structured_streaming(spark, router, orders, expected, tmp_path):
     writer.trigger(availableNow=True).start().awaitTermination()
     rows = spark.table("tagged").orderBy("n").collect()
     assert {name: [row.n for row in rows if name in row.streams] for name in expected} == expected
+
+
+def test_the_example_in_the_docs(spark, orders, expected, run_example, tmp_path):
+    path = str(tmp_path / "california")
+    run_example("Spark", df=spark.createDataFrame(orders, ORDERS), path=path)
+    assert numbers(spark.read.parquet(path)) == expected["california"]
