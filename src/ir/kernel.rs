@@ -46,6 +46,8 @@ pub(crate) enum Hint {
     Member(usize),
     /// The number of an array's elements or a map's entries.
     Size,
+    /// Whether an array has an element that is equal to a value of its type.
+    Contains,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -224,3 +224,23 @@ fn what_lies_under_a_null_is_harmless() {
         assert!(count > 100);
     }
 }
+
+#[test]
+fn array_contains_looks_at_all_of_each_list() {
+    let list = |row: usize| {
+        let items = (0..row % 150).map(move |at| (at != 100).then_some(i32::from(at == row % 170)));
+        (!row.is_multiple_of(11)).then_some(items)
+    };
+    let batch =
+        batch(ListArray::from_iter_primitive::<Int32Type, _, _>((0..600).map(list))).slice(5, 595);
+    let builder = Router::builder(&Schema::from_arrow(&batch.schema()));
+    let mut contains = builder.build_expression("array_contains(c, 1)").unwrap();
+    for (row, found) in (5..).zip(contains.text_batch(&batch).unwrap()) {
+        let expected = list(row).and_then(|items| {
+            let items: Vec<_> = items.collect();
+            (items.contains(&Some(1)) || !items.contains(&None))
+                .then(|| items.contains(&Some(1)).to_string())
+        });
+        assert_eq!(found, Ok(expected), "row {row}");
+    }
+}

@@ -231,10 +231,11 @@ fn array_contains(call: &Call<'_>) -> Bound {
         let items = items.iter().map(|&item| Expr::constant(item, element.clone()));
         return Ok(value.in_list(items.collect()));
     }
+    let hint = if equality.0.is_none() { Hint::Contains } else { Hint::None };
     let kernel =
         Kernel::new::<(Array, Value), Option<bool>>(call.name, move |_, (items, value)| {
             let is_found = equality.position(items, value).is_some();
             (is_found || !items.iter().any(Value::is_null)).then_some(is_found)
         });
-    Ok(kernel.call([array, value], Type::Boolean))
+    Ok(kernel.hint(hint).call([array, value], Type::Boolean))
 }

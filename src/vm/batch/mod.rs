@@ -1,6 +1,7 @@
 //! Running the bytecode over blocks of Arrow rows.
 
 mod buffer;
+mod calls;
 mod class_rows;
 mod column;
 mod fields;

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::column::Column;
+use super::fields::Truths;
 use super::layout::Layout;
 use super::operand::{Coded, Operand};
 use super::select::Ordered;
@@ -101,21 +102,51 @@ impl<'a> Stored<'a> {
         Vector { present: self.present, lanes }
     }
 
+    /// The items of all the rows' lists or maps, and each row's part of those, unless they are many.
+    fn spans(&self) -> Option<(Range<usize>, &'a [Range<usize>])> {
+        let (Layout::List(span, _) | Layout::Map(span, _)) = &self.column.layout else {
+            return None;
+        };
+        let spans = self.scratch.arena().alloc_slice_fill_iter(self.rows.clone().map(span));
+        let all = spans.iter().map(|it| it.start).min()?..spans.iter().map(|it| it.end).max()?;
+        spans.iter_mut().for_each(|span| *span = span.start - all.start..span.end - all.start);
+        (all.len() <= MOST_ITEMS).then_some((all, spans))
+    }
+
+    /// SQL's OR over the items of each row's list. `test` gives the truths of a block of items.
+    pub(super) fn any_item(
+        &self,
+        test: impl Fn(&Operand<'a>, usize) -> Option<Truths>,
+    ) -> Option<Truths> {
+        let Layout::List(_, items) = &self.column.layout else { return None };
+        let ((all, parts), scratch) = (self.spans()?, self.scratch);
+        let (mut trues, mut nulls) = (scratch.vec(0), scratch.vec(0));
+        for start in all.clone().step_by(BLOCK_ROWS) {
+            let rows = start..all.end.min(start + BLOCK_ROWS);
+            let block =
+                test(&Operand::of_column(items, rows.clone(), &Rows::ALL, scratch), rows.len())?;
+            trues.push(block.trues.0);
+            nulls.push((Rows::first(rows.len()) - block.known).0);
+        }
+        let trues = self.present.filter(|row| any_bit(trues.as_flattened(), &parts[row]));
+        let unknown = match items.nulls {
+            Some(_) => {
+                (self.present - trues).filter(|row| any_bit(nulls.as_flattened(), &parts[row]))
+            }
+            None => Rows::NONE,
+        };
+        Some(Truths { known: self.present - unknown, trues })
+    }
+
     /// Decodes all rows' items in one loop, and gives each row its part of them.
     fn all_at_once(&self) -> Option<Lanes<'a>> {
-        let (scratch, arena, rows) = (self.scratch, self.scratch.arena(), self.rows.clone());
-        let (Layout::List(span, _) | Layout::Map(span, _)) = &self.column.layout else {
-            return self.coded_texts();
-        };
-        let spans = &*arena.alloc_slice_fill_iter(rows.map(span));
-        let all = spans.iter().map(|it| it.start).min()?..spans.iter().map(|it| it.end).max()?;
-        let parts = spans.iter().map(|span| span.start - all.start..span.end - all.start);
-        let decode = |items: &'a Column<'a>| {
-            (all.len() <= MOST_ITEMS).then(|| items.values(all.clone(), scratch))
-        };
+        let (scratch, arena) = (self.scratch, self.scratch.arena());
+        let Some((all, parts)) = self.spans() else { return self.coded_texts() };
+        let parts = parts.iter().cloned();
+        let decode = |items: &'a Column<'a>| items.values(all.clone(), scratch);
         Some(Lanes::Values(match &self.column.layout {
             Layout::Map(_, entries) => {
-                let (keys, values) = (decode(&entries[0])?, decode(&entries[1])?);
+                let (keys, values) = (decode(&entries[0]), decode(&entries[1]));
                 let entries = arena.alloc_slice_fill_copy(keys.len(), (Value::Null, Value::Null));
                 for ((entry, key), value) in entries.iter_mut().zip(keys).zip(values) {
                     (entry.0, entry.1) = (*key, *value);
@@ -124,7 +155,7 @@ impl<'a> Stored<'a> {
                 arena.alloc_slice_fill_iter(parts.map(|part| Value::Map(&entries[part])))
             }
             Layout::List(_, items) => {
-                let items = decode(items)?;
+                let items = decode(items);
                 arena.alloc_slice_fill_iter(parts.map(|part| Value::Array(&items[part])))
             }
             _ => return None,
@@ -170,4 +201,14 @@ impl<'a> Stored<'a> {
             passed[key / BLOCK_ROWS].contains(key % BLOCK_ROWS)
         }))
     }
+}
+
+#[inline]
+fn any_bit(words: &[u64], bits: &Range<usize>) -> bool {
+    let word = |at: usize| u128::from(words.get(at).copied().unwrap_or_default());
+    let from = |start: usize| {
+        let window = (word(start / 64 + 1) << 64 | word(start / 64)) >> (start % 64);
+        window & ((1 << (bits.end - start).min(64)) - 1) != 0
+    };
+    if bits.len() <= 64 { from(bits.start) } else { bits.clone().step_by(64).any(from) }
 }

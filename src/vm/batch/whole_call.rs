@@ -1,6 +1,7 @@
 //! Calls that need not run their kernel for each row.
 
 use super::buffer::Buffer;
+use super::fields::Truths;
 use super::layout::Text;
 use super::operand::{Coded, Operand, blend};
 use super::scan::Sought;
@@ -31,10 +32,25 @@ impl<'a> WholeCall<'a, '_> {
             (Some((at, Operand::Coded(coded))), None, ..) if !self.kernel.accepts_null(at) => {
                 self.on_dictionary(coded, arguments)
             }
-            (.., Hint::Compare(comparison), [left, right]) => self.compare(left, comparison, right),
+            (.., Hint::Compare(comparison), [left, right]) => {
+                Some(self.boolean(self.compare(left, comparison, right)?))
+            }
             (.., Hint::Upper | Hint::Lower, [Operand::Text(block)]) => self.change_case(block),
             (.., Hint::Member(at), [Operand::Stored(stored, _)]) => {
                 Some(stored.member(at)?.wanting(self.active))
+            }
+            (.., Hint::Contains, [Operand::Stored(stored, _), item])
+                if item.repeated().is_some() =>
+            {
+                let equal = |items: &Operand<'a>, len| {
+                    WholeCall { len, active: &Rows::first(len), ..*self }.compare(
+                        items,
+                        Comparison::Equal,
+                        item,
+                    )
+                };
+                let is_dense = 4 * self.active.count() > self.len;
+                Some(self.boolean(is_dense.then(|| stored.any_item(equal))??))
             }
             (.., Hint::Size, [Operand::Stored(stored, _)]) => stored.sizes().map(Operand::Plain),
             (.., Hint::Length, [Operand::Text(block)]) => {
@@ -70,7 +86,7 @@ impl<'a> WholeCall<'a, '_> {
         left: &Operand<'a>,
         comparison: Comparison,
         right: &Operand<'a>,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<Truths> {
         if left.repeated().is_some() {
             return self.compare(right, comparison.mirrored(), left);
         }
@@ -91,7 +107,14 @@ impl<'a> WholeCall<'a, '_> {
                 left.compare(comparison, right.as_text(self.len, scratch)?, &present)
             }
         };
-        Some(Operand::Plain(Vector { present, lanes: Lanes::Bool(scratch.arena().alloc(trues)) }))
+        Some(Truths { known: present, trues })
+    }
+
+    fn boolean(&self, Truths { known, trues }: Truths) -> Operand<'a> {
+        Operand::Plain(Vector {
+            present: known,
+            lanes: Lanes::Bool(self.scratch.arena().alloc(trues)),
+        })
     }
 
     /// The rows to compute, and the text end to end, if they are enough for a pass over that.

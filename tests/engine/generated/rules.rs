@@ -158,6 +158,8 @@ impl Choices<'_> {
                     "true",
                     "b <=> NULL",
                     "array_contains(words, 'a')",
+                    "array_contains(items, 7)",
+                    "array_contains(words, 'abcdefgh')",
                     "o.inner IS NULL",
                     "if(b, o, NULL).n > 1",
                 ])
