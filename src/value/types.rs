@@ -120,12 +120,7 @@ impl Type {
 
     /// Whether Spark compares its values.
     pub(crate) fn is_ordered(&self) -> bool {
-        match self {
-            Type::Interval | Type::Map(..) => false,
-            Type::Array(element) => element.is_ordered(),
-            Type::Struct(members) => members.iter().all(|(_, ty)| ty.is_ordered()),
-            _ => true,
-        }
+        !self.contains(|ty| matches!(ty, Type::Interval | Type::Map(..)))
     }
 
     /// Whether this type, or one nested in it, passes `test`.

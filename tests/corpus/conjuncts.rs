@@ -11,10 +11,17 @@ static TOKEN: LazyLock<Regex> =
 pub fn conjuncts(condition: &str) -> Vec<String> {
     let words = outer_words(condition.trim());
     let has = |words: &[&str], word: &str| words.iter().position(|w| w.eq_ignore_ascii_case(word));
-    if let [group] = words[..]
-        && let Some(inside) = group.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))
-    {
-        return conjuncts(inside);
+    let inside = words.last().and_then(|group| group.strip_prefix('(')?.strip_suffix(')'));
+    match (&words[..], inside) {
+        ([_], Some(inside)) => return conjuncts(inside),
+        (["and", _], Some(inside)) => {
+            let arguments = outer_words(inside);
+            return arguments
+                .split(|word| *word == ",")
+                .flat_map(|a| conjuncts(&a.concat()))
+                .collect();
+        }
+        _ => {}
     }
     if has(&words, "or").is_some() || has(&words, "and").is_none() {
         return vec![condition.to_owned()];
@@ -60,6 +67,7 @@ fn only_top_level_ands_split() {
     let terms =
         |text| conjuncts(text).iter().map(|term| term.trim()).collect::<Vec<_>>().join("; ");
     assert_eq!(terms("(a AND (b AND c)) and f(d AND e)"), "a; b; c; f(d AND e)");
+    assert_eq!(terms("and(a, f(b, c))"), "a; f(b, c)");
     assert_eq!(terms("a AND b OR c"), "a AND b OR c");
     assert_eq!(
         terms("CASE WHEN a AND b THEN c END AND 'and'"),

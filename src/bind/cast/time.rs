@@ -21,7 +21,7 @@ impl Cast<'_> {
             (_, Type::Timestamp) => self.into_timestamp(expr),
             (Type::Timestamp, _) => self.of_timestamp(expr),
             (Type::Date, to) if self.is_legacy() && (to.is_numeric() || *to == Type::Boolean) => {
-                Ok(self.apply(Kernel::new::<Value, Value>("to_null", |_, _| Value::Null), expr))
+                Ok(expr.then_null(to.clone()))
             }
             _ => self.of_or_into_interval(expr),
         }
@@ -100,6 +100,10 @@ impl Cast<'_> {
             to if to.is_integer() => {
                 let mode = if self.is_legacy() { CastMode::Try } else { self.mode };
                 return Cast { mode, ..self }.by_way_of(&Type::BigInt, expr);
+            }
+            Type::Decimal(..) => {
+                let exact = Kernel::new::<Timestamp, i128>("to_decimal", |_, t| t.0.into());
+                return self.binder.cast_in(self.mode, exact.call([expr], SECONDS), self.to);
             }
             to if to.is_numeric() => return self.by_way_of(&Type::Double, expr),
             _ => return Err(self.refused()),

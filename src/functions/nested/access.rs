@@ -50,6 +50,9 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
                 .null_on_fault(binder.is_legacy())
                 .call([base, index], (**element).clone()))
         }
+        (Type::Map(key_type, _), _) if !key_type.is_ordered() => {
+            Err(Diagnostic::new(format!("keys of type {key_type} cannot be compared")))
+        }
         // Spark casts a constant string to any type of key, in legacy mode too.
         (Type::Map(key_type, value_type), Some(_)) if *key.ty() == Type::String => {
             Ok(map_value(base, binder.cast(key, key_type)?, value_type))

@@ -33,7 +33,13 @@ impl<'a> Numeral<'a> {
         number: f64,
         use_digits: impl FnOnce(Numeral<'_>) -> Option<T>,
     ) -> Option<T> {
-        Numeral::scan(ryu::Buffer::new().format(number), b'.').and_then(use_digits)
+        let mut buffer = ryu::Buffer::new();
+        let shortest = buffer.format(number);
+        if number.is_subnormal() && !shortest.contains('.') {
+            // Java takes two digits at least, so the least double is 4.9E-324.
+            return Numeral::scan(&format!("{number:.1e}"), b'.').and_then(use_digits);
+        }
+        Numeral::scan(shortest, b'.').and_then(use_digits)
     }
 
     /// Whether it has neither an exponent nor a leading zero, which would suggest a code.
