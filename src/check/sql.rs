@@ -62,7 +62,12 @@ impl<'c> Scope<'c> {
         match &ast.kind {
             Kind::Literal(literal) => literal::constant(&checker.binder, literal),
             Kind::Name(name) => self.name(name),
-            Kind::Member(name) => self.extract(vec![self.base(ast, name)?, checker.text(name)]),
+            Kind::Member(name) => match self.base(ast, name)? {
+                base if *base.ty() == Type::Null && matches!(base.node(), Node::Variable(_)) => {
+                    Err(Diagnostic::new("a parameter of type void has no members"))
+                }
+                base => self.extract(vec![base, checker.text(name)]),
+            },
             Kind::Index => self.extract(self.children(ast)?),
             Kind::Operator(name) => checker.builtin(name, self.children(ast)?),
             Kind::Not => checker.builtin("not", self.children(ast)?),

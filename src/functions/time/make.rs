@@ -168,17 +168,18 @@ fn date(year: i64, month: i64, day: i64) -> Result<Date, Fault> {
 
 /// A 60th second is the start of the next minute.
 fn wall_clock((year, month, day, hour, minute, micros): Parts) -> Result<WallClock, Fault> {
-    let minute_micros = i128::from(MICROS_PER_MINUTE);
-    if (minute_micros + 1..minute_micros + 1_000_000).contains(&micros) {
+    // Spark keeps only the low 32 bits.
+    let micros = i64::from(micros as i32);
+    if (MICROS_PER_MINUTE + 1..MICROS_PER_MINUTE + 1_000_000).contains(&micros) {
         return Err(fault!(LEAP_FRACTION, "a 60th second cannot have a fraction"));
     }
     if !((0..24).contains(&hour)
         && (0..60).contains(&minute)
-        && (0..=minute_micros).contains(&micros))
+        && (0..=MICROS_PER_MINUTE).contains(&micros))
     {
         return Err(fault!(OUT_OF_BOUNDS, "there is no such time of day"));
     }
-    let micros = hour * MICROS_PER_HOUR + minute * MICROS_PER_MINUTE + micros as i64;
+    let micros = hour * MICROS_PER_HOUR + minute * MICROS_PER_MINUTE + micros;
     let date = date(year, month, day)?.plus_days(micros / MICROS_PER_DAY).ok_or_else(overflow)?;
     Ok(WallClock { date, micros: micros % MICROS_PER_DAY })
 }
