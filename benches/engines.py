@@ -26,7 +26,9 @@ def with_duckdb(table: pa.Table) -> Query:
 def with_datafusion(table: pa.Table) -> Query:
     config = datafusion.SessionConfig({"datafusion.sql_parser.enable_ident_normalization": "false"})
     context = datafusion.SessionContext(config.with_target_partitions(1))
-    context.register_record_batches("t", [table.to_batches(8192)])
+    # It cannot import a slice of a nested struct, so each batch is a copy.
+    batches = [pa.concat_batches([batch]) for batch in table.to_batches(8192)]
+    context.register_record_batches("t", [batches])
     return lambda sql: context.sql(sql).collect()[0][0][0].as_py()
 
 

@@ -1,6 +1,7 @@
-"""Adds a table and two workloads to a data folder, with shapes that the others lack.
+"""Adds two tables and two workloads to a data folder, with shapes that the others lack.
 
-The table is a million made-up sensor readings. DuckDB gives the expected counts.
+One table is a million made-up sensor readings, for which DuckDB gives the expected counts. The
+other, for conditions.py, holds parts of those in structs, lists and maps.
 """
 
 import json
@@ -50,6 +51,13 @@ WORKLOADS = {
         "kind NOT IN ('pump', 'valve') OR serial IS NULL",
     ],
 }
+NESTED = """SELECT
+    {'kind': kind, 'place': {'site': site, 'path': path}} AS probe,
+    string_split(path, '/')[3:3 + device % 3] AS steps,
+    [level, site, limit_level][:device % 4] AS levels,
+    MAP {'kind': kind, 'serial': serial} AS labels,
+    taken + to_seconds(device) AS seen
+FROM t"""
 ROWS = 1_000_000
 
 
@@ -63,6 +71,7 @@ def main() -> None:
     db.execute(f"CREATE TABLE t AS SELECT {', '.join(values)} FROM range({ROWS}) AS numbers(n)")
     for suffix, form in {"parquet": "parquet", "csv": "csv", "jsonl": "json"}.items():
         db.execute(f"COPY t TO ? (FORMAT {form})", [str(folder / f"readings.{suffix}")])
+    db.execute(f"COPY ({NESTED}) TO ? (FORMAT parquet)", [str(folder / "nested.parquet")])
 
     def count(condition: str) -> int:
         return db.execute(f"SELECT count(*) FROM t WHERE {condition}").fetchall()[0][0]
