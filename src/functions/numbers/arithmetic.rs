@@ -1,7 +1,7 @@
 //! The arithmetic operators: which type each computes in, and what it does about a fault.
 
 use super::super::{Call, Function, time};
-use super::{Operator, decimal, primitive, untyped};
+use super::{Operator, decimal, primitive, unless_void, untyped};
 use crate::bind::{Bound, CastMode};
 use crate::ir::{Comparison, Expr, Hint};
 use crate::syntax::Diagnostic;
@@ -97,7 +97,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 
 fn arithmetic(call: &Call<'_>, operator: Operator) -> Bound {
     let mode = if call.is_legacy() { CastMode::Legacy } else { CastMode::Ansi };
-    in_mode(call, operator, mode)
+    let result = in_mode(call, operator, mode)?;
+    if operator == Operator::Divide { Ok(result) } else { unless_void(call, result) }
 }
 
 /// With two numbers Spark guards the operation alone. With anything else it guards the operands too.

@@ -1,6 +1,7 @@
 //! Operations on the bits of integers, in two's complement.
 
 use super::super::{Call, Function};
+use super::unless_void;
 use crate::bind::{Bound, wrap};
 use crate::ir::Kernel;
 use crate::syntax::Diagnostic;
@@ -35,7 +36,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         example: ("~0", "-1"),
         bind: |call| {
             let kernel = Kernel::new::<i64, i64>("~", |_, number| !number);
-            call.apply(&[integer_type(call)?], integer_type(call)?, kernel)
+            unless_void(call, call.apply(&[integer_type(call)?], integer_type(call)?, kernel)?)
         },
     },
     Function {
@@ -74,7 +75,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
                 _ => call.arg_as(0, &integer_type(call)?)?,
             };
             let kernel = Kernel::new::<i64, i64>("bit_count", |_, n| n.count_ones().into());
-            Ok(kernel.call([number], Type::Int))
+            unless_void(call, kernel.call([number], Type::Int))
         },
     },
     Function {
@@ -105,7 +106,7 @@ fn combine(call: &Call<'_>, operation: impl Fn(i64, i64) -> i64 + Send + Sync + 
         Diagnostic::new(format!("`{}` takes integers, not {} and {}", call.name, a.ty(), b.ty()))
     })?;
     let kernel = Kernel::new::<(i64, i64), i64>(call.name, move |_, (a, b)| operation(a, b));
-    call.apply(&[ty.clone(), ty.clone()], ty, kernel)
+    unless_void(call, call.apply(&[ty.clone(), ty.clone()], ty, kernel)?)
 }
 
 /// `operation` takes the number, the places, and the width of the type.

@@ -12,7 +12,7 @@ mod untyped;
 
 use super::Call;
 use crate::bind::Bound;
-use crate::ir::Kernel;
+use crate::ir::{Expr, Kernel};
 use crate::value::{Fault, Type, fault};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +68,12 @@ fn numeric_argument(call: &Call<'_>, index: usize) -> Bound {
         Type::Any => call.cast(argument, &Type::Number),
         _ => call.arg_as(index, &Type::Double).map_err(|_| call.bad_argument(index, "a number")),
     }
+}
+
+/// Where all of an operator's operands are void, Spark puts NULLs in their place and evaluates none.
+fn unless_void(call: &Call<'_>, result: Expr) -> Bound {
+    let is_void = call.args()?.iter().all(|operand| *operand.ty() == Type::Null);
+    Ok(if is_void { Expr::null(result.ty().clone()) } else { result })
 }
 
 fn unary(call: &Call<'_>, function: fn(f64) -> f64) -> Bound {

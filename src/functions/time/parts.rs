@@ -132,7 +132,9 @@ enum Part {
 
 fn date_part(call: &Call<'_>) -> Bound {
     let (name, source) = (call.arg(0)?, call.arg(1)?);
-    if name.value().is_some_and(|name| name.is_null()) {
+    if name.value().is_some_and(|name| name.is_null())
+        && matches!(name.ty(), Type::Null | Type::String)
+    {
         return Ok(Expr::null(Type::Double));
     }
     let text = name.text().ok_or_else(|| call.bad_argument(0, "a constant string"))?;
