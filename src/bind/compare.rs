@@ -101,6 +101,9 @@ impl Binder {
                 (left, right)
             }
             (a, b) if same_shape(a, b) => (left, right),
+            // Spark puts a NULL in the void operand's place.
+            (Type::Null, Type::String) => (Expr::null(Type::String), right),
+            (Type::String, Type::Null) => (left, Expr::null(Type::String)),
             (a, b) => {
                 let ty = self.comparison_type(&left, how, &right);
                 let ty =

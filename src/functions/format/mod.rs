@@ -62,14 +62,14 @@ fn format_number(call: &Call<'_>) -> Bound {
 
     let number = match call.arg(0)? {
         number if number.ty().is_numeric() => number,
-        number if matches!(number.ty(), Type::Any | Type::Null) => {
-            call.cast(number, &Type::Number)?
-        }
+        number if *number.ty() == Type::Any => call.cast(number, &Type::Number)?,
+        void if *void.ty() == Type::Null => Expr::null(Type::Number),
         _ => return Err(call.bad_argument(0, "a number")),
     };
     let pattern = match call.arg(1)?.ty() {
         Type::String => call.arg(1)?,
-        Type::Int | Type::Any | Type::Number | Type::Null => {
+        Type::Null => Expr::null(Type::String),
+        Type::Int | Type::Any | Type::Number => {
             let kernel = Kernel::fallible::<i64, Option<&str>>("places", |scratch, places| {
                 let Ok(places) = usize::try_from(places) else { return Ok(None) };
                 scratch.reserve::<u8>(places)?;

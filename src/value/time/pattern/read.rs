@@ -70,8 +70,10 @@ impl Reader<'_> {
     fn read_rare(&mut self, element: &Element) -> Option<()> {
         let cursor = &mut self.cursor;
         match *element {
-            Element::Offset(style) => self.offset = Some(read_offset(cursor, style, 2)?),
-            Element::GmtOffset(length) => self.offset = Some(read_gmt_offset(cursor, length)?),
+            Element::Offset(style) => agree(&mut self.offset, read_offset(cursor, style, 2)?)?,
+            Element::GmtOffset(length) => {
+                agree(&mut self.offset, read_gmt_offset(cursor, length)?)?
+            }
             Element::ZoneName(length) | Element::GenericZoneName(length) => {
                 let mut after_id = *cursor;
                 let by_id = read_zone_id(&mut after_id);
@@ -136,6 +138,11 @@ pub(super) fn read_offset(
         }
     }
     Some(sign * seconds as i32)
+}
+
+/// A text that gives its offset twice must give the same.
+fn agree(known: &mut Option<i32>, offset: i32) -> Option<()> {
+    (*known.get_or_insert(offset) == offset).then_some(())
 }
 
 fn read_gmt_offset(cursor: &mut Cursor<'_>, length: Length) -> Option<i32> {
