@@ -2,22 +2,24 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod bind;
 mod bytecode;
 mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod coerce;
 #[cfg(feature = "files")]
 pub mod files;
 mod functions;
 mod hop;
 mod ir;
+mod number_mask;
 mod optimize;
 mod pattern;
 mod router;
 mod rules;
 mod syntax;
+mod time;
 mod value;
 mod vm;
 
@@ -26,12 +28,14 @@ pub use functions::{
 };
 #[cfg(feature = "arrow")]
 pub use router::BatchOutcome;
-pub use router::{Builder, Converted, Dialect, Expression, Failure, Filter, Outcome, Router, Vm};
+pub use router::{
+    Builder, Converted, Dialect, Expression, Failure, Filter, Outcome, Router, Setting, Takes, Vm,
+};
 pub use rules::Rules;
 pub use syntax::{CompileError, Warning};
 pub use value::{
     Date, DayTimeUnit, Decimal, Fault, Field, Interval, Limits, Schema, Scratch, Timestamp, Type,
-    Value, YearMonthUnit,
+    Value, YearMonthUnit, folded_name,
 };
 pub use vm::{FieldRef, Row, StreamMask};
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Checker, refused};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{self, Argument, Call, Function};
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
@@ -43,7 +43,7 @@ impl Checker {
             let error = wrong_count(name, function.arity(), arguments.len());
             return Err(error.help(format!("the call is `{}`", function.signature)));
         }
-        let call = Call { binder: &self.binder, name, arguments };
+        let call = Call { coercer: &self.coercer, name, arguments };
         match call.args() {
             Ok(values) => self.memo.call(name, values, |_| (function.bind)(&call)),
             // It has a lambda, whose variables belong to this one call.
@@ -59,7 +59,7 @@ impl Checker {
         }
         // An operator may call the built-in function of the same name.
         self.memo.call(format!("host {name}"), arguments, |arguments| {
-            function.bind(&self.binder, name, arguments)
+            function.bind(&self.coercer, name, arguments)
         })
     }
 
@@ -68,7 +68,7 @@ impl Checker {
         let Callee { name, function } = self.callee(name)?;
         self.memo.call(name, arguments, |arguments| {
             let arguments = arguments.iter().cloned().map(Argument::Value).collect();
-            (function.bind)(&Call { binder: &self.binder, name, arguments })
+            (function.bind)(&Call { coercer: &self.coercer, name, arguments })
         })
     }
 }

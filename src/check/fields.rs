@@ -3,10 +3,10 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
-use crate::value::{Field, Schema, Type};
+use crate::value::{Field, Schema, Type, folded_name};
 
 pub(super) struct Fields {
     list: Vec<Field>,
@@ -21,7 +21,7 @@ impl Fields {
     pub(super) fn new(schema: &Schema) -> Fields {
         let mut by_name = HashMap::<_, SmallVec<_>>::new();
         for (position, field) in schema.fields().iter().enumerate() {
-            by_name.entry(field.name().to_lowercase()).or_default().push(position);
+            by_name.entry(folded_name(field.name())).or_default().push(position);
         }
         let list = schema.fields().to_vec();
         Fields { list, by_name, nodes: HashMap::new(), is_open: schema.is_open() }
@@ -36,12 +36,12 @@ impl Fields {
     }
 
     pub(super) fn contains(&self, name: &str) -> bool {
-        self.by_name.contains_key(&name.to_lowercase())
+        self.by_name.contains_key(&folded_name(name))
     }
 
     /// The position of the field called `name`. An open schema gains the field if it lacks it.
     pub(super) fn position(&mut self, name: &str) -> Result<usize, Diagnostic> {
-        let key = name.to_lowercase();
+        let key = folded_name(name);
         match self.by_name.get(&key).map(SmallVec::as_slice) {
             Some(&[only]) => Ok(only),
             Some(&[first, second, ..]) => Err(Diagnostic::new(format!(
@@ -62,11 +62,11 @@ impl Fields {
     }
 
     /// The value of the field at `position`, in the type that conditions see.
-    pub(super) fn read(&mut self, position: usize, binder: &Binder) -> Bound {
+    pub(super) fn read(&mut self, position: usize, coercer: &Coercer) -> Bound {
         let field = &self.list[position];
         let node = self.nodes.entry(position);
         let node =
             node.or_insert_with(|| Expr::field(position as u32, field.arriving_ty().clone()));
-        binder.cast(node.clone(), field.ty())
+        coercer.cast(node.clone(), field.ty())
     }
 }

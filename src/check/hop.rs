@@ -1,15 +1,15 @@
 //! Lets Hop's conditions use the fields, functions and shared nodes that SQL's do.
 
 use super::Checker;
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::hop::Context;
 use crate::ir::Expr;
 use crate::syntax::{Ast, Diagnostic};
 use crate::value::Field;
 
 impl Context for Checker {
-    fn binder(&self) -> &Binder {
-        &self.binder
+    fn coercer(&self) -> &Coercer {
+        &self.coercer
     }
 
     fn field(&self, name: &str) -> Result<(Expr, Field), Diagnostic> {

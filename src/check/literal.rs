@@ -1,13 +1,13 @@
 //! The type and value of each form of literal.
 
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::functions::time_literal;
 use crate::ir::Expr;
 use crate::syntax::{Diagnostic, Literal};
 use crate::value::decimal::MAX_PRECISION;
 use crate::value::{Decimal, Type};
 
-pub(super) fn constant(binder: &Binder, literal: &Literal<'_>) -> Bound {
+pub(super) fn constant(coercer: &Coercer, literal: &Literal<'_>) -> Bound {
     match literal {
         Literal::Null => Ok(Expr::null(Type::Null)),
         Literal::Boolean(value) => Ok(Expr::boolean(*value)),
@@ -15,7 +15,7 @@ pub(super) fn constant(binder: &Binder, literal: &Literal<'_>) -> Bound {
         Literal::Text(text) => Ok(Expr::constant(&**text, Type::String)),
         Literal::Parameter(text) => Ok(Expr::constant(*text, Type::Any)),
         Literal::Typed(name, digits) if name.eq_ignore_ascii_case("x") => binary(digits),
-        Literal::Typed(name, text) => time_literal::typed(binder, name, text),
+        Literal::Typed(name, text) => time_literal::typed(coercer, name, text),
         Literal::Interval(parts) => time_literal::interval(parts),
     }
 }

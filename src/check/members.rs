@@ -1,7 +1,7 @@
 //! Structs, whose members take their names from how their values were written, and `*`.
 
 use super::sql::Scope;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::Expr;
 use crate::syntax::{Ast, Diagnostic, Kind, Literal};
 use crate::value::Type;
@@ -47,7 +47,7 @@ impl Scope<'_> {
             return Err(Diagnostic::new("`*` needs a schema that lists every field").at(star.span));
         }
         let named = (0..fields.list().len()).map(|position| {
-            let value = fields.read(position, &self.checker.binder)?.at(self.place(star));
+            let value = fields.read(position, &self.checker.coercer)?.at(self.place(star));
             Ok((fields.list()[position].name().to_owned(), value))
         });
         named.collect()

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::Expr;
 use crate::value::Value;
 

@@ -14,7 +14,7 @@ use std::cell::RefCell;
 use self::fields::Fields;
 use self::memo::Memo;
 use self::sql::Scope;
-use crate::bind::{Binder, Bound, Settings};
+use crate::coerce::{Bound, Coercer, Settings};
 use crate::functions::HostFunctions;
 use crate::hop::Use;
 use crate::hop::xml::is_xml;
@@ -24,7 +24,7 @@ use crate::value::{Field, Schema, Type};
 
 /// Checks the conditions of one router. Equal subexpressions, in any of them, become one node.
 pub(crate) struct Checker {
-    binder: Binder,
+    coercer: Coercer,
     fields: RefCell<Fields>,
     memo: Memo,
     host_functions: HostFunctions,
@@ -34,15 +34,15 @@ impl Checker {
     pub(crate) fn new(schema: &Schema, settings: Settings) -> Checker {
         let fields = RefCell::new(Fields::new(schema));
         let (memo, host_functions) = Default::default();
-        Checker { binder: Binder::new(settings), fields, memo, host_functions }
+        Checker { coercer: Coercer::new(settings), fields, memo, host_functions }
     }
 
     pub(crate) fn with_functions(self, host_functions: HostFunctions) -> Checker {
         Checker { host_functions, ..self }
     }
 
-    pub(crate) fn binder(&self) -> &Binder {
-        &self.binder
+    pub(crate) fn coercer(&self) -> &Coercer {
+        &self.coercer
     }
 
     /// Checks SQL or Hop XML as the boolean condition of stream number `source`.
@@ -59,7 +59,7 @@ impl Checker {
         if is_xml(text) {
             return crate::hop::lower(text, source, how, self);
         }
-        let Settings { parameters, limits, .. } = &self.binder.settings;
+        let Settings { parameters, limits, .. } = &self.coercer.settings;
         let ast =
             syntax::parse_sql(text, parameters, limits).map_err(Diagnostic::for_any_schema)?;
         self.sql(source, &ast)
@@ -74,7 +74,7 @@ impl Checker {
     pub(crate) fn field(&self, name: &str) -> Result<(Expr, Field), Diagnostic> {
         let mut fields = self.fields.borrow_mut();
         let position = fields.position(name)?;
-        Ok((fields.read(position, &self.binder)?, fields.list()[position].clone()))
+        Ok((fields.read(position, &self.coercer)?, fields.list()[position].clone()))
     }
 
     /// The schema's fields, followed by those that conditions added to an open schema.
@@ -86,7 +86,7 @@ impl Checker {
     fn boolean(&self, expr: Expr) -> Bound {
         match expr.ty() {
             Type::Boolean => Ok(expr),
-            Type::Any => self.binder.coerce(expr, &Type::Boolean),
+            Type::Any => self.coercer.coerce(expr, &Type::Boolean),
             other => {
                 let message = format!("a condition must be boolean, but this is of type {other}");
                 Err(Diagnostic::new(message).at(expr.span()))

@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 
 use super::members::name_zipped;
 use super::{Checker, literal};
-use crate::bind::{Bound, CastMode};
+use crate::coerce::{Bound, CastMode};
 use crate::functions::{self, Argument};
 use crate::ir::{Expr, Lambda, Node, Place};
 use crate::syntax::{Ast, Diagnostic, Kind, Predicate, Quantifier};
-use crate::value::{Fault, Limits, Type, recurse};
+use crate::value::{Fault, Limits, Type, folded_name, recurse};
 
 /// Functions that may be written without brackets, where no field has their name.
 const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
@@ -35,13 +35,13 @@ impl<'c> Scope<'c> {
     pub(super) fn check(self, ast: &Ast<'_>) -> Bound {
         let expr = recurse(|| self.node(ast)).map_err(|error| error.at(ast.span))?;
         if matches!(ast.kind, Kind::Call(_)) {
-            let limits = &self.checker.binder.settings.limits;
+            let limits = &self.checker.coercer.settings.limits;
             check_type_size(expr.ty(), limits).map_err(|error| error.at(ast.span))?;
         }
         if let Node::Constant(constant) = expr.node()
             && !matches!(ast.kind, Kind::Literal(_))
         {
-            let counted = self.checker.binder.count_compiled(constant.bytes());
+            let counted = self.checker.coercer.count_compiled(constant.bytes());
             counted.map_err(|error| error.at(ast.span))?;
         }
         let expr = expr.written(matches!(ast.kind, Kind::Literal(_)));
@@ -60,7 +60,7 @@ impl<'c> Scope<'c> {
         let checker = self.checker;
         let first = || self.check(&ast.children[0]);
         match &ast.kind {
-            Kind::Literal(literal) => literal::constant(&checker.binder, literal),
+            Kind::Literal(literal) => literal::constant(&checker.coercer, literal),
             Kind::Name(name) => self.name(name),
             Kind::Member(name) => match self.base(ast, name)? {
                 base if *base.ty() == Type::Null && matches!(base.node(), Node::Variable(_)) => {
@@ -81,8 +81,10 @@ impl<'c> Scope<'c> {
                 Ok(name_zipped(self.call(name, ast)?, &ast.children))
             }
             Kind::Call(name) => self.call(name, ast),
-            Kind::Cast { to, or_null: false } => checker.binder.cast(first()?, to),
-            Kind::Cast { to, or_null: true } => checker.binder.cast_in(CastMode::Try, first()?, to),
+            Kind::Cast { to, or_null: false } => checker.coercer.cast(first()?, to),
+            Kind::Cast { to, or_null: true } => {
+                checker.coercer.cast_in(CastMode::Try, first()?, to)
+            }
             Kind::Case { has_subject } => self.case(ast, *has_subject),
             Kind::Predicate { test, negated } => self.predicate(ast, *test, *negated),
             Kind::Star => Err(Diagnostic::new("`*` can only be an argument of a function")),
@@ -94,7 +96,7 @@ impl<'c> Scope<'c> {
     }
 
     fn name(self, name: &str) -> Bound {
-        let lower = name.to_lowercase();
+        let lower = folded_name(name);
         if let Some((_, variable)) = self.variables.iter().rfind(|(known, _)| *known == lower) {
             return Ok(variable.clone());
         }
@@ -109,7 +111,7 @@ impl<'c> Scope<'c> {
 
     pub(super) fn extract(self, operands: Vec<Expr>) -> Bound {
         self.checker.memo.call("[]", operands, |operands| {
-            functions::extract(&self.checker.binder, operands[0].clone(), operands[1].clone())
+            functions::extract(&self.checker.coercer, operands[0].clone(), operands[1].clone())
         })
     }
 
@@ -159,7 +161,7 @@ impl<'c> Scope<'c> {
         }
         let (outer, mut variables) = (self.variables.len(), self.variables.to_vec());
         for (name, ty) in names.iter().zip(types) {
-            let lower = name.to_lowercase();
+            let lower = folded_name(name);
             if variables[outer..].iter().any(|(known, _)| *known == lower) {
                 return Err(Diagnostic::new(format!("this lambda has two parameters `{name}`")));
             }

@@ -13,8 +13,9 @@ use anstream::AutoStream;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Warning;
+use super::flags;
 use crate::files::{Error, Place, Watcher};
+use crate::{Setting, Warning};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
@@ -36,7 +37,7 @@ pub(super) fn paint(style: Style, text: impl Display) -> impl Display {
 }
 
 pub(super) fn say(text: impl Display) {
-    _ = write_whole(io::stderr(), format!("{text}\n"));
+    _ = write_whole(io::stderr(), Setting::respell(&format!("{text}\n"), flags::spell));
 }
 
 /// Writes a report to standard output.

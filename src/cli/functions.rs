@@ -8,6 +8,7 @@ use super::Status;
 use super::console::{self, BOLD, DIM, paint};
 use crate::files::Error;
 use crate::syntax::Diagnostic;
+use crate::value::folded_name;
 use crate::{Function, functions};
 
 /// Longer signatures push their description to the right.
@@ -34,7 +35,7 @@ impl Functions {
 }
 
 fn find(name: &str) -> Result<&'static Function, Error> {
-    crate::functions::find(&name.to_lowercase()).ok_or_else(|| {
+    crate::functions::find(&folded_name(name)).ok_or_else(|| {
         let known = functions().flat_map(|(_, function)| function.names());
         let unknown =
             Diagnostic::new(format!("there is no function `{name}`")).suggest(name, known);

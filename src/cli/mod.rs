@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod eval;
 mod filter;
+mod flags;
 mod functions;
 mod reading;
 mod route;

@@ -8,7 +8,7 @@ use std::thread;
 
 use super::source::open_regular;
 use super::{Error, Job};
-use crate::bind::Settings;
+use crate::coerce::Settings;
 use crate::{Builder, Limits};
 
 /// More would only take turns.

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::{Expr, Kernel, Lambda};
 use crate::syntax::Diagnostic;
 use crate::value::{Type, Value};
@@ -17,17 +17,17 @@ pub(crate) enum Argument<'c> {
 
 /// The number of arguments is one that the function's signature allows.
 pub(crate) struct Call<'c> {
-    pub(crate) binder: &'c Binder,
+    pub(crate) coercer: &'c Coercer,
     /// The name that was used, in lower case.
     pub(crate) name: &'static str,
     pub(crate) arguments: Vec<Argument<'c>>,
 }
 
 impl Deref for Call<'_> {
-    type Target = Binder;
+    type Target = Coercer;
 
-    fn deref(&self) -> &Binder {
-        self.binder
+    fn deref(&self) -> &Coercer {
+        self.coercer
     }
 }
 

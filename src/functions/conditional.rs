@@ -1,7 +1,7 @@
 //! Choosing one value among several.
 
 use super::{Call, Function};
-use crate::bind::{Bound, Widening, reading_for_literal};
+use crate::coerce::{Bound, Widening, reading_for_literal};
 use crate::ir::{Comparison, Expr, Kernel};
 use crate::value::{Type, Value, fault};
 

@@ -1,7 +1,7 @@
 //! Casts that are written as functions.
 
 use super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
 use crate::value::Type;

@@ -1,7 +1,7 @@
 //! Comparisons and three-valued logic.
 
 use super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Comparison, Expr};
 use crate::syntax::Diagnostic;
 use crate::value::Type;

@@ -4,7 +4,7 @@ use super::prepared::Prepared;
 use super::text::case::lowered;
 use super::text::strict_text;
 use super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Kernel, Test};
 use crate::pattern::Like;
 use crate::syntax::Diagnostic;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use hashbrown::HashMap;
 use thread_local::ThreadLocal;
 
-use crate::bind::Binder;
+use crate::coerce::Coercer;
 use crate::ir::Expr;
 use crate::pattern::CompiledRegex;
 use crate::syntax::Diagnostic;
@@ -32,7 +32,7 @@ impl<T: Send> Prepared<T> {
     /// Compiles `argument` now, if it is a constant. One that is invalid earns a warning, since a
     /// guard may keep rows away from it; one that is past a limit is refused.
     pub(super) fn new(
-        binder: &Binder,
+        coercer: &Coercer,
         argument: &Expr,
         compile: impl Fn(&str) -> Result<T, Fault> + Send + Sync + 'static,
     ) -> Result<Prepared<T>, Diagnostic> {
@@ -44,7 +44,7 @@ impl<T: Send> Prepared<T> {
             Err(fault) if fault.is_limit() => {
                 return Err(Diagnostic::new(fault.message()).at(argument.span()));
             }
-            Err(fault) => binder.warn_always_fails(argument, fault),
+            Err(fault) => coercer.warn_always_fails(argument, fault),
             Ok(_) => {}
         }
         Ok(Prepared::Constant(compiled))
@@ -100,13 +100,13 @@ impl<T: Send> Prepared<T> {
 /// A short regex can take long to compile and much memory to keep, so it is paid for by its size.
 impl<T: Send + CompiledRegex> Prepared<T> {
     pub(super) fn regex(
-        binder: &Binder,
+        coercer: &Coercer,
         argument: &Expr,
         compile: impl Fn(&str) -> Result<T, Fault> + Send + Sync + 'static,
     ) -> Result<Prepared<T>, Diagnostic> {
-        let prepared = Prepared::new(binder, argument, compile)?;
+        let prepared = Prepared::new(coercer, argument, compile)?;
         let bytes = prepared.constant().map_or(0, T::bytes);
-        binder.count_compiled(bytes).map_err(|error| error.at(argument.span()))?;
+        coercer.count_compiled(bytes).map_err(|error| error.at(argument.span()))?;
         Ok(prepared)
     }
 

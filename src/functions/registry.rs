@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use hashbrown::HashMap;
 
 use super::{Call, FAMILIES};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 
 /// A built-in function or operator.
 pub struct Function {

@@ -1,11 +1,11 @@
 //! A leaf's constant: read by its type and mask, then converted to what it is compared with.
 
-use super::conversion::Conversion;
+use super::coercion::Conversion;
 use super::format::{Doubt, Format};
 use super::vocabulary::HopType;
 use crate::ir::Expr;
 use crate::syntax::{Diagnostic, Span};
-use crate::value::time::Zone;
+use crate::time::Zone;
 use crate::value::{Decimal, Fault, Type, Value};
 
 /// The longest `<length>` that pads a number.

@@ -7,7 +7,7 @@ use super::constant::Written;
 use super::variables::Variables;
 use super::vocabulary::{Function, HopType, TextFunction, Word};
 use super::xml::{Element, Xml};
-use crate::bind::Settings;
+use crate::coerce::Settings;
 use crate::ir::Comparison;
 use crate::syntax::{Diagnostic, HopOperator, Span, Token};
 use crate::value::recurse;

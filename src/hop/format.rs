@@ -3,9 +3,9 @@
 use std::fmt::{self, Write};
 
 use super::vocabulary::HopType;
+use crate::number_mask::{Masked, NumberMask};
+use crate::time::{DateMask, Fraction, MaskReading, Zone};
 use crate::value::number::{Numeral, ascii_digit};
-use crate::value::number_mask::{Masked, NumberMask};
-use crate::value::time::{DateMask, Fraction, MaskReading, Zone};
 use crate::value::{Fault, Value, fault};
 
 /// How a String without a mask is read as a number.

@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use super::conversion::Conversion;
+use super::coercion::Conversion;
 use crate::ir::{Comparison, Expr};
 use crate::value::recurse;
 

@@ -4,8 +4,8 @@
 //! into a formula of SQL's own tests, with its null rules spelled out. That formula is ordinary IR
 //! to the later stages, and it is also what is printed when a condition is converted to SQL.
 
+mod coercion;
 mod constant;
-mod conversion;
 mod convert;
 mod flatten;
 mod format;
@@ -19,14 +19,14 @@ pub(crate) use self::convert::{to_hop, to_sql};
 use self::flatten::Leaf;
 pub(crate) use self::formula::Use;
 use self::meaning::Meaning;
-use crate::bind::{Binder, Bound, Settings};
+use crate::coerce::{Bound, Coercer, Settings};
 use crate::ir::Expr;
 use crate::syntax::{self, Ast, Diagnostic};
 use crate::value::Field;
 
 /// What Hop's conditions need of the checker, through which they share nodes with other streams.
 pub(crate) trait Context {
-    fn binder(&self) -> &Binder;
+    fn coercer(&self) -> &Coercer;
 
     /// The field called `name`, and its value.
     fn field(&self, name: &str) -> Result<(Expr, Field), Diagnostic>;
@@ -43,7 +43,7 @@ pub(crate) trait Context {
 
 /// The expression for the `<condition>` of stream number `source`.
 pub(crate) fn lower(xml: &str, source: u32, how: Use, context: &dyn Context) -> Bound {
-    let settings = &context.binder().settings;
+    let settings = &context.coercer().settings;
     let (tree, leaves) = parse(xml, settings).map_err(Diagnostic::for_any_schema)?;
     let meaning = Meaning::new(&leaves, source, context);
     Ok(meaning.of(&tree, false)?.relaxed(how).lower().at(meaning.place(tree.span)))

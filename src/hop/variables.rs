@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::bind::Settings;
+use crate::coerce::Settings;
 use crate::syntax::{Diagnostic, Parameters};
 
 /// How many times a value may lead to another variable.

@@ -12,7 +12,7 @@ mod merge;
 mod monotone;
 mod negation;
 mod reorder;
-mod text_tests;
+mod text_parts;
 
 use hashbrown::HashMap;
 
@@ -27,14 +27,14 @@ type Pass = fn(&Expr) -> Option<Expr>;
 const SIMPLIFY: &[Pass] = &[
     constant_tests::rewrite,
     monotone::rewrite,
-    text_tests::counts,
+    text_parts::counts,
     negation::rewrite,
     merge::rewrite,
     case_blind::searches,
 ];
 
 /// These choose how to run a condition, and would hide its shape from the index.
-const TUNE: &[Pass] = &[choices::rewrite, text_tests::edges, case_blind::rewrite, reorder::rewrite];
+const TUNE: &[Pass] = &[choices::rewrite, text_parts::edges, case_blind::rewrite, reorder::rewrite];
 
 /// A stream's condition, as the terms that must each be true.
 pub(crate) type Conjuncts = Vec<Expr>;

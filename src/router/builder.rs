@@ -6,12 +6,12 @@ use hashbrown::HashSet;
 
 use super::compile::Compiled;
 use super::{Expression, Filter, Router};
-use crate::bind::Settings;
 use crate::check::Checker;
+use crate::coerce::Settings;
 use crate::functions::{HostFunctions, IntoHostFunction};
 use crate::syntax::{CompileError, Diagnostic, Source};
-use crate::value::time::Zone;
-use crate::value::{Limits, Schema, Timestamp};
+use crate::time::Zone;
+use crate::value::{Limits, Schema, Timestamp, folded_name};
 
 /// Streams and settings, not yet compiled. One builder can be compiled for several schemas.
 #[derive(Clone, Debug)]
@@ -52,6 +52,21 @@ impl Builder {
         Builder { schema: schema.clone(), ..self }
     }
 
+    /// A copy for data that brings its own fields, as a table does. This builder's schema then only
+    /// gives types to some of them, whose values are converted as untyped ones are.
+    ///
+    /// ```
+    /// use rowshunt::{Builder, Schema};
+    ///
+    /// let builder = Builder::default().set("schema", "zip int")?.stream("low", "zip < 2000");
+    /// let router = builder.for_input(&Schema::parse("city string, zip string")?).build()?;
+    /// assert!(!router.vm().route(&["Agawam".into(), "01001".into()]).is_default());
+    /// # Ok::<(), rowshunt::CompileError>(())
+    /// ```
+    pub fn for_input(&self, input: &Schema) -> Builder {
+        Builder { schema: self.schema.applied_to(input), ..self.clone() }
+    }
+
     /// Adds a stream. Its condition is Hop XML if it starts with `<`, and otherwise Spark SQL.
     pub fn stream(mut self, name: impl Into<String>, condition: impl AsRef<str>) -> Builder {
         let name = name.into();
@@ -87,7 +102,7 @@ impl Builder {
         name: &str,
         function: impl IntoHostFunction<Signature>,
     ) -> Builder {
-        self.functions.insert(name.to_lowercase(), function.into_host_function());
+        self.functions.insert(folded_name(name), function.into_host_function());
         self
     }
 
@@ -177,7 +192,7 @@ impl Builder {
         }
         let mut seen = HashSet::new();
         for (name, _) in &self.streams {
-            let problem = match name.to_lowercase() {
+            let problem = match folded_name(name) {
                 lower if lower.is_empty() => "is empty",
                 lower if lower == "default" => "is kept for the rows that match no stream",
                 lower if lower == "failed" => "is kept for the rows that cannot be evaluated",

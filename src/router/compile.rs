@@ -5,9 +5,9 @@ use std::fmt;
 use hashbrown::HashSet;
 
 use super::Builder;
-use crate::bind::CastMode;
 use crate::bytecode::{Address, Emitter, KeySource, Program};
 use crate::check::Checker;
+use crate::coerce::CastMode;
 use crate::ir::{Expr, Node};
 use crate::optimize::{self, index::Index};
 use crate::syntax::{CompileError, Source, Warning};
@@ -71,7 +71,7 @@ impl Compiled {
         let mut compiled = Compiled::empty(builder, &[("expression".to_owned(), source.clone())]);
         let refuse = |error| CompileError::new(error, &source);
         let value = checker.expression(0, &source.text).map_err(refuse)?;
-        let text = checker.binder().cast(value.clone(), &Type::String).map_err(refuse)?;
+        let text = checker.coercer().cast(value.clone(), &Type::String).map_err(refuse)?;
         compiled.take_warnings(&checker, &source);
         let ty = value.ty().clone();
         let mut roots = vec![value, text];
@@ -102,7 +102,7 @@ impl Compiled {
     }
 
     fn take_warnings(&mut self, checker: &Checker, source: &Source) {
-        let warnings = checker.binder().take_warnings().into_iter();
+        let warnings = checker.coercer().take_warnings().into_iter();
         // The two sides of a Hop filter come from one place, which needs its warnings once.
         if !self.warnings.last().is_some_and(|last| last.is_about(source)) {
             self.warnings.extend(warnings.map(|warning| Warning::new(warning, source)));
@@ -113,7 +113,7 @@ impl Compiled {
         let fields = checker.fields();
         for &index in &self.fields_read {
             let (untyped, ty) = (Expr::variable(0, Type::Any), fields[index].arriving_ty());
-            if let Ok(conversion) = checker.binder().cast_in(CastMode::Ansi, untyped, ty) {
+            if let Ok(conversion) = checker.coercer().cast_in(CastMode::Ansi, untyped, ty) {
                 emitter.converter(index, &conversion);
             }
         }

@@ -64,7 +64,7 @@ impl Builder {
             _ => Ok(condition.to_owned()),
         });
         let text = text.map_err(|error| CompileError::new(error, source))?;
-        let (mut warnings, mut seen) = (checker.binder().take_warnings(), HashSet::new());
+        let (mut warnings, mut seen) = (checker.coercer().take_warnings(), HashSet::new());
         warnings.retain(|warning| seen.insert(warning.message.clone()));
         let warnings = warnings.into_iter().map(|warning| Warning::new(warning, source)).collect();
         Ok(Converted { text, warnings })

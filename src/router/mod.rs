@@ -12,6 +12,7 @@ mod failure;
 mod filter;
 mod route;
 mod select;
+mod settings;
 
 use std::fmt;
 use std::sync::Arc;
@@ -25,9 +26,10 @@ pub use expression::Expression;
 pub use failure::Failure;
 pub use filter::Filter;
 pub use route::{Outcome, Vm};
+pub use settings::{Setting, Takes};
 
 use crate::syntax::Warning;
-use crate::value::Schema;
+use crate::value::{Limits, Schema, Timestamp};
 use crate::vm::FieldRef;
 
 /// Compiled streams. It is immutable and cheap to clone; each thread routes with its own [`Vm`].
@@ -74,6 +76,16 @@ impl Router {
     /// What compiled but is probably not meant.
     pub fn warnings(&self) -> &[Warning] {
         &self.0.warnings
+    }
+
+    /// The limits that its rows are held to.
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    /// The time that [`Builder::now`] fixed, or else the clock's.
+    pub fn now(&self) -> Timestamp {
+        self.0.now.unwrap_or_else(Timestamp::now)
     }
 
     /// A listing of the bytecode and the index, for people. Its form may change in any release.

@@ -4,6 +4,7 @@ use super::Content;
 use super::steps::{Names, choose};
 use crate::hop::xml::{Element, Xml};
 use crate::syntax::{Diagnostic, Source};
+use crate::value::is_same_name;
 
 pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnostic> {
     let xml = Xml::parse(&file.text)?;
@@ -34,7 +35,7 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
     // Hop ignores a target that is not there, but a copied transform leaves its targets behind.
     let exists = |name: &&str| {
         let mut names = transforms.iter().filter_map(|transform| transform.text_of("name"));
-        !is_whole || names.any(|known| known.to_lowercase() == name.to_lowercase())
+        !is_whole || names.any(|known| is_same_name(known, name))
     };
     let targets = ["send_true_to", "send_false_to"].map(|side| filter.text_of(side).filter(exists));
     let missing = || Diagnostic::new("this filter has no <condition>").at(filter.span());

@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use crate::syntax::{Diagnostic, Source};
+use crate::value::{folded_name, is_same_name};
 
 /// The filter that `step` names, or the only one. Each filter comes with the names that it answers
 /// to.
@@ -18,7 +19,7 @@ pub(super) fn choose<T>(
     };
     let mut chosen = called(&|name| step.is_none_or(|step| step == name));
     if let (Some(step), []) = (step, &*chosen) {
-        chosen = called(&|name| name.trim().to_lowercase() == step.trim().to_lowercase());
+        chosen = called(&|name| is_same_name(name.trim(), step.trim()));
     }
     let origin = &file.origin;
     let problem = match (&*chosen, step) {
@@ -31,7 +32,7 @@ pub(super) fn choose<T>(
     let names: Vec<_> =
         filters.iter().map(|(names, _)| format!("`{}`", names.join("` or `"))).collect();
     Err(Diagnostic::new(format!("{problem} {}", names.join(", ")))
-        .help("choose one with the setting `step` (--step NAME)"))
+        .help("choose one with the setting `step`"))
 }
 
 /// Makes stream names of the names of targets, which may repeat or be reserved.
@@ -47,7 +48,7 @@ impl Names {
     /// `wanted`, or if that is taken, `wanted (detail)`. No two calls may give the same detail.
     pub(super) fn claim(&mut self, wanted: &str, detail: &str) -> String {
         let mut name = wanted.to_owned();
-        while !self.taken.insert(name.to_lowercase()) {
+        while !self.taken.insert(folded_name(&name)) {
             name = format!("{name} ({detail})");
         }
         name

@@ -7,6 +7,7 @@ use lalrpop_util::ParseError;
 
 use super::ast::{Ast, Kind, Literal, Predicate};
 use super::{Diagnostic, Token};
+use crate::value::folded_name;
 
 type Built<'s> = Result<Ast<'s>, ParseError<usize, Token<'s>, Diagnostic>>;
 
@@ -45,7 +46,7 @@ impl Builder {
         name: Cow<'s, str>,
         mut arguments: Vec<Ast<'s>>,
     ) -> Built<'s> {
-        let name = name.to_lowercase();
+        let name = folded_name(&name);
         let with_unit = match (name.as_str(), arguments.len()) {
             ("timestampadd" | "dateadd" | "date_add", 3) => "timestampadd",
             ("timestampdiff" | "datediff" | "date_diff" | "timediff", 3) => "timestampdiff",
@@ -88,7 +89,7 @@ impl Builder {
         mut first: Ast<'s>,
         second: Ast<'s>,
     ) -> Built<'s> {
-        let function = match name.to_lowercase().as_str() {
+        let function = match folded_name(name).as_str() {
             "trim" => "trim",
             "extract" => {
                 unit_as_text(&mut first)?;

@@ -1,5 +1,6 @@
 //! Compile errors and warnings, and the places in the source that they point at.
 
+use crate::value::folded_name;
 use std::ops::Range;
 
 /// A range of bytes in one condition's text.
@@ -90,12 +91,12 @@ impl Diagnostic {
 /// The one of `known` that is closest to `name`, if any is close.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_NAME: usize = 256;
-    let name = name.to_lowercase();
+    let name = folded_name(name);
     let allowed = name.len().div_ceil(3).max(2);
     known
         .into_iter()
         .filter(|known| known.len().max(name.len()) <= LONGEST_NAME)
-        .map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
+        .map(|known| (strsim::osa_distance(&name, &folded_name(known)), known))
         .filter(|&(distance, _)| distance <= allowed && distance < name.len())
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, known)| known)

@@ -1,6 +1,6 @@
 //! The fields that conditions may name.
 
-use super::Type;
+use super::{Type, is_same_name};
 
 /// A named, typed part of every row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -85,15 +85,23 @@ impl Schema {
         &self.fields
     }
 
+    /// The fields of `input`, with the types that this schema gives to some of them. An open `input`
+    /// also gains the fields that only this schema lists.
+    pub(crate) fn applied_to(&self, input: &Schema) -> Schema {
+        let namesake = |schema: &Schema, field: &Field| {
+            schema.fields.iter().find(|other| is_same_name(&other.name, &field.name)).cloned()
+        };
+        let retyped = input.fields.iter().map(|field| match namesake(self, field) {
+            Some(given) if given.ty != field.ty => Field::declared(&field.name, given.ty),
+            _ => field.clone(),
+        });
+        let added =
+            self.fields.iter().filter(|given| input.open && namesake(input, given).is_none());
+        let added = added.map(|given| Field::declared(&given.name, given.ty.clone()));
+        Schema { fields: retyped.chain(added).collect(), open: input.open }
+    }
+
     pub(crate) fn is_open(&self) -> bool {
         self.open
     }
-}
-
-/// Whether two names of fields or members are the same, as letter case does not count in them.
-pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }

@@ -224,8 +224,8 @@ enum RowshuntStatus rowshunt_builder_parameter(struct RowshuntBuilder *builder,
                                                const char *value,
                                                char **error);
 
-// Sets `first_match`, `legacy` or `decimal_comma` to `true` or `false`; `zone` or `date_format`
-// to text; or a limit, such as `nesting`, to a count.
+// Changes a setting by its name: a switch such as `legacy` to `true` or `false`, one such as `zone`
+// to text, or a limit such as `nesting` to a count.
 enum RowshuntStatus rowshunt_builder_set(struct RowshuntBuilder *builder,
                                          const char *name,
                                          const char *value,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
 use arrow_array::{RecordBatch, RecordBatchOptions, make_array};
 use arrow_schema::{Field, Schema};
-use rowshunt::Router;
+use rowshunt::{Router, folded_name};
 
 use crate::status::{Error, Result, RowshuntStatus, exclusive, guard, output, shared};
 use crate::vm::{RowshuntFailure, RowshuntVm};
@@ -64,10 +64,10 @@ unsafe fn import(rows: &FFI_ArrowArray, schema: &Schema, router: &Router) -> Res
     if rows.null_count_opt().is_some_and(|nulls| nulls > 0) {
         return Err(Error::invalid("a whole row of `batch` is null"));
     }
-    let read: Vec<_> = router.fields().map(|field| field.name().to_lowercase()).collect();
+    let read: Vec<_> = router.fields().map(|field| folded_name(field.name())).collect();
     let (mut fields, mut columns) = (Vec::new(), Vec::new());
     for (at, field) in schema.fields().iter().enumerate() {
-        if read.contains(&field.name().to_lowercase()) {
+        if read.contains(&folded_name(field.name())) {
             let column = import_column(rows, at, field);
             columns.push(column.map_err(|e| e.within(format_args!("column `{}`", field.name())))?);
             fields.push(Field::new(field.name(), field.data_type().clone(), true));

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use arrow_schema::ffi::FFI_ArrowSchema;
-use rowshunt::{Builder, Limits, Rules, Schema};
+use rowshunt::{Builder, Rules, Schema};
 
 use crate::batch::import_schema;
 use crate::status::{Error, Result, RowshuntStatus, exclusive, free, guard, text};
@@ -12,7 +12,6 @@ use crate::status::{Error, Result, RowshuntStatus, exclusive, free, guard, text}
 #[derive(Default)]
 pub struct RowshuntBuilder {
     pub(crate) builder: Builder,
-    pub(crate) limits: Limits,
 }
 
 impl RowshuntBuilder {
@@ -20,24 +19,10 @@ impl RowshuntBuilder {
         self.builder = change(std::mem::take(&mut self.builder));
     }
 
+    /// A setting that is refused leaves the builder as it was.
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let expected = |what| Error::invalid(format_args!("`{name}` is {what}, not `{value}`"));
-        let switch = match name {
-            "first_match" => Builder::first_match,
-            "legacy" => Builder::legacy,
-            "decimal_comma" => Builder::decimal_comma,
-            _ => {
-                match (name, self.limits.named(name)) {
-                    ("zone", _) => self.change(|builder| builder.zone(value)),
-                    ("date_format", _) => self.change(|builder| builder.date_format(value)),
-                    (_, Some(limit)) => *limit = value.parse().map_err(|_| expected("a count"))?,
-                    _ => return Err(Error::invalid(format_args!("there is no setting `{name}`"))),
-                }
-                return Ok(());
-            }
-        };
-        let on = value.parse().map_err(|_| expected("`true` or `false`"))?;
-        self.change(|builder| switch(builder, on));
+        let changed = self.builder.clone().set(name, value);
+        self.builder = changed.map_err(|error| Error::invalid(error.message()))?;
         Ok(())
     }
 }
@@ -123,8 +108,8 @@ pub unsafe extern "C" fn rowshunt_builder_parameter(
     })
 }
 
-/// Sets `first_match`, `legacy` or `decimal_comma` to `true` or `false`; `zone` or `date_format`
-/// to text; or a limit, such as `nesting`, to a count.
+/// Changes a setting by its name: a switch such as `legacy` to `true` or `false`, one such as `zone`
+/// to text, or a limit such as `nesting` to a count.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rowshunt_builder_set(
     builder: *mut RowshuntBuilder,

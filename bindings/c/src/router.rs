@@ -25,8 +25,7 @@ pub unsafe extern "C" fn rowshunt_router_new(
 ) -> RowshuntStatus {
     guard(error, || {
         let out = output(router, "router")?.write(ptr::null_mut());
-        let RowshuntBuilder { builder, limits } = shared(builder, "builder")?;
-        let router = builder.clone().limits(*limits).build()?;
+        let router = shared(builder, "builder")?.builder.build()?;
         *out = Box::into_raw(Box::new(RowshuntRouter {
             streams: router.streams().iter().map(c_string).collect(),
             fields: router.fields().map(|field| (c_string(field.name()), field.index())).collect(),

@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
-use rowshunt::{FieldRef, Limits, Router, Row, Scratch, Value, Vm};
+use rowshunt::{FieldRef, Router, Row, Scratch, Value, Vm};
 use smallvec::SmallVec;
 
 use crate::errors::{RowError, row_error};
@@ -24,7 +24,6 @@ pub(crate) struct Dicts {
     streams: Vec<Py<PyString>>,
     /// For each position in the schema, that among the fields that are read.
     slots: Vec<usize>,
-    limits: Limits,
     spare: Spare<Workspace>,
 }
 
@@ -44,14 +43,14 @@ impl Workspace {
 }
 
 impl Dicts {
-    pub(crate) fn new(py: Python<'_>, router: Router, limits: Limits) -> Dicts {
+    pub(crate) fn new(py: Python<'_>, router: Router) -> Dicts {
         let mut slots = Vec::new();
         for (slot, field) in router.fields().enumerate() {
             slots.resize(field.index() + 1, slot);
         }
         let streams = router.streams().iter().map(|name| PyString::intern(py, name).unbind());
         let (streams, spare) = (streams.collect(), Spare::new(Workspace::new(&router)));
-        Dicts { router, streams, slots, limits, spare }
+        Dicts { router, streams, slots, spare }
     }
 
     pub(crate) fn router(&self) -> &Router {
@@ -79,7 +78,7 @@ impl Dicts {
             let row = DictRow {
                 dicts: self,
                 py,
-                reader: Reader::new(arena, &self.limits),
+                reader: Reader::new(arena, self.router.limits()),
                 objects: &objects,
                 values: &values,
                 unreadable: OnceCell::new(),

@@ -4,13 +4,22 @@ use arrow_schema::ArrowError;
 use pyo3::exceptions::PyValueError;
 use pyo3::import_exception;
 use pyo3::prelude::*;
-use rowshunt::Failure;
+use rowshunt::{Failure, Setting};
 
 import_exception!(rowshunt._errors, CompileError);
 import_exception!(rowshunt._errors, RowError);
 
+/// A message, with each setting that it names spelt as a keyword argument.
+pub(crate) fn in_keywords(message: impl ToString) -> String {
+    Setting::respell(&message.to_string(), |name, value| match value {
+        None => format!("`{name}=`"),
+        Some("true") => format!("`{name}=True`"),
+        Some(value) => format!("`{name}={value:?}`"),
+    })
+}
+
 pub(crate) fn compile_error(error: rowshunt::CompileError) -> PyErr {
-    CompileError::new_err((error.to_string(), error.message().to_owned()))
+    CompileError::new_err((in_keywords(&error), in_keywords(error.message())))
 }
 
 pub(crate) fn warn(py: Python<'_>, warning: &str) -> PyResult<()> {
@@ -23,7 +32,7 @@ pub(crate) fn arrow_error(error: ArrowError) -> PyErr {
 
 /// One row's failures, a line for each.
 pub(crate) fn reasons<'f>(failures: impl IntoIterator<Item = &'f Failure>) -> String {
-    failures.into_iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+    failures.into_iter().map(in_keywords).collect::<Vec<_>>().join("\n")
 }
 
 #[cold]
@@ -32,7 +41,7 @@ pub(crate) fn row_error(outcome: rowshunt::Outcome<'_>, streams: &[String]) -> P
     let describe = |failure: &Failure| {
         let (stream, fault) = (streams[failure.stream()].clone(), failure.fault());
         let (part, values) = (failure.part().to_owned(), failure.values().to_owned());
-        (stream, fault.code(), fault.message().to_owned(), part, values)
+        (stream, fault.code(), in_keywords(fault.message()), part, values)
     };
     let failures: Vec<_> = outcome.failures().iter().map(describe).collect();
     RowError::new_err((reasons(outcome.failures()), matched, failures))

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use rowshunt::{HostFunction, Limits, Type, Value};
+use rowshunt::{HostFunction, Type, Value};
 
 use crate::errors::{RowError, compile_error};
 use crate::from_python::Reader;
@@ -27,7 +27,7 @@ pub(crate) struct Function {
 }
 
 impl Function {
-    pub(crate) fn into_host_function(self, limits: Limits) -> PyResult<HostFunction> {
+    pub(crate) fn into_host_function(self) -> PyResult<HostFunction> {
         let Function { body, parameters, returns, takes_none, pure } = self;
         let types = parameters.iter().map(|ty| parse_type(ty)).collect::<PyResult<Vec<_>>>()?;
         let function = HostFunction::dynamic(types.clone(), parse_type(&returns)?, {
@@ -41,7 +41,8 @@ impl Function {
                         let objects =
                             arguments.iter().zip(&types).map(|(&v, ty)| to_python(py, v, ty));
                         let objects = PyTuple::new(py, objects.collect::<PyResult<Vec<_>>>()?)?;
-                        Reader::new(scratch, &limits).read(&body.bind(py).call1(objects)?, 0)
+                        Reader::new(scratch, scratch.limits())
+                            .read(&body.bind(py).call1(objects)?, 0)
                     })
                 })
             }

@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use crate::from_python::exactly;
+use rowshunt::folded_name;
 
 /// Keys may be data, so only so many are remembered, and no longer ones.
 const MOST_KEYS: usize = 1024;
@@ -33,7 +34,7 @@ struct Known {
 
 impl Keys {
     pub(crate) fn new<'n>(names: impl Iterator<Item = &'n str>) -> Keys {
-        Keys { slots: names.map(str::to_lowercase).zip(0..).collect(), last_row: Vec::new() }
+        Keys { slots: names.map(folded_name).zip(0..).collect(), last_row: Vec::new() }
     }
 
     /// Puts each field's object in its slot of `objects`. The error is a slot that has two keys.
@@ -75,8 +76,7 @@ impl Keys {
             return known.slot;
         }
         let is_lower = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-        let slot =
-            if is_lower { self.slots.get(text) } else { self.slots.get(&text.to_lowercase()) };
+        let slot = if is_lower { self.slots.get(text) } else { self.slots.get(&folded_name(text)) };
         // Dropping an object of a subclass could run Python code.
         if let Some(exact) = exact.filter(|_| number < MOST_KEYS && text.len() <= LONGEST_KEY) {
             self.last_row.resize_with(self.last_row.len().max(number + 1), Known::default);

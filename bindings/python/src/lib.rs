@@ -20,7 +20,7 @@ mod native {
     #[pymodule_export]
     use crate::router::Router;
     #[pymodule_export]
-    use crate::settings::read_rules;
+    use crate::settings::{read_rules, setting_names};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -4,19 +4,20 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use rowshunt::{CompileError, Field, Schema, Timestamp, Type};
+use rowshunt::{Builder, CompileError, Field, Schema, Type};
 
 use crate::dicts::Dicts;
-use crate::errors::{arrow_error, compile_error, warn};
+use crate::errors::{arrow_error, compile_error, in_keywords, warn};
 use crate::export::to_pyarrow;
 use crate::functions::settle;
 use crate::import::Source;
-use crate::settings::{Recipe, Settings};
-use crate::tables::{Product, Table, Tables, as_declared};
+use crate::settings::Recipe;
+use crate::tables::{Product, Table, Tables};
 
 #[pyclass(frozen, subclass, module = "rowshunt._native")]
 pub(crate) struct Router {
-    settings: Settings,
+    builder: Builder,
+    has_functions: bool,
     dicts: OnceLock<Dicts>,
     tables: Tables,
     warnings: Mutex<Vec<String>>,
@@ -25,9 +26,10 @@ pub(crate) struct Router {
 #[pymethods]
 impl Router {
     #[new]
-    fn new(recipe: Recipe<'_>) -> PyResult<Router> {
+    fn new(recipe: Recipe) -> PyResult<Router> {
         let (dicts, tables, warnings) = Default::default();
-        Ok(Router { settings: recipe.into_settings()?, dicts, tables, warnings })
+        let has_functions = recipe.has_functions();
+        Ok(Router { builder: recipe.into_builder()?, has_functions, dicts, tables, warnings })
     }
 
     /// The names of the streams that `row` matches, in order; `[]` stands for `default`.
@@ -62,7 +64,7 @@ impl Router {
 
     /// Which of the columns with these names are read, unless that depends on their types.
     fn _reads(&self, py: Python<'_>, names: Vec<String>) -> PyResult<Option<Vec<usize>>> {
-        let field = |name| as_declared(Field::new(name, Type::Any), &self.settings.declared);
+        let field = |name| Field::new(name, Type::Any);
         let router = self.build(py, &Schema::new(names.into_iter().map(field)))?;
         Ok(router.ok().map(|router| router.fields().map(|field| field.index()).collect()))
     }
@@ -86,8 +88,7 @@ impl Router {
             _ => Product::Parts,
         };
         let (py, (table, source)) = (capsules.py(), self.open(capsules)?);
-        let now = self.settings.now.unwrap_or_else(Timestamp::now);
-        let batches = py.detach(|| table.route(source, product, now));
+        let batches = py.detach(|| table.route(source, product));
         to_pyarrow(self.settle(py, batches.map_err(arrow_error))?, import, schema)
     }
 }
@@ -103,26 +104,26 @@ impl Router {
 
     #[cold]
     fn compile_for_dicts(&self, py: Python<'_>) -> Compiled<&Dicts> {
-        let router = self.compile(py, &Schema::new(self.settings.declared.clone()).open())?;
-        let dicts = router.map(|router| Dicts::new(py, router, self.settings.limits));
+        let router = self.compile(py, &Schema::untyped())?;
+        let dicts = router.map(|router| Dicts::new(py, router));
         Ok(dicts.map(|dicts| self.dicts.get_or_init(|| dicts)))
     }
 
     fn open(&self, capsules: &Bound<'_, PyAny>) -> PyResult<(Arc<Table>, Source)> {
         let (columns, source) = Source::open(capsules)?;
         let compile = |schema| self.compile(capsules.py(), &schema)?.map_err(compile_error);
-        Ok((self.tables.get(&columns, &self.settings.declared, compile)?, source))
+        Ok((self.tables.get(&columns, compile)?, source))
     }
 
     /// A pure function may be called at compile time.
     fn build(&self, py: Python<'_>, schema: &Schema) -> Compiled<rowshunt::Router> {
-        self.settle(py, Ok(py.detach(|| self.settings.builder.clone().schema(schema).build())))
+        self.settle(py, Ok(py.detach(|| self.builder.for_input(schema).build())))
     }
 
     /// Builds, and gives the warnings that are new.
     fn compile(&self, py: Python<'_>, schema: &Schema) -> Compiled<rowshunt::Router> {
         let router = self.build(py, schema)?;
-        for warning in router.iter().flat_map(rowshunt::Router::warnings).map(ToString::to_string) {
+        for warning in router.iter().flat_map(rowshunt::Router::warnings).map(in_keywords) {
             let mut known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
             if !known.contains(&warning) {
                 known.push(warning.clone());
@@ -135,6 +136,6 @@ impl Router {
 
     #[inline]
     fn settle<T>(&self, py: Python<'_>, result: PyResult<T>) -> PyResult<T> {
-        if self.settings.has_functions { settle(py, result) } else { result }
+        if self.has_functions { settle(py, result) } else { result }
     }
 }

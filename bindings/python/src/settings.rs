@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use rowshunt::{Builder, Field, Limits, Rules, Schema, Timestamp, Value};
+use rowshunt::{Builder, Rules, Setting};
 
 use crate::errors::compile_error;
-use crate::from_python::scalar;
 use crate::functions::Function;
 
 /// A file's text, its name, and the step to take from it.
@@ -16,71 +14,47 @@ type RulesFile = (String, String, Option<String>);
 
 /// `rowshunt._recipe.Recipe`.
 #[derive(FromPyObject)]
-pub(crate) struct Recipe<'py> {
+pub(crate) struct Recipe {
     streams: Vec<(String, String)>,
     file: Option<RulesFile>,
-    schema: Option<String>,
     params: BTreeMap<String, String>,
     functions: BTreeMap<String, Function>,
-    first_match: bool,
-    legacy: Option<bool>,
-    zone: Option<String>,
-    date_format: Option<String>,
-    decimal_comma: bool,
-    now: Option<Bound<'py, PyAny>>,
-    limits: BTreeMap<String, usize>,
+    limits: BTreeMap<String, String>,
+    settings: BTreeMap<String, String>,
 }
 
-/// All that a router needs to compile for one more schema.
-pub(crate) struct Settings {
-    pub(crate) builder: Builder,
-    pub(crate) declared: Vec<Field>,
-    pub(crate) limits: Limits,
-    pub(crate) now: Option<Timestamp>,
-    pub(crate) has_functions: bool,
-}
+impl Recipe {
+    pub(crate) fn has_functions(&self) -> bool {
+        !self.functions.is_empty()
+    }
 
-impl Recipe<'_> {
-    pub(crate) fn into_settings(self) -> PyResult<Settings> {
-        let mut limits = Limits::default();
-        for (name, value) in &self.limits {
-            let unknown = || PyValueError::new_err(format!("there is no limit `{name}`"));
-            *limits.named(name).ok_or_else(unknown)? = *value;
-        }
-        let mut builder = Builder::default()
-            .streams(self.streams)
-            .first_match(self.first_match)
-            .decimal_comma(self.decimal_comma)
-            .limits(limits);
+    pub(crate) fn into_builder(self) -> PyResult<Builder> {
+        let mut builder = Builder::default().streams(self.streams);
         if let Some((text, origin, step)) = &self.file {
             let rules = Rules::parse(text, origin, step.as_deref()).map_err(compile_error)?;
             builder = builder.rules(&rules);
         }
-        let now = self.now.as_ref().map(instant).transpose()?;
-        builder = now.into_iter().fold(builder, Builder::now);
-        builder = self.legacy.into_iter().fold(builder, Builder::legacy);
-        builder = self.zone.into_iter().fold(builder, Builder::zone);
-        builder = self.date_format.into_iter().fold(builder, Builder::date_format);
+        for (name, value) in self.settings {
+            builder = builder.set(&name, &value).map_err(compile_error)?;
+        }
+        for (name, count) in self.limits {
+            builder = builder.set("limit", &format!("{name}={count}")).map_err(compile_error)?;
+        }
         for (name, value) in self.params {
             builder = builder.parameter(name, value);
         }
-        let has_functions = !self.functions.is_empty();
         for (name, function) in self.functions {
-            builder = builder.function(&name, function.into_host_function(limits)?);
+            builder = builder.function(&name, function.into_host_function()?);
         }
-        let schema =
-            self.schema.as_deref().map(Schema::parse).transpose().map_err(compile_error)?;
-        let declare = |field: &Field| Field::declared(field.name(), field.ty().clone());
-        let declared = schema.iter().flat_map(Schema::fields).map(declare).collect();
-        Ok(Settings { builder, declared, limits, now, has_functions })
+        Ok(builder)
     }
 }
 
-fn instant(now: &Bound<'_, PyAny>) -> PyResult<Timestamp> {
-    match scalar(now)? {
-        Some(Value::Timestamp(now)) => Ok(now),
-        _ => Err(PyTypeError::new_err("`now` must be a datetime with a time zone")),
-    }
+/// The names of the settings that take one value.
+#[pyfunction]
+pub(crate) fn setting_names() -> Vec<&'static str> {
+    let takes_one = |setting: &&Setting| !matches!(setting.takes, rowshunt::Takes::Many(_));
+    Setting::all().iter().filter(takes_one).map(|setting| setting.name).collect()
 }
 
 /// A file's text, its streams' names, and the mode and zone that it asks for.

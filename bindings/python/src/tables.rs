@@ -8,7 +8,7 @@ use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
 use arrow_schema::{ArrowError, DataType, SchemaRef};
 use hashbrown::HashMap;
 use pyo3::prelude::*;
-use rowshunt::{Field, Router, Schema, Timestamp, Type, Vm};
+use rowshunt::{Field, Router, Schema, Type, Vm};
 
 use crate::errors::arrow_error;
 use crate::export::{export, export_masks};
@@ -40,7 +40,6 @@ impl Tables {
     pub(crate) fn get(
         &self,
         schema: &FFI_ArrowSchema,
-        declared: &[Field],
         compile: impl FnOnce(Schema) -> PyResult<Router>,
     ) -> PyResult<Arc<Table>> {
         let mut key = Vec::with_capacity(256);
@@ -49,7 +48,7 @@ impl Tables {
             return Ok(Arc::clone(table));
         }
         // Compiling can run Python code, so no lock is held.
-        let table = Arc::new(Table::new(schema, declared, compile)?);
+        let table = Arc::new(Table::new(schema, compile)?);
         let mut known = self.lock();
         if known.len() >= KEPT_SCHEMAS {
             known.clear();
@@ -72,17 +71,6 @@ fn fingerprint(schema: &FFI_ArrowSchema, key: &mut Vec<u8>) {
     key.push(schema.nullable().into());
     schema.children().chain(schema.dictionary()).for_each(|part| fingerprint(part, key));
     key.push(u8::MAX);
-}
-
-/// `field`, or the declaration that overrides it.
-pub(crate) fn as_declared(field: Field, declared: &[Field]) -> Field {
-    let name = field.name().to_lowercase();
-    match declared.iter().find(|declared| declared.name().to_lowercase() == name) {
-        Some(declared) if declared.ty() != field.ty() => {
-            Field::declared(field.name(), declared.ty().clone())
-        }
-        _ => field,
-    }
 }
 
 /// A column's name and type. Whether it is declared nullable does not matter here.
@@ -113,7 +101,6 @@ pub(crate) enum Product {
 impl Table {
     fn new(
         schema: &FFI_ArrowSchema,
-        declared: &[Field],
         compile: impl FnOnce(Schema) -> PyResult<Router>,
     ) -> PyResult<Table> {
         // A column that cannot be imported is an error only if it is read.
@@ -121,7 +108,7 @@ impl Table {
             Ok(alone) => Schema::from_arrow(&alone).fields()[0].clone(),
             Err(_) => Field::new(column.name().unwrap_or_default(), Type::Any),
         });
-        let router = compile(Schema::new(fields.map(|field| as_declared(field, declared))))?;
+        let router = compile(Schema::new(fields))?;
         let positions: Vec<_> = router.fields().map(|field| field.index()).collect();
         let read =
             import_schema(positions.iter().map(|&at| schema.child(at))).map_err(arrow_error)?;
@@ -133,11 +120,10 @@ impl Table {
         &self,
         source: Source,
         product: Product,
-        now: Timestamp,
     ) -> Result<Vec<FFI_ArrowArray>, ArrowError> {
         let fresh = || self.router.vm();
         self.spare.with(fresh, |vm| {
-            vm.set_now(Some(now));
+            vm.set_now(Some(self.router.now()));
             match product {
                 Product::Masks => self.masks(vm, source),
                 Product::Tags => self.tags(vm, source),

@@ -14,7 +14,7 @@ use parquet::basic::ConvertedType::{DATE, TIMESTAMP_MICROS, TIMESTAMP_MILLIS};
 use parquet::basic::Type as Physical;
 use parquet::file::metadata::FileMetaData;
 
-use crate::value::time::{WallClock, Zone};
+use crate::time::{WallClock, Zone};
 use crate::value::{Date, Timestamp};
 
 /// 1582-10-15.

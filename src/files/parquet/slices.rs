@@ -11,6 +11,7 @@ use crate::files::run::Run;
 use crate::files::source::{Source, can_reopen};
 use crate::files::task::listed;
 use crate::files::{Error, Place};
+use crate::value::folded_name;
 use crate::vm::batch::Columns;
 use crate::{Field, Router, Schema};
 
@@ -48,8 +49,8 @@ impl<'r> ParquetInput<'r> {
     pub(in crate::files) fn schema(&self, declared: &[Field]) -> Result<Schema, Error> {
         let schema = Schema::from_arrow(self.first.metadata.schema());
         let is_stored = |field: &&Field| {
-            let name = field.name().to_lowercase();
-            schema.fields().iter().any(|f| f.name().to_lowercase() == name && f.ty() == field.ty())
+            let name = folded_name(field.name());
+            schema.fields().iter().any(|f| folded_name(f.name()) == name && f.ty() == field.ty())
         };
         match declared.iter().find(|field| !is_stored(field)) {
             None => Ok(schema),

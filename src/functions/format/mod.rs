@@ -13,10 +13,10 @@ use super::text::constant_text;
 use super::text::transfer::{as_base64, as_hex};
 use super::time::patterns;
 use super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Kernel};
+use crate::number_mask::NumberMask;
 use crate::syntax::Diagnostic;
-use crate::value::number_mask::NumberMask;
 use crate::value::{Decimal, Type, Value, fault};
 
 pub(super) const FUNCTIONS: &[Function] = &[

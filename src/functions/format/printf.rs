@@ -7,7 +7,7 @@ use bumpalo::collections::String as BumpString;
 
 use super::specifier::{self, Piece, Specifier};
 use super::stored::{stored_integer, write_stored};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::Call;
 use crate::functions::prepared::Prepared;
 use crate::functions::text::case::upper;

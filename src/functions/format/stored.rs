@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use crate::value::time::Zone;
-use crate::value::{Printer, Type, Value, recurse};
+use crate::coerce::Printer;
+use crate::time::Zone;
+use crate::value::{Type, Value, recurse};
 
 /// Writes what Java's `toString` shows.
 pub(in crate::functions) fn write_stored<W: Write>(

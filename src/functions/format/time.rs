@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use crate::time::{DateMask, Fraction, Zone};
 use crate::value::Timestamp;
-use crate::value::time::{DateMask, Fraction, Zone};
 
 pub(super) enum TimePart {
     Mask(DateMask),

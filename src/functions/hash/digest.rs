@@ -5,7 +5,7 @@ use md5::Md5;
 use sha1::Sha1;
 use sha2::{Digest, Sha224, Sha256, Sha384, Sha512};
 
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::text::transfer::to_hex;
 use crate::functions::{Call, Function};
 use crate::ir::Kernel;

@@ -6,7 +6,7 @@ pub(super) mod digest;
 use twox_hash::XxHash64;
 
 use super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Kernel};
 use crate::value::{Type, Value};
 

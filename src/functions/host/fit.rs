@@ -1,6 +1,6 @@
 //! Holds a host function to its declared result, on which every later instruction relies.
 
-use crate::value::time::{MICROS_PER_DAY, WallClock, Zone};
+use crate::time::{MICROS_PER_DAY, WallClock, Zone};
 use crate::value::{Decimal, Interval, Scratch, Type, Value, decimal};
 
 /// `value` in the form that `ty` computes with, unless it is of another kind or out of range.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use closure::{HostArgument, HostResult, IntoHostFunction};
 
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::{Expr, Kernel, Purity};
 use crate::syntax::Diagnostic;
 use crate::value::{Scratch, Type, Value, fault};
@@ -86,9 +86,9 @@ impl HostFunction {
     }
 
     /// Binds a call that has the right number of arguments.
-    pub(crate) fn bind(&self, binder: &Binder, name: &str, arguments: &[Expr]) -> Bound {
+    pub(crate) fn bind(&self, coercer: &Coercer, name: &str, arguments: &[Expr]) -> Bound {
         let coerce = |(at, (argument, ty)): (usize, (&Expr, &Type))| {
-            binder.coerce(argument.clone(), ty).map_err(|_| {
+            coercer.coerce(argument.clone(), ty).map_err(|_| {
                 let expected = format!("argument {} of `{name}` must be of type {ty}", at + 1);
                 Diagnostic::new(format!("{expected}, but its type is {}", argument.ty()))
                     .at(argument.span())
@@ -97,7 +97,7 @@ impl HostFunction {
         let arguments = arguments.iter().zip(&self.parameters).enumerate().map(coerce);
         let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
 
-        let (body, ty, zone) = (Arc::clone(&self.body), self.result.clone(), binder.settings.zone);
+        let (body, ty, zone) = (Arc::clone(&self.body), self.result.clone(), coercer.settings.zone);
         let kernel = Kernel::variadic::<Value>("host_function", move |scratch, arguments| {
             let result = catch_unwind(AssertUnwindSafe(|| body(arguments, scratch)))
                 .unwrap_or_else(|panic| Err(panic_message(&*panic)))

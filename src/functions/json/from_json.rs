@@ -5,17 +5,17 @@ use serde_json::Value as Json;
 use super::options::Options;
 use super::reader::{Dialect, Read, Reader, Token, is_non_finite, unless_malformed};
 use super::writer::Copier;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::Call;
 use crate::functions::text::transfer::from_strict_base64;
 use crate::functions::text::{constant_text, strict_text};
 use crate::ir::Kernel;
 use crate::syntax::{Diagnostic, parse_columns, parse_type};
-use crate::value::number::Numeral;
-use crate::value::time::{
+use crate::time::{
     DatePattern, MICROS_PER_SECOND, Reading, parse_date, parse_dated, parse_day_time,
     parse_interval, parse_year_month,
 };
+use crate::value::number::Numeral;
 use crate::value::{Date, Decimal, Fault, Scratch, Timestamp, Type, Value, decimal, fault};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {

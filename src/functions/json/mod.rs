@@ -12,7 +12,7 @@ use self::reader::{Dialect, Reader, Stop, Token, unless_malformed};
 use super::prepared::Prepared;
 use super::text::strict_text;
 use super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Array, Kernel};
 use crate::syntax::Diagnostic;
 use crate::value::{Type, Value};

@@ -2,7 +2,7 @@
 
 use crate::functions::Call;
 use crate::syntax::Diagnostic;
-use crate::value::time::{DatePattern, Zone};
+use crate::time::{DatePattern, Zone};
 use crate::value::{Fault, Value};
 
 /// Options that would change the result, and the one value that each may have. As in Spark, any

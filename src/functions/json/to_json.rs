@@ -4,13 +4,14 @@ use std::fmt::{self, Write};
 
 use super::options::Options;
 use super::writer::write_string;
-use crate::bind::Bound;
+use crate::coerce::Bound;
+use crate::coerce::Printer;
 use crate::functions::Call;
 use crate::functions::format::stored::write_stored;
 use crate::functions::text::transfer::to_base64;
 use crate::ir::Kernel;
-use crate::value::time::{DatePattern, Zone};
-use crate::value::{Budgeted, Printer, Scratch, Type, Value, recurse};
+use crate::time::{DatePattern, Zone};
+use crate::value::{Budgeted, Scratch, Type, Value, recurse};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
     let value = call.arg(0)?;

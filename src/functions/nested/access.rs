@@ -2,18 +2,18 @@
 
 use super::is_equal;
 use super::joining::as_untyped_array;
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::{Array, Expr, Hint, Kernel, Map};
 use crate::syntax::Diagnostic;
 use crate::value::{Decimal, Fault, Pace, Scratch, Type, Value, fault, is_same_name};
 
 /// `base[key]`, and `base.name` with the name as a string constant.
-pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
-    let base = as_untyped_array(binder, &base).unwrap_or(base);
+pub(crate) fn extract(coercer: &Coercer, base: Expr, key: Expr) -> Bound {
+    let base = as_untyped_array(coercer, &base).unwrap_or(base);
     let ty = base.ty().clone();
     match (&ty, key.text()) {
         (Type::Null, _) => Ok(base),
-        (Type::Any, _) => Ok(untyped(binder, base, key)),
+        (Type::Any, _) => Ok(untyped(coercer, base, key)),
         (Type::Struct(members), Some(name)) => {
             let at = position(members, name)?;
             let kernel = Kernel::new::<Value, Value>("member", move |_, of| member(of, at));
@@ -30,12 +30,12 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
             Ok(kernel.call([base], Type::array(members[at].1.clone())))
         }
         (Type::Array(element), Some(_)) if **element == Type::Any && *key.ty() == Type::String => {
-            Ok(untyped(binder, base, key))
+            Ok(untyped(coercer, base, key))
         }
         (Type::Array(element), _) => {
             let index = match key.ty() {
                 ty if ty.is_integer() => key,
-                Type::Null | Type::Any | Type::Number => binder.coerce(key, &Type::Int)?,
+                Type::Null | Type::Any | Type::Number => coercer.coerce(key, &Type::Int)?,
                 other => {
                     let message = format!("an array's index must be an integer, not {other}");
                     return Err(Diagnostic::new(message).at(key.span()));
@@ -47,7 +47,7 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
             });
             Ok(kernel
                 .pace(Pace::Constant)
-                .null_on_fault(binder.is_legacy())
+                .null_on_fault(coercer.is_legacy())
                 .call([base, index], (**element).clone()))
         }
         (Type::Map(key_type, _), _) if !key_type.is_ordered() => {
@@ -55,10 +55,10 @@ pub(crate) fn extract(binder: &Binder, base: Expr, key: Expr) -> Bound {
         }
         // Spark casts a constant string to any type of key, in legacy mode too.
         (Type::Map(key_type, value_type), Some(_)) if *key.ty() == Type::String => {
-            Ok(map_value(base, binder.cast(key, key_type)?, value_type))
+            Ok(map_value(base, coercer.cast(key, key_type)?, value_type))
         }
         (Type::Map(key_type, value_type), _) => {
-            Ok(map_value(base, binder.coerce(key, key_type)?, value_type))
+            Ok(map_value(base, coercer.coerce(key, key_type)?, value_type))
         }
         _ => Err(Diagnostic::new(format!("a value of type {ty} has no members or elements"))),
     }
@@ -100,11 +100,11 @@ fn outside() -> Fault {
     fault!("INVALID_ARRAY_INDEX", "the index is outside the array; `get` gives NULL instead")
 }
 
-fn untyped(binder: &Binder, base: Expr, key: Expr) -> Expr {
+fn untyped(coercer: &Coercer, base: Expr, key: Expr) -> Expr {
     let kernel = Kernel::fallible::<(Value, Value), Value>("extract", |scratch, (base, key)| {
         untyped_part(scratch, base, key)
     });
-    kernel.pace(Pace::Picking).null_on_fault(binder.is_legacy()).call([base, key], Type::Any)
+    kernel.pace(Pace::Picking).null_on_fault(coercer.is_legacy()).call([base, key], Type::Any)
 }
 
 /// The value's own kind decides: an object has members, and an array has elements and the members

@@ -1,7 +1,7 @@
 //! Checking the arguments that are collections.
 
 use super::joining::as_untyped_array;
-use crate::bind::{Binder, Bound, Reader, Settings, Widening};
+use crate::coerce::{Bound, Coercer, Reader, Settings, Widening};
 use crate::functions::Call;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
@@ -78,7 +78,7 @@ impl Call<'_> {
         found: &Type,
         how: Widening,
     ) -> Result<Type, Diagnostic> {
-        let legacy = Binder::new(Settings { legacy: true, ..Settings::default() });
+        let legacy = Coercer::new(Settings { legacy: true, ..Settings::default() });
         let ty = legacy.widen(expected, found, how);
         ty.ok_or_else(|| self.bad_argument(index, &format!("of a type that fits {expected}")))
     }

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 use super::search::index_of_zero;
 use super::{elements, within_limits};
-use crate::bind::{Bound, Widening};
+use crate::coerce::{Bound, Widening};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Kernel};
 use crate::value::{Fault, Scratch, Type, Value, fault};

@@ -1,7 +1,7 @@
 //! Joining and reversing, of arrays, text and binary alike.
 
 use super::{elements, within_limits};
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Kernel, Node};
 use crate::syntax::Diagnostic;
@@ -49,7 +49,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 
 /// `concat` and `reverse` read untyped values as text. But the use decides, so where the result is
 /// used as an array, this gives the same call on arrays.
-pub(super) fn as_untyped_array(binder: &Binder, text: &Expr) -> Option<Expr> {
+pub(super) fn as_untyped_array(coercer: &Coercer, text: &Expr) -> Option<Expr> {
     let (Node::Call(kernel, parts), Type::String) = (text.node(), text.ty()) else { return None };
     let on_arrays = match kernel.name() {
         "concat" => concat_arrays(),
@@ -62,9 +62,9 @@ pub(super) fn as_untyped_array(binder: &Binder, text: &Expr) -> Option<Expr> {
             if let [untyped] = &operands[..]
                 && *untyped.ty() == Type::Any =>
         {
-            binder.cast(untyped.clone(), &ty).ok()
+            coercer.cast(untyped.clone(), &ty).ok()
         }
-        _ => recurse(|| as_untyped_array(binder, part)),
+        _ => recurse(|| as_untyped_array(coercer, part)),
     });
     Some(on_arrays.call(arrays.collect::<Option<Vec<_>>>()?, ty).at(text.place()))
 }

@@ -3,7 +3,7 @@
 use super::maps::{MapBuilder, map_type};
 use super::value_set::ValueSet;
 use super::{elements, entries, within_limits};
-use crate::bind::{Bound, Widening, may_give_null, same_shape};
+use crate::coerce::{Bound, Widening, may_give_null, same_shape};
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, HigherOrder, Lambda, Lambdas};
 use crate::syntax::Diagnostic;

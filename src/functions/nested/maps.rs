@@ -5,7 +5,7 @@ use bumpalo::collections::Vec as BumpVec;
 use super::access::member;
 use super::value_set::{ValueSet, without_negative_zero};
 use super::{entries, within_limits};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Kernel, Map};
 use crate::syntax::Diagnostic;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{elements, lambdas};
-use crate::bind::{Bound, Reader};
+use crate::coerce::{Bound, Reader};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, HigherOrder, Kernel};
 use crate::syntax::Diagnostic;

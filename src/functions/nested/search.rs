@@ -2,7 +2,7 @@
 
 use super::access::{item, map_value, untyped_index, untyped_member};
 use super::{elements, is_equal};
-use crate::bind::{Bound, Reader, Widening};
+use crate::coerce::{Bound, Reader, Widening};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Hint, Kernel, Map};
 use crate::syntax::Diagnostic;

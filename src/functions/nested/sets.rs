@@ -1,7 +1,7 @@
 //! Arrays as sets. A result keeps the order in which its elements first occur.
 
 use super::value_set::{ValueSet, without_negative_zero};
-use crate::bind::{Bound, Widening};
+use crate::coerce::{Bound, Widening};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Kernel};
 use crate::syntax::Diagnostic;

@@ -1,6 +1,6 @@
 //! Arrays of floats as vectors. A NULL element makes any result NULL.
 
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Kernel};
 use crate::syntax::Diagnostic;

@@ -2,7 +2,7 @@
 
 use super::super::{Call, Function, time};
 use super::{Operator, decimal, primitive, unless_void, untyped};
-use crate::bind::{Bound, CastMode};
+use crate::coerce::{Bound, CastMode};
 use crate::ir::{Comparison, Expr, Hint};
 use crate::syntax::Diagnostic;
 use crate::value::Type;

@@ -2,7 +2,7 @@
 
 use super::super::{Call, Function};
 use super::unless_void;
-use crate::bind::{Bound, wrap};
+use crate::coerce::{Bound, wrap};
 use crate::ir::Kernel;
 use crate::syntax::Diagnostic;
 use crate::value::{Type, fault};

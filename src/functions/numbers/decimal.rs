@@ -3,7 +3,7 @@
 use ethnum::I256;
 
 use super::Operator;
-use crate::bind::{Binder, operand_digits, out_of_range};
+use crate::coerce::{Coercer, operand_digits, out_of_range};
 use crate::ir::{Expr, Kernel};
 use crate::syntax::Diagnostic;
 use crate::value::decimal::{self, MAX_PRECISION, Rounding, power_of_ten};
@@ -17,7 +17,7 @@ const NARROW_DIGITS: u8 = 18;
 /// The kernel for two operands that are decimals or integers, the operands as it takes them, and
 /// the type of its result.
 pub(super) fn operation(
-    binder: &Binder,
+    coercer: &Coercer,
     operator: Operator,
     a: Expr,
     b: Expr,
@@ -69,7 +69,7 @@ pub(super) fn operation(
             result.filter(|&units| decimal::fits(units, precision)).ok_or_else(out_of_range)
         }),
     };
-    let (a, b) = (binder.cast(a, &to_a)?, binder.cast(b, &to_b)?);
+    let (a, b) = (coercer.cast(a, &to_a)?, coercer.cast(b, &to_b)?);
     Ok((kernel, a, b, ty))
 }
 

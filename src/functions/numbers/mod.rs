@@ -11,7 +11,7 @@ pub(super) mod trigonometry;
 mod untyped;
 
 use super::Call;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Kernel};
 use crate::value::{Fault, Type, fault};
 

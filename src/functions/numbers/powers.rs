@@ -4,7 +4,7 @@ use std::f64::consts;
 
 use super::super::{Call, Function};
 use super::{binary, unary};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Kernel};
 use crate::value::Type;
 

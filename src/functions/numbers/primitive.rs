@@ -1,7 +1,7 @@
 //! Arithmetic on integers, floats and doubles.
 
 use super::{Operator, overflow};
-use crate::bind::wrap;
+use crate::coerce::wrap;
 use crate::ir::Kernel;
 use crate::value::{Type, Value, fault};
 

@@ -2,7 +2,7 @@
 
 use super::super::{Call, Function};
 use super::{numeric_argument, overflow, unary};
-use crate::bind::{Bound, out_of_range, wrap};
+use crate::coerce::{Bound, out_of_range, wrap};
 use crate::ir::{Expr, Hint, Kernel};
 use crate::value::decimal::{self, MAX_PRECISION, Rounding, power_of_ten};
 use crate::value::number::{Numeral, nearest_float};

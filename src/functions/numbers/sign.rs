@@ -2,7 +2,7 @@
 
 use super::super::{Call, Function, time};
 use super::{numeric_argument, overflow};
-use crate::bind::{Bound, out_of_range, wrap};
+use crate::coerce::{Bound, out_of_range, wrap};
 use crate::ir::Kernel;
 use crate::value::decimal::{self, SCALA_PRECISION, in_scala_precision};
 use crate::value::{Decimal, Type, Value};

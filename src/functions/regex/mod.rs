@@ -6,7 +6,7 @@ mod split;
 use super::prepared::Prepared;
 use super::text::char_count;
 use super::{Call, Function};
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::{Array, Expr, Kernel, Test};
 use crate::pattern::{Extent, Matcher, Searcher};
 use crate::syntax::Diagnostic;
@@ -86,10 +86,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 /// Whether the Java pattern `regex` matches `text`. Both are strings, and either may be NULL.
-pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Extent) -> Bound {
-    let limits = binder.settings.limits;
+pub(crate) fn regex_match(coercer: &Coercer, text: Expr, regex: Expr, extent: Extent) -> Bound {
+    let limits = coercer.settings.limits;
     let matcher =
-        Prepared::regex(binder, &regex, move |regex| Matcher::new(regex, extent, &limits))?;
+        Prepared::regex(coercer, &regex, move |regex| Matcher::new(regex, extent, &limits))?;
     let test = match matcher {
         Prepared::Constant(Ok(Matcher::Texts(texts))) => {
             Test::texts(texts.iter().map(String::as_str))
@@ -113,9 +113,9 @@ pub(crate) fn regex_match(binder: &Binder, text: Expr, regex: Expr, extent: Exte
     Ok(text.test(test))
 }
 
-fn prepare(binder: &Binder, regex: &Expr) -> Result<Prepared<Searcher>, Diagnostic> {
-    let limits = binder.settings.limits;
-    Prepared::regex(binder, regex, move |regex| Searcher::new(regex, &limits))
+fn prepare(coercer: &Coercer, regex: &Expr) -> Result<Prepared<Searcher>, Diagnostic> {
+    let limits = coercer.settings.limits;
+    Prepared::regex(coercer, regex, move |regex| Searcher::new(regex, &limits))
 }
 
 /// What is known of a call whose first two arguments are a text and a regex.

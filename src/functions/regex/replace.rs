@@ -1,7 +1,7 @@
 //! `regexp_replace`, and the syntax of Java's replacements.
 
 use super::Search;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::Call;
 use crate::functions::text::{after_chars, at_least_zero};
 use crate::ir::Kernel;

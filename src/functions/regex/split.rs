@@ -3,7 +3,7 @@
 use bumpalo::collections::Vec as BumpVec;
 
 use super::{Search, prepare};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::Call;
 use crate::functions::nested::maps::MapBuilder;
 use crate::functions::text::strict_text;

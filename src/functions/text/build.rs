@@ -1,7 +1,7 @@
 //! Joining, padding and repeating texts.
 
 use super::{after_chars, at_least_zero, char_count, takes_binary};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Comparison, Expr, Kernel};
 use crate::syntax::Diagnostic;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use bumpalo::collections::String as BumpString;
 
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Hint, Kernel};
 use crate::pattern::CharSet;

@@ -1,7 +1,7 @@
 //! Texts as bytes in a character set, and bytes that may not be UTF-8.
 
 use super::text_or_binary;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Kernel, Node};
 use crate::syntax::Diagnostic;

@@ -12,7 +12,7 @@ pub(super) mod transfer;
 pub(super) mod trim;
 
 use super::Call;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::syntax::Diagnostic;
 use crate::value::Type;
 

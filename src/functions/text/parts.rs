@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{after_chars, at_least_zero, before_chars, char_count, takes_binary, text_or_binary};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Hint, Kernel};
 use crate::value::{Pace, Type};

@@ -1,6 +1,6 @@
 //! Integers in other bases than ten.
 
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::Kernel;
 use crate::value::{Fault, Scratch, Type, fault};

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::{after_chars, at_least_zero, before_chars, char_count};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Hint, Kernel};
 use crate::pattern::Needle;

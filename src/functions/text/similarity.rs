@@ -1,7 +1,7 @@
 //! How alike two texts are.
 
 use super::{at_least_zero, strict_text};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::Kernel;
 use crate::value::{Fault, Scratch, Type};

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, general_purpose};
 
 use super::{constant_text, text_or_binary};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Expr, Kernel};
 use crate::value::{Scratch, Type, fault};

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::Kernel;
 use crate::value::Type;

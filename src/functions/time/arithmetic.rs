@@ -5,10 +5,10 @@ use super::calendar::{add_days, add_months, counts_days, is_whole_number};
 use super::interval::{self, DAY_TO_SECOND, DAYS, Scaling};
 use super::shift::{micros_between, plus_day_time, plus_interval, plus_micros, plus_months};
 use super::{number_overflow, overflow, timestamp_type};
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::{Expr, Kernel};
 use crate::syntax::Diagnostic;
-use crate::value::time::MICROS_PER_DAY;
+use crate::time::MICROS_PER_DAY;
 use crate::value::{Date, Interval, Timestamp, Type, fault};
 
 /// Binds a call of an arithmetic operator or function, unless no operand has to do with time.
@@ -17,7 +17,7 @@ pub(in crate::functions) fn arithmetic(call: &Call<'_>) -> Option<Bound> {
     if !operands.iter().any(|operand| operand.ty().is_datetime() || is_interval(operand.ty())) {
         return None;
     }
-    let rules = Rules { binder: call, legacy: call.is_legacy() && !operator.starts_with("try_") };
+    let rules = Rules { coercer: call, legacy: call.is_legacy() && !operator.starts_with("try_") };
     let result = match (operator, operands) {
         ("+" | "try_add", [a, b]) => rules.add(a, b).or_else(|| rules.add(b, a)),
         ("-" | "try_subtract", [a, b]) => rules.subtract(a, b),
@@ -76,7 +76,7 @@ fn common_interval_type(a: &Expr, b: &Expr) -> Option<Type> {
 
 /// Each method gives `None` if it does not apply to its operands' types.
 struct Rules<'b> {
-    binder: &'b Binder,
+    coercer: &'b Coercer,
     legacy: bool,
 }
 
@@ -102,7 +102,7 @@ impl Rules<'_> {
         }
         let is_time = |ty: &Type| ty.is_datetime() || matches!(ty, Type::Null | Type::Any);
         // Legacy mode reads text as a time only to the left of a date.
-        let reads_text = !self.binder.is_legacy() || *b.ty() == Type::Date;
+        let reads_text = !self.coercer.is_legacy() || *b.ty() == Type::Date;
         match (a.ty(), b.ty()) {
             (Type::Date, days) if counts_days(days) => Some(self.add_days(a, b, -1)),
             (Type::Date, Type::Any) if b.text().is_some_and(is_whole_number) => {
@@ -121,7 +121,7 @@ impl Rules<'_> {
     }
 
     fn add_days(&self, date: &Expr, days: &Expr, sign: i32) -> Bound {
-        Ok(add_days(date.clone(), self.binder.coerce(days.clone(), &Type::Int)?, sign))
+        Ok(add_days(date.clone(), self.coercer.coerce(days.clone(), &Type::Int)?, sign))
     }
 
     /// Moves a date, a timestamp, or text that is one, by an interval.
@@ -138,7 +138,7 @@ impl Rules<'_> {
             (Type::Date, Type::Interval) => Ok(self.shift_date(time, interval)),
             (Type::String, Type::DayTime(..) | Type::Interval) => self
                 .shift_timestamp(time, interval)
-                .and_then(|moved| self.binder.cast(moved, &Type::String)),
+                .and_then(|moved| self.coercer.cast(moved, &Type::String)),
             (from, by) if is_interval(by) && (from.is_datetime() || *from == Type::Any) => {
                 self.shift_timestamp(time, interval)
             }
@@ -147,7 +147,7 @@ impl Rules<'_> {
     }
 
     fn shift_date(&self, date: Expr, interval: Expr) -> Expr {
-        let (zone, legacy) = (self.binder.settings.zone, self.legacy);
+        let (zone, legacy) = (self.coercer.settings.zone, self.legacy);
         let kernel = Kernel::fallible::<(Date, Interval), Date>("add", move |_, (date, by)| {
             let moved = match by.micros {
                 0 => date
@@ -171,7 +171,7 @@ impl Rules<'_> {
 
     fn shift_timestamp(&self, time: Expr, interval: Expr) -> Bound {
         let ty = timestamp_type(time.ty());
-        let zone = self.binder.zone_of(&ty);
+        let zone = self.coercer.zone_of(&ty);
         let kernel = match interval.ty() {
             Type::Interval => {
                 Kernel::fallible::<(Timestamp, Interval), Timestamp>("add", move |_, (at, by)| {
@@ -182,7 +182,7 @@ impl Rules<'_> {
             _ if zone.fixed_offset().is_some() => by_count(plus_micros),
             _ => by_count(move |at, micros| plus_day_time(at, micros, zone)),
         };
-        Ok(kernel.call([self.binder.cast(time, &ty)?, interval], ty))
+        Ok(kernel.call([self.coercer.cast(time, &ty)?, interval], ty))
     }
 
     /// The time from `start` to `end`, by the wall clock.
@@ -190,8 +190,8 @@ impl Rules<'_> {
         let has = |ty| *end.ty() == ty || *start.ty() == ty;
         let ty = [Type::TimestampNtz, Type::Timestamp].into_iter().find(|ty| has(ty.clone()));
         let ty = ty.unwrap_or(Type::Date);
-        let operands = [self.binder.cast(end, &ty)?, self.binder.cast(start, &ty)?];
-        let zone = self.binder.zone_of(&ty);
+        let operands = [self.coercer.cast(end, &ty)?, self.coercer.cast(start, &ty)?];
+        let zone = self.coercer.zone_of(&ty);
         let kernel = match ty {
             Type::Date => Kernel::fallible::<(Date, Date), i64>("subtract", |_, (end, start)| {
                 (i64::from(end.0) - i64::from(start.0))
@@ -221,7 +221,7 @@ impl Rules<'_> {
             (_, ty) if ty.is_numeric() => ty,
             _ => &Type::Number,
         };
-        let number = self.binder.coerce(number.clone(), number_type).ok()?;
+        let number = self.coercer.coerce(number.clone(), number_type).ok()?;
         Some(Ok(match interval.ty() {
             Type::Interval => scaling.of_calendar(interval.clone(), number, self.legacy),
             _ => scaling.of_count(interval.clone(), number),

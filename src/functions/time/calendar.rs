@@ -4,10 +4,10 @@ use super::super::{Call, Function};
 use super::shift::{micros_between, month_and_day, plus_days, plus_micros, plus_months};
 use super::unit::Unit;
 use super::{number_overflow, overflow};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;
-use crate::value::time::{
+use crate::time::{
     MICROS_PER_DAY, MICROS_PER_SECOND, WEEKDAY_NAMES, WallClock, Zone, days_in_month,
 };
 use crate::value::{Date, Timestamp, Type, decimal, fault};

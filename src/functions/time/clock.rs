@@ -3,9 +3,9 @@
 use super::super::prepared::Prepared;
 use super::super::{Call, Function};
 use super::{overflow, parse_zone};
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::{Expr, Kernel};
-use crate::value::time::{MICROS_PER_SECOND, WallClock, Zone};
+use crate::time::{MICROS_PER_SECOND, WallClock, Zone};
 use crate::value::{Timestamp, Type};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
@@ -66,8 +66,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-fn current_timezone(binder: &Binder) -> Expr {
-    Expr::constant(&binder.settings.zone.to_string(), Type::String)
+fn current_timezone(coercer: &Coercer) -> Expr {
+    Expr::constant(&coercer.settings.zone.to_string(), Type::String)
 }
 
 #[inline]

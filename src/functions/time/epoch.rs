@@ -2,10 +2,10 @@
 
 use super::super::{Call, Function};
 use super::overflow;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Hint, Kernel};
+use crate::time::MICROS_PER_SECOND;
 use crate::value::decimal::power_of_ten;
-use crate::value::time::MICROS_PER_SECOND;
 use crate::value::{Date, Fault, Timestamp, Type, Value, fault};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[

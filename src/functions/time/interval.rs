@@ -5,8 +5,8 @@ use ethnum::I256;
 use super::calendar::round_as_java;
 use super::{interval_overflow, number_overflow};
 use crate::ir::{Expr, Kernel};
+use crate::time::MICROS_PER_DAY;
 use crate::value::decimal::power_of_ten;
-use crate::value::time::MICROS_PER_DAY;
 use crate::value::{DayTimeUnit, Fault, Interval, Type, Value, YearMonthUnit, fault};
 
 pub(super) const YEAR_TO_MONTH: Type = Type::YearMonth(YearMonthUnit::Year, YearMonthUnit::Month);

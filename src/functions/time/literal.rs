@@ -1,17 +1,17 @@
 //! The literals `DATE '...'`, `TIMESTAMP '...'` and `INTERVAL ...`.
 
 use super::interval::YEAR_TO_MONTH;
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::Expr;
 use crate::syntax::{Diagnostic, IntervalPart};
-use crate::value::time::{
+use crate::time::{
     MICROS_PER_DAY, parse_date, parse_dated, parse_day_time, parse_interval, parse_timestamp,
     parse_year_month,
 };
 use crate::value::{DayTimeUnit, Timestamp, Type, Value, YearMonthUnit};
 
 /// A type's name followed by a string.
-pub(crate) fn typed(binder: &Binder, keyword: &str, text: &str) -> Bound {
+pub(crate) fn typed(coercer: &Coercer, keyword: &str, text: &str) -> Bound {
     let ty = match keyword.to_ascii_lowercase().as_str() {
         "date" => Type::Date,
         "timestamp" | "timestamp_ltz" => Type::Timestamp,
@@ -23,17 +23,17 @@ pub(crate) fn typed(binder: &Binder, keyword: &str, text: &str) -> Bound {
             ));
         }
     };
-    if let Some(named) = binder.named_time(text, &ty) {
+    if let Some(named) = coercer.named_time(text, &ty) {
         return named;
     }
-    let zone = binder.settings.zone;
+    let zone = coercer.settings.zone;
     let value = match (&ty, parse_dated(text)) {
         (Type::Date, _) => parse_date(text).map(Value::Date),
         (Type::TimestampNtz, Some(reading)) => reading.clock.as_timestamp().map(Value::Timestamp),
         (_, Some(reading)) => reading.instant(zone).map(Value::Timestamp),
         // A time without a date is on the day of each evaluation.
         (Type::Timestamp, None) if parse_timestamp(text, zone, Timestamp::default).is_some() => {
-            return binder.cast(Expr::constant(text, Type::String), &ty);
+            return coercer.cast(Expr::constant(text, Type::String), &ty);
         }
         _ => None,
     };

@@ -4,12 +4,10 @@ use super::super::prepared::Prepared;
 use super::super::{Call, Function};
 use super::interval::{DAY_TO_SECOND, YEAR_TO_MONTH, months_in_range};
 use super::{interval_overflow, number_overflow, overflow, parse_zone};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Kernel};
 use crate::syntax::Diagnostic;
-use crate::value::time::{
-    MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, WallClock, days_in_month,
-};
+use crate::time::{MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, WallClock, days_in_month};
 use crate::value::{Date, Decimal, Fault, Interval, Timestamp, Type, Value, fault};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[

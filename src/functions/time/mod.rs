@@ -16,13 +16,13 @@ mod unit;
 
 pub(super) use self::arithmetic::arithmetic;
 use super::Call;
-use crate::bind::Binder;
+use crate::coerce::Coercer;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
-use crate::value::time::Zone;
+use crate::time::Zone;
 use crate::value::{Fault, Type, fault};
 
-impl Binder {
+impl Coercer {
     /// The zone in which values of a timestamp type have their dates and hours.
     fn zone_of(&self, ty: &Type) -> Zone {
         if *ty == Type::TimestampNtz { Zone::UTC } else { self.settings.zone }

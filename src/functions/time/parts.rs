@@ -1,10 +1,10 @@
 //! The year, hour and other parts of dates, timestamps and intervals.
 
 use super::super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;
-use crate::value::time::{
+use crate::time::{
     MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, MONTH_NAMES,
     WEEKDAY_NAMES,
 };

@@ -3,9 +3,9 @@
 use super::super::prepared::Prepared;
 use super::super::{Call, Function};
 use super::overflow;
-use crate::bind::{Bound, CastMode};
+use crate::coerce::{Bound, CastMode};
 use crate::ir::{Expr, Hint, Kernel};
-use crate::value::time::{DatePattern, MICROS_PER_SECOND};
+use crate::time::{DatePattern, MICROS_PER_SECOND};
 use crate::value::{Timestamp, Type, fault};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[

@@ -2,11 +2,11 @@
 
 use super::overflow;
 use super::shift::plus_interval;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Kernel};
 use crate::syntax::Diagnostic;
-use crate::value::time::{MICROS_PER_DAY, Zone};
+use crate::time::{MICROS_PER_DAY, Zone};
 use crate::value::{Date, Fault, Interval, Scratch, Timestamp, Type, Value, fault};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[Function {

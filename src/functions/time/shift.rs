@@ -1,7 +1,7 @@
 //! Moving an instant by months, days and time. Months and days move the wall clock, so a day
 //! across a change of offset is not 24 hours. `None` is always an overflow.
 
-use crate::value::time::{MICROS_PER_DAY, WallClock, Zone};
+use crate::time::{MICROS_PER_DAY, WallClock, Zone};
 use crate::value::{Date, Interval, Timestamp};
 
 #[inline]

@@ -7,7 +7,7 @@ use super::prepared::Prepared;
 use super::text::strict_text;
 use super::text::transfer::{UPPER_HEX, hex_byte};
 use super::{Call, Function};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::Kernel;
 use crate::pattern::Searcher;
 use crate::value::{Fault, Scratch, Type, fault};

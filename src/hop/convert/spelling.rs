@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::time::{WallClock, Zone};
 use crate::value::number::write_double;
-use crate::value::time::{WallClock, Zone};
 use crate::value::{Type, Value};
 
 /// Words that Spark, in one of its modes, or a reader would not take for a name.

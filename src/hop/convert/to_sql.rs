@@ -1,8 +1,8 @@
 //! Prints the formula of a Hop condition as a Spark SQL predicate.
 
 use super::{enclose, spelling};
-use crate::bind::{Binder, reading_for_literal};
-use crate::hop::conversion::Conversion;
+use crate::coerce::{Coercer, reading_for_literal};
+use crate::hop::coercion::Conversion;
 use crate::hop::formula::{Formula, Joint, Origin, Question, Term, Test, Use};
 use crate::hop::meaning::{LINE_ENDS, Meaning, WILDCARDS};
 use crate::hop::vocabulary::HopType;
@@ -17,23 +17,23 @@ const LINE_WIDTH: usize = 100;
 
 /// A predicate for WHERE: it is true for the rows for which `xml` is, and else false or NULL.
 pub(crate) fn to_sql(xml: &str, context: &dyn Context) -> Result<String, Diagnostic> {
-    let (tree, leaves) = parse(xml, &context.binder().settings)?;
+    let (tree, leaves) = parse(xml, &context.coercer().settings)?;
     let meaning = Meaning::new(&leaves, 0, context).trusting_types_of_constants();
     let formula = meaning.of(&tree, false)?.relaxed(Use::Condition);
     let print = |space| {
         let mut printer =
-            Printer { binder: context.binder(), sql: String::new(), notes: Vec::new() };
+            Printer { coercer: context.coercer(), sql: String::new(), notes: Vec::new() };
         printer.formula(&formula, space);
         printer
     };
     let printer =
         Some(print(" ")).filter(|it| it.sql.len() <= LINE_WIDTH).unwrap_or_else(|| print("\n    "));
-    printer.notes.into_iter().for_each(|note| context.binder().warn(note));
+    printer.notes.into_iter().for_each(|note| context.coercer().warn(note));
     Ok(printer.sql)
 }
 
 struct Printer<'b> {
-    binder: &'b Binder,
+    coercer: &'b Coercer,
     sql: String,
     notes: Vec<Diagnostic>,
 }
@@ -112,7 +112,7 @@ impl Printer<'_> {
                 Some(regex) => {
                     format!(
                         "{left} {not}RLIKE {}",
-                        spelling::text(&enclose("^", regex, "\\z", self.binder))
+                        spelling::text(&enclose("^", regex, "\\z", self.coercer))
                     )
                 }
                 None => format!(r"{left} {not}RLIKE concat('^(?:', {right}, ')\\z')"),
@@ -134,7 +134,7 @@ impl Printer<'_> {
             Origin::Constant => spelling::constant(
                 term.expr.value().unwrap_or_default(),
                 other,
-                self.binder.settings.zone,
+                self.coercer.settings.zone,
             ),
             Origin::Cast(operand) => match (operand.expr.ty(), term.expr.ty()) {
                 (Type::Any, _) => inner(operand),

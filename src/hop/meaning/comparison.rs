@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::operand::{Named, Side, constant};
 use super::{Meaning, Meant};
-use crate::bind::reading_for_literal;
+use crate::coerce::reading_for_literal;
+use crate::hop::coercion::Conversion;
 use crate::hop::constant::Datum;
-use crate::hop::conversion::Conversion;
 use crate::hop::formula::{Formula, Origin, Question, Term};
 use crate::hop::vocabulary::HopType;
 use crate::ir::{Comparison, Expr, Kernel};
@@ -102,7 +102,7 @@ impl Meaning<'_> {
             Side::Constant(written) => {
                 // A Date has no use for a fraction of a millisecond.
                 let Datum { expr, nanos, .. } = match left_type {
-                    HopType::Date => written.to(to, self.binder().settings.zone)?,
+                    HopType::Date => written.to(to, self.coercer().settings.zone)?,
                     _ => self.datum(written, to)?,
                 };
                 (constant(expr), nanos)

@@ -9,7 +9,7 @@ use super::Context;
 use super::flatten::{Leaf, Right};
 use super::formula::{Formula, Joint, Origin, Question, Term, Test};
 use super::vocabulary::{Function, Word};
-use crate::bind::Binder;
+use crate::coerce::Coercer;
 use crate::ir::{Expr, Kernel, Place};
 use crate::syntax::{Ast, Diagnostic, HopOperator, Kind, Span};
 use crate::value::{Type, Value, recurse};
@@ -32,7 +32,7 @@ pub(super) struct Meaning<'c> {
 
 impl<'c> Meaning<'c> {
     pub(super) fn new(leaves: &'c [Leaf], source: u32, context: &'c dyn Context) -> Meaning<'c> {
-        let may_be_empty = !context.binder().settings.empty_is_null;
+        let may_be_empty = !context.coercer().settings.empty_is_null;
         Meaning { context, source, leaves, may_be_empty, trusts_constants: false }
     }
 
@@ -73,7 +73,7 @@ impl<'c> Meaning<'c> {
             (Function::True, ..) | (_, None, _) => Ok(Formula::Constant(true)),
             (Function::IsNull | Function::IsNotNull, Some(left), _) => {
                 if let Some(Right::Constant(unused)) = &leaf.right {
-                    unused.to(unused.ty, self.binder().settings.zone)?;
+                    unused.to(unused.ty, self.coercer().settings.zone)?;
                 }
                 Ok(self.missing(&left.term)?.negated_if(leaf.function == Function::IsNotNull))
             }
@@ -89,8 +89,8 @@ impl<'c> Meaning<'c> {
         meant.map_err(|error| error.at(leaf.span))
     }
 
-    fn binder(self) -> &'c Binder {
-        self.context.binder()
+    fn coercer(self) -> &'c Coercer {
+        self.context.coercer()
     }
 
     pub(super) fn place(self, span: Span) -> Place {
@@ -153,7 +153,7 @@ impl<'c> Meaning<'c> {
     }
 
     fn warn(self, warning: Diagnostic) {
-        self.binder().warn(warning);
+        self.coercer().warn(warning);
     }
 }
 

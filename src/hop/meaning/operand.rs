@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Meaning;
+use crate::hop::coercion::Conversion;
 use crate::hop::constant::{Datum, Written};
-use crate::hop::conversion::Conversion;
 use crate::hop::flatten::{Name, Right};
 use crate::hop::formula::{Origin, Term};
 use crate::hop::vocabulary::HopType;
@@ -81,7 +81,7 @@ impl<'c> Meaning<'c> {
     }
 
     pub(super) fn datum(self, written: &Written, to: HopType) -> Result<Datum, Diagnostic> {
-        let mut datum = written.to(to, self.binder().settings.zone)?;
+        let mut datum = written.to(to, self.coercer().settings.zone)?;
         datum.narrowing.take().into_iter().for_each(|warning| self.warn(warning));
         Ok(datum)
     }
@@ -91,7 +91,7 @@ impl<'c> Meaning<'c> {
         if term.expr.ty() == to {
             return Ok(term);
         }
-        let expr = self.binder().cast(term.expr.clone(), to)?;
+        let expr = self.coercer().cast(term.expr.clone(), to)?;
         Ok(match term.origin {
             Origin::Constant => constant(expr),
             _ => Term { expr, origin: Origin::Cast(Rc::new(term)) },
@@ -118,12 +118,12 @@ impl<'c> Meaning<'c> {
         let conversion = Conversion { from, to };
         let operand = match from {
             HopType::Date | HopType::Timestamp => {
-                self.binder().cast(term.expr.clone(), &Type::Timestamp)?
+                self.coercer().cast(term.expr.clone(), &Type::Timestamp)?
             }
             _ => term.expr.clone(),
         };
         let expr = self.context.once(&format!("{from} to {to}"), vec![operand.clone()], &|| {
-            let kernel = conversion.kernel(self.binder().settings.zone);
+            let kernel = conversion.kernel(self.coercer().settings.zone);
             let kernel = kernel.map_err(|fault| Diagnostic::new(fault.message()))?;
             Ok(kernel.call([operand.clone()], to.sql_type()))
         })?;

@@ -70,15 +70,15 @@ impl Meaning<'_> {
     fn regexp(self, left: Term, regex: Term, span: Span) -> Meant {
         let mut may_match_empty = true;
         if let Some(regex) = regex.expr.text() {
-            let matcher = Matcher::new(regex, Extent::Whole, &self.binder().settings.limits);
+            let matcher = Matcher::new(regex, Extent::Whole, &self.coercer().settings.limits);
             let matcher = matcher.map_err(|fault| Diagnostic::new(fault.message()).at(span))?;
-            let scratch = Scratch::new(self.binder().settings.limits, None);
+            let scratch = Scratch::new(self.coercer().settings.limits, None);
             may_match_empty = matcher.is_match("", &scratch) != Ok(false);
         }
         let guard = if may_match_empty { self.present(&left)? } else { self.not_null(&left)? };
         let guards = guard.and(self.not_null(&regex)?);
         let build =
-            || regex_match(self.binder(), left.expr.clone(), regex.expr.clone(), Extent::Whole);
+            || regex_match(self.coercer(), left.expr.clone(), regex.expr.clone(), Extent::Whole);
         let expr =
             self.context.once("REGEXP", vec![left.expr.clone(), regex.expr.clone()], &build)?;
         Ok(guards.and(test(Question::Matches, vec![left, regex], expr)))

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 use super::layout::{Ints, Layout, filled, one};
 use crate::bytecode::Address;
 use crate::ir::{Lanes, Rows, Vector};
-use crate::value::{Date, Decimal, Field, Scratch, Timestamp, Type, Value};
+use crate::value::{Date, Decimal, Field, Scratch, Timestamp, Type, Value, folded_name};
 use crate::vm::{FieldRef, Row};
 
 pub(super) struct Column<'b> {
@@ -271,8 +271,8 @@ fn position(batch: &RecordBatch, field: FieldRef<'_>) -> Result<usize, ArrowErro
     if let Some(at) = [field.index()].into_iter().chain(0..columns.len()).find(exact) {
         return Ok(at);
     }
-    let lower = name.to_lowercase();
-    let mut alike = (0..columns.len()).filter(|&at| columns[at].name().to_lowercase() == lower);
+    let lower = folded_name(name);
+    let mut alike = (0..columns.len()).filter(|&at| folded_name(columns[at].name()) == lower);
     match (alike.next(), alike.next()) {
         (Some(at), None) => Ok(at),
         (None, _) => Err(ArrowError::SchemaError(format!("the batch has no column `{name}`"))),

@@ -2,70 +2,63 @@
 
 import dataclasses
 import datetime
-from collections.abc import Callable, Mapping
-from typing import Any, TypedDict
+from collections.abc import Mapping
+from typing import Any
 
+from . import _native
 from ._functions import Function
 
 RulesFile = tuple[str, str, str | None]
 """A file's text, its name, and the step to take from it."""
 
-
-class Settings(TypedDict, total=False):
-    """The keyword settings of `Router` and `Router.from_file`."""
-
-    first_match: bool
-    legacy: bool | None
-    zone: str | None
-    params: Mapping[str, object] | None
-    schema: str | None
-    functions: Mapping[str, Callable[..., object] | Function] | None
-    date_format: str | None
-    decimal_comma: bool
-    now: datetime.datetime | None
-    limits: Mapping[str, int] | None
+_BY_NAME = ("params", "functions", "limits")
+"""The settings that are dicts. The native module declares and parses all the others."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Recipe:
-    """What the native module builds a router from. None leaves a setting to an engine's session."""
+    """What the native module builds a router from."""
 
     names: list[str]
     streams: list[tuple[str, str]] = dataclasses.field(default_factory=list)
     file: RulesFile | None = None
-    first_match: bool = False
-    legacy: bool | None = None
-    zone: str | None = None
     params: dict[str, str] = dataclasses.field(default_factory=dict)
-    schema: str | None = None
     functions: dict[str, Function] = dataclasses.field(default_factory=dict)
-    date_format: str | None = None
-    decimal_comma: bool = False
-    now: datetime.datetime | None = None
-    limits: dict[str, int] = dataclasses.field(default_factory=dict)
+    limits: dict[str, str] = dataclasses.field(default_factory=dict)
+    settings: dict[str, str] = dataclasses.field(default_factory=dict)
 
     @property
     def outputs(self) -> list[str]:
         return [*self.names, "default", "failed"]
 
-    def with_settings(self, settings: Settings) -> "Recipe":
-        """A copy in which `settings` replace its own."""
-        for name in settings.keys() - Settings.__annotations__.keys():
-            known = ", ".join(Settings.__annotations__)
-            raise TypeError(f"there is no setting `{name}`; there are {known}")
-        given: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
-        given["params"] = {name: _text(value) for name, value in given.get("params", {}).items()}
-        given["limits"] = dict(given.get("limits", {}))
-        given["functions"] = {
-            name: function if isinstance(function, Function) else Function(function)
-            for name, function in given.get("functions", {}).items()
-        }
-        return dataclasses.replace(self, **given)
+    def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
+        """A copy with these keyword settings. One that is None counts as not given."""
+        known = [*_native.setting_names(), *_BY_NAME]
+        for name in settings.keys() - known:
+            raise TypeError(f"there is no setting `{name}`; there are {', '.join(known)}")
+        params, functions, limits = (settings.get(name) or {} for name in _BY_NAME)
+        return dataclasses.replace(
+            self,
+            params={name: _text(value) for name, value in params.items()},
+            functions={
+                name: function if isinstance(function, Function) else Function(function)
+                for name, function in functions.items()
+            },
+            limits={name: str(count) for name, count in limits.items()},
+            settings=self.settings | _texts(settings),
+        )
 
     def with_defaults(self, **defaults: Any) -> "Recipe":
-        """A copy in which `defaults` fill the settings that are None."""
-        unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
-        return dataclasses.replace(self, **unset)
+        """A copy in which `defaults` fill the settings that were not given."""
+        return dataclasses.replace(self, settings=_texts(defaults) | self.settings)
+
+
+def _texts(settings: Mapping[str, object]) -> dict[str, str]:
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name, value in given.items():
+        if isinstance(value, datetime.datetime) and value.utcoffset() is None:
+            raise TypeError(f"`{name}` must be a datetime with a time zone")
+    return {name: _text(value) for name, value in given.items() if name not in _BY_NAME}
 
 
 def _text(parameter: object) -> str:

@@ -6,14 +6,14 @@ import functools
 import os
 import types
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _native
-from ._recipe import Recipe, Settings
+from ._recipe import Recipe
 
 if TYPE_CHECKING:
     import pyarrow
-    from typing_extensions import Self, Unpack
+    from typing_extensions import Self
 
 Table = TypeVar("Table")
 
@@ -48,7 +48,7 @@ class Router(_native.Router):
 
     _recipe: Recipe
 
-    def __new__(cls, streams: Mapping[str, str], **settings: Unpack[Settings]) -> Self:
+    def __new__(cls, streams: Mapping[str, str], **settings: Any) -> Self:
         if not isinstance(streams, Mapping):
             raise TypeError("`streams` is a dict from each stream's name to its condition")
         recipe = Recipe(names=list(streams), streams=list(streams.items()))
@@ -56,14 +56,14 @@ class Router(_native.Router):
 
     @classmethod
     def from_file(
-        cls, path: str | os.PathLike[str], step: str | None = None, **settings: Unpack[Settings]
+        cls, path: str | os.PathLike[str], step: str | None = None, **settings: Any
     ) -> Self:
         """Reads a rules file, a Hop or Kettle pipeline, a `<condition>` or a StreamSets export.
 
         `step` names the filter to take from a pipeline that has several.
         """
         file, names, legacy, zone = _native.read_rules(path, step)
-        recipe = Recipe(names=names, file=file, legacy=legacy, zone=zone)
+        recipe = Recipe(names=names, file=file).with_defaults(legacy=legacy, zone=zone)
         return cls._of(recipe.with_settings(settings))._checked()
 
     @classmethod

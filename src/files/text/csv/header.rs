@@ -14,7 +14,7 @@ use crate::files::text::lines::last_line_end;
 use crate::files::text::reader::reread_at;
 use crate::files::{Error, Format};
 use crate::syntax::nearest;
-use crate::value::{Fault, is_same_name};
+use crate::value::{Fault, folded_name, is_same_name};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 
@@ -156,8 +156,8 @@ fn check_is_blank(source: &Source, mark: usize, limit: usize) -> Result<(), Erro
 
 impl Candidate {
     fn holds(&self, wanted: &[String]) -> bool {
-        let names: HashSet<_> = self.header.columns.iter().map(|c| c.to_lowercase()).collect();
-        wanted.iter().all(|name| names.contains(&name.to_lowercase()))
+        let names: HashSet<_> = self.header.columns.iter().map(|c| folded_name(c)).collect();
+        wanted.iter().all(|name| names.contains(&folded_name(name)))
     }
 
     /// Higher for a record that is more likely to be the header that the rules misspell.

@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::syntax::nearest;
+use crate::value::folded_name;
 
 /// Keys may be data, so only so many are remembered.
 const MOST_KEYS: usize = 4096;
@@ -23,7 +24,7 @@ pub(in crate::files::text) struct KeysSeen {
 
 impl Keys {
     pub(super) fn new(fields: &[(usize, String)]) -> Keys {
-        let fields = fields.iter().map(|(at, name)| (name.to_lowercase(), *at as u32)).collect();
+        let fields = fields.iter().map(|(at, name)| (folded_name(name), *at as u32)).collect();
         Keys { fields, seen: KeysSeen::default() }
     }
 
@@ -31,7 +32,7 @@ impl Keys {
         if let Some(&field) = self.seen.spellings.get(key) {
             return field;
         }
-        let field = self.fields.get(&key.to_lowercase()).copied();
+        let field = self.fields.get(&folded_name(key)).copied();
         self.seen.fields.extend(field);
         if self.seen.spellings.len() < MOST_KEYS && key.len() <= LONGEST_KEY {
             self.seen.spellings.insert(key.into(), field);

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Column, Operand, Translated, Translator, join};
-use crate::bind::reading_for_literal;
+use crate::coerce::reading_for_literal;
 use crate::hop::convert::node::{Node, Right};
 use crate::hop::format::Format;
 use crate::hop::meaning::PAST_SURROGATES;
@@ -32,7 +32,7 @@ impl Translator<'_> {
                 self.with_constant(&right, how.mirrored(), left)
             }
             (Operand::Constant(left), Operand::Constant(right)) => {
-                let answer = self.context.binder().compare(left, how, right)?;
+                let answer = self.context.coercer().compare(left, how, right)?;
                 Ok(Node::Constant(answer.value() == Some(Value::Bool(true))))
             }
         }
@@ -175,7 +175,7 @@ impl Translator<'_> {
         how: Comparison,
         constant: Expr,
     ) -> Result<(HopType, String), Diagnostic> {
-        let (binder, field) = (self.context.binder(), column.expr.ty());
+        let (coercer, field) = (self.context.coercer(), column.expr.ty());
         let read_as = match (field, constant.ty(), constant.text()) {
             (Type::Any, Type::Any, Some(text)) => reading_for_literal(text, true),
             (Type::Any, _, Some(text)) => reading_for_literal(text, how.is_ordering()),
@@ -186,9 +186,9 @@ impl Translator<'_> {
             (_, _, Some(_)) => field.clone(),
             (_, ty, _) => ty.clone(),
         };
-        let mut constant = binder.cast(constant, &read_as)?;
+        let mut constant = coercer.cast(constant, &read_as)?;
         if read_as.is_datetime() {
-            constant = binder.cast(constant, &Type::Timestamp)?;
+            constant = coercer.cast(constant, &Type::Timestamp)?;
         }
         let value = constant.value().filter(|value| !value.is_null());
         let value = value
@@ -246,14 +246,14 @@ impl Translator<'_> {
     /// In the default mask, if that reads back as the same time.
     fn time(self, ty: HopType, time: Value<'_>) -> Option<String> {
         let (format, mut text) =
-            (Format::new(ty, "", self.context.binder().settings.zone).ok()?, String::new());
+            (Format::new(ty, "", self.context.coercer().settings.zone).ok()?, String::new());
         format.write(&mut text, time, 0).ok()?;
         (format.read(&text).ok()?.value == time).then_some(text)
     }
 
     fn note(self, message: Option<&str>, column: &Column) {
         if let Some(message) = message {
-            self.context.binder().warn(Diagnostic::new(message).at(column.expr.span()));
+            self.context.coercer().warn(Diagnostic::new(message).at(column.expr.span()));
         }
     }
 }

@@ -19,7 +19,7 @@ type Translated = Result<Node, Diagnostic>;
 
 /// `sql` must be a valid condition.
 pub(crate) fn to_hop(sql: &str, context: &dyn Context) -> Result<String, Diagnostic> {
-    let settings = &context.binder().settings;
+    let settings = &context.coercer().settings;
     let tree = syntax::parse_sql(sql, &settings.parameters, &settings.limits)?;
     Ok(Translator { context }.is(true, &tree)?.to_xml())
 }
@@ -177,7 +177,7 @@ impl Translator<'_> {
                 "Hop takes an empty string in `{}` for null, and SQL does not",
                 column.name
             );
-            self.context.binder().warn(Diagnostic::new(message).at(column.expr.span()));
+            self.context.coercer().warn(Diagnostic::new(message).at(column.expr.span()));
         }
     }
 }

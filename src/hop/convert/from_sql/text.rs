@@ -45,7 +45,7 @@ impl Translator<'_> {
                 return Err(Diagnostic::new("Hop would read this field otherwise").at(pattern.span));
             }
             Operand::Constant(constant) => {
-                let constant = self.context.binder().cast(constant, &Type::String)?;
+                let constant = self.context.coercer().cast(constant, &Type::String)?;
                 let Some(written) = constant.text() else { return Ok(Node::Constant(false)) };
                 let escape = escape.map(|escape| self.context.sql(escape)).transpose()?;
                 let on_empty = [Expr::constant("", Type::String), constant.clone()];
@@ -60,7 +60,7 @@ impl Translator<'_> {
                         like(written, escape.and_then(|it| it.text()?.parse().ok()))
                     }
                     TextFunction::Regexp => {
-                        (function, enclose(ANYTHING, written, ANYTHING, self.context.binder()))
+                        (function, enclose(ANYTHING, written, ANYTHING, self.context.coercer()))
                     }
                     _ => (function, written.to_owned()),
                 };

@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use super::field::Parts;
 use super::{Element, Field, Length, OffsetStyle, Sign, zone_names};
-use crate::value::time::print::write_padded;
-use crate::value::time::{Timestamp, WallClock, Zone};
+use crate::time::print::write_padded;
+use crate::time::{Timestamp, WallClock, Zone};
 
 pub(super) fn write(
     elements: &[Element],

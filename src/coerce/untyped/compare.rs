@@ -1,16 +1,16 @@
 //! Comparisons in which a side is untyped.
 
 use super::{Reader, reading_for};
-use crate::bind::{Binder, Bound};
+use crate::coerce::{Bound, Coercer};
 use crate::ir::{Comparison, Expr, Kernel};
 use crate::syntax::Diagnostic;
+use crate::time::parse_iso;
 use crate::value::number::parse_untyped;
-use crate::value::time::parse_iso;
 use crate::value::{Type, Value};
 
-impl Binder {
+impl Coercer {
     /// Reads `untyped` as its comparison with `other` asks, and gives both in one type.
-    pub(in crate::bind) fn align_untyped(
+    pub(in crate::coerce) fn align_untyped(
         &self,
         untyped: Expr,
         ordered: bool,
@@ -48,7 +48,7 @@ impl Binder {
         })
     }
 
-    pub(in crate::bind) fn compare_untyped(&self, a: Expr, how: Comparison, b: Expr) -> Bound {
+    pub(in crate::coerce) fn compare_untyped(&self, a: Expr, how: Comparison, b: Expr) -> Bound {
         let reader = Reader::new(&self.settings, &Expr::null(Type::Any))?;
         let kernel = if how.is_ordering() {
             Kernel::fallible::<(Value, Value), bool>(how.symbol(), move |_, (a, b)| {

@@ -2,9 +2,9 @@
 
 use super::field::{EPOCH_AS_MODIFIED_JULIAN_DAY, Given};
 use super::{Element, Field, Length, Number, OffsetStyle, Sign, zone_names};
-use crate::value::time::cursor::Cursor;
-use crate::value::time::region::Region;
-use crate::value::time::{Date, Reading, WallClock, Zone};
+use crate::time::cursor::Cursor;
+use crate::time::region::Region;
+use crate::time::{Date, Reading, WallClock, Zone};
 
 pub(super) fn read(elements: &[Element], text: &str) -> Option<Reading> {
     let mut reader =

@@ -2,11 +2,11 @@
 
 use super::nested::collect;
 use super::{Cast, Conversion};
-use crate::bind::Bound;
-use crate::bind::untyped::Reader;
+use crate::coerce::Bound;
+use crate::coerce::untyped::Reader;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;
-use crate::value::time::MICROS_PER_DAY;
+use crate::time::MICROS_PER_DAY;
 use crate::value::{Fault, Interval, Timestamp, Type, Value, fault, is_same_name};
 
 impl Cast<'_> {
@@ -14,10 +14,10 @@ impl Cast<'_> {
         let kernel = match self.to {
             Type::Struct(members) => self.struct_of_object(members)?,
             Type::Array(_) | Type::Map(..) => self.collection_of_untyped()?,
-            _ if self.binder.is_cell(&expr) || expr.text().is_some() => return self.of_cell(expr),
+            _ if self.coercer.is_cell(&expr) || expr.text().is_some() => return self.of_cell(expr),
             Type::String => return Ok(self.into_text(expr)),
             Type::Number => {
-                let reader = Reader::new(&self.binder.settings, &expr)?;
+                let reader = Reader::new(&self.coercer.settings, &expr)?;
                 Kernel::fallible::<Value, Value>("read_number", move |_, v| reader.number(v))
             }
             _ => self.scalar_of_untyped()?,
@@ -32,7 +32,7 @@ impl Cast<'_> {
         let number = match self.to {
             to if to.is_numeric() || to.is_ansi_interval() => of(Type::Number),
             _ => Some(Conversion::new(&Type::Number, |number| {
-                self.of_cell(self.binder.cast(number, &Type::String)?)
+                self.of_cell(self.coercer.cast(number, &Type::String)?)
             })?),
         };
         let (boolean, binary, date) = (of(Type::Boolean), of(Type::Binary), of(Type::Date));

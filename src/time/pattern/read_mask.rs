@@ -3,8 +3,8 @@
 use super::field::Given;
 use super::read::read_offset;
 use super::{Element, Field, Length, MaskReading, OffsetStyle, zone_names};
-use crate::value::time::cursor::Cursor;
-use crate::value::time::{Date, MICROS_PER_DAY, Timestamp, WallClock, Zone};
+use crate::time::cursor::Cursor;
+use crate::time::{Date, MICROS_PER_DAY, Timestamp, WallClock, Zone};
 
 const WEEK_FIELDS: [Field; 5] =
     [Field::WeekYear, Field::WeekOfYear, Field::Weekday, Field::WeekOfMonth, Field::WeekdayInMonth];

@@ -2,23 +2,24 @@
 
 use super::Cast;
 use super::numeric::out_of_range;
-use crate::bind::Bound;
-use crate::bind::untyped::{Reader, not_a_boolean, not_a_number, not_an_integer};
+use crate::coerce::Bound;
+use crate::coerce::Printer;
+use crate::coerce::untyped::{Reader, not_a_boolean, not_a_number, not_an_integer};
 use crate::ir::{Expr, Hint, Kernel, Purity};
-use crate::value::number::{
-    parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
-};
-use crate::value::time::{
+use crate::time::{
     parse_date, parse_dated, parse_day_time, parse_interval, parse_timestamp, parse_timestamp_ntz,
     parse_year_month,
 };
-use crate::value::{Date, Fault, Interval, Pace, Printer, Timestamp, Type, Value, decimal, fault};
+use crate::value::number::{
+    parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
+};
+use crate::value::{Date, Fault, Interval, Pace, Timestamp, Type, Value, decimal, fault};
 
 const INVALID: &str = "CAST_INVALID_INPUT";
 
 impl Cast<'_> {
     pub(super) fn into_text(self, expr: Expr) -> Expr {
-        let printer = Printer { zone: self.binder.settings.zone, scientific: self.is_legacy() };
+        let printer = Printer { zone: self.coercer.settings.zone, scientific: self.is_legacy() };
         let from = self.from.clone();
         let hint = if from == Type::Any { Hint::Reads } else { Hint::None };
         let kernel =
@@ -32,10 +33,10 @@ impl Cast<'_> {
     /// Spark's cast of a string.
     pub(super) fn of_text(self, expr: Expr) -> Bound {
         let constant = expr.text().filter(|_| self.to.is_datetime());
-        if let Some(named) = constant.and_then(|text| self.binder.named_time(text, self.to)) {
+        if let Some(named) = constant.and_then(|text| self.coercer.named_time(text, self.to)) {
             return named;
         }
-        let zone = self.binder.settings.zone;
+        let zone = self.coercer.settings.zone;
         let kernel = match *self.to {
             Type::Number => return self.by_way_of(&Type::Any, expr),
             Type::Binary => Kernel::new::<&str, &[u8]>("to_binary", |_, text| text.as_bytes()),
@@ -82,7 +83,7 @@ impl Cast<'_> {
 
     /// The cast of untyped text, which heeds the settings for it and names them when it fails.
     pub(super) fn of_cell(self, expr: Expr) -> Bound {
-        let reader = Reader::new(&self.binder.settings, &expr)?;
+        let reader = Reader::new(&self.coercer.settings, &expr)?;
         let kernel = match self.to {
             Type::String => return Ok(expr.retyped(Type::String)),
             Type::Boolean => boolean(not_a_boolean),

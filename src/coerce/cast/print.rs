@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::number::{write_double, write_float, write_scientific};
-use super::time::{WallClock, Zone, write_day_time, write_year_month};
-use super::{Fault, Scratch, Type, Value, recurse};
+use crate::time::{WallClock, Zone, write_day_time, write_year_month};
+use crate::value::number::{write_double, write_float, write_scientific};
+use crate::value::{Fault, Scratch, Type, Value, recurse};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Printer {

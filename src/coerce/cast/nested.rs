@@ -1,7 +1,7 @@
 //! Casts of arrays, maps and structs, part by part.
 
 use super::{Cast, CastMode, Conversion};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Array, Expr, Kernel, Map};
 use crate::value::{Fault, Scratch, Type, Value, fault, recurse};
 

@@ -3,7 +3,7 @@
 use super::format::Format;
 use super::vocabulary::HopType;
 use crate::ir::Kernel;
-use crate::value::time::Zone;
+use crate::time::Zone;
 use crate::value::{Decimal, Fault, Scratch, Timestamp, Value, fault};
 
 const MICROS_PER_MILLI: i64 = 1000;

@@ -2,8 +2,8 @@
 
 mod cast;
 mod clock;
-mod coerce;
 mod compare;
+mod implicit;
 mod settings;
 mod untyped;
 mod widen;
@@ -12,9 +12,9 @@ use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
 
-pub(crate) use self::cast::{CastMode, may_give_null, out_of_range, wrap};
-pub(crate) use self::coerce::operand_digits;
+pub(crate) use self::cast::{CastMode, Printer, may_give_null, out_of_range, wrap};
 pub(crate) use self::compare::same_shape;
+pub(crate) use self::implicit::operand_digits;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::untyped::{Reader, reading_for_literal};
 pub(crate) use self::widen::Widening;
@@ -29,7 +29,7 @@ pub(crate) type Bound = Result<Expr, Diagnostic>;
 type CastKey = (usize, Type, CastMode);
 
 /// What turning syntax into expressions needs throughout one compilation.
-pub(crate) struct Binder {
+pub(crate) struct Coercer {
     pub(crate) settings: Settings,
     /// Each cast made so far, beside its operand, which keeps the operand's id in use.
     casts: RefCell<HashMap<CastKey, (Expr, Expr)>>,
@@ -37,9 +37,9 @@ pub(crate) struct Binder {
     compiled_bytes: Cell<usize>,
 }
 
-impl Binder {
-    pub(crate) fn new(settings: Settings) -> Binder {
-        Binder {
+impl Coercer {
+    pub(crate) fn new(settings: Settings) -> Coercer {
+        Coercer {
             settings,
             casts: RefCell::default(),
             warnings: RefCell::default(),

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use crate::bind::Settings;
+use crate::coerce::Settings;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
+use crate::time::{DatePattern, Reading, WallClock, Zone, parse_iso};
 use crate::value::number::{Numeral, parse_boolean, parse_untyped};
-use crate::value::time::{DatePattern, Reading, WallClock, Zone, parse_iso};
 use crate::value::{Fault, Timestamp, Value, fault, recurse};
 
 const INVALID: &str = "CAST_INVALID_INPUT";
@@ -14,7 +14,7 @@ const INVALID: &str = "CAST_INVALID_INPUT";
 /// The settings for untyped text, ready for use.
 #[derive(Clone)]
 pub(crate) struct Reader {
-    pub(in crate::bind) point: u8,
+    pub(in crate::coerce) point: u8,
     pattern: Option<DatePattern>,
     zone: Zone,
 }
@@ -34,7 +34,7 @@ impl Reader {
     }
 
     #[inline(always)]
-    pub(in crate::bind) fn number(&self, value: Value<'_>) -> Result<Value<'static>, Fault> {
+    pub(in crate::coerce) fn number(&self, value: Value<'_>) -> Result<Value<'static>, Fault> {
         self.as_number(value).ok_or_else(|| match value {
             Value::Text(text) => not_a_number(text),
             _ => fault!(INVALID, "the value is not a number"),
@@ -54,7 +54,7 @@ impl Reader {
 
     /// What the session's clocks show at the time that `text` names.
     #[inline]
-    pub(in crate::bind) fn wall_clock(&self, text: &str) -> Result<WallClock, Fault> {
+    pub(in crate::coerce) fn wall_clock(&self, text: &str) -> Result<WallClock, Fault> {
         let clock = self.reading(text).and_then(|reading| match reading.zone {
             None => Some(reading.clock),
             Some(_) => Some(self.zone.wall_clock(reading.instant(self.zone)?)),
@@ -63,7 +63,7 @@ impl Reader {
     }
 
     #[inline]
-    pub(in crate::bind) fn instant(&self, value: Value<'_>) -> Result<Timestamp, Fault> {
+    pub(in crate::coerce) fn instant(&self, value: Value<'_>) -> Result<Timestamp, Fault> {
         self.as_instant(value).ok_or_else(not_a_date)
     }
 
@@ -107,8 +107,9 @@ impl Reader {
             Value::Text(text) if parse_untyped(text, b',').is_some() => not_a_number(text),
             _ => fault!(
                 INVALID,
-                "the values are neither two numbers nor two dates; use --date-format for dates, \
-                 --null for a missing value, or --schema to order the fields as text"
+                "the values are neither two numbers nor two dates; use the setting `date_format` \
+                 for dates, the setting `null` for a missing value, or the setting `schema` to \
+                 order the fields as text"
             ),
         }
     }
@@ -156,35 +157,46 @@ impl Reader {
 
 /// Names the setting that would most likely help.
 #[cold]
-pub(in crate::bind) fn not_a_number(text: &str) -> Fault {
+pub(in crate::coerce) fn not_a_number(text: &str) -> Fault {
     match (parse_untyped(text, b'.'), parse_untyped(text, b',')) {
         (None, Some(_)) => {
-            fault!(INVALID, "the text is not a number; for a decimal comma, use --decimal-comma")
+            fault!(
+                INVALID,
+                "the text is not a number; for a decimal comma, use the setting `decimal_comma`"
+            )
         }
-        (Some(_), _) => fault!(INVALID, "the number has a point, but --decimal-comma is set"),
+        (Some(_), _) => {
+            fault!(INVALID, "the number has a point, but the setting `decimal_comma` is on")
+        }
         (None, None) => fault!(
             INVALID,
-            "the text is not a number; if it marks a missing value, name it with --null"
+            "the text is not a number; if it marks a missing value, name it with the setting `null`"
         ),
     }
 }
 
 #[cold]
-pub(in crate::bind) fn not_an_integer(text: &str) -> Fault {
+pub(in crate::coerce) fn not_an_integer(text: &str) -> Fault {
     if parse_untyped(text, b'.').is_none() {
         return not_a_number(text);
     }
-    fault!(INVALID, "the number is not an integer of this type; use a decimal in --schema or CAST")
+    fault!(
+        INVALID,
+        "the number is not an integer of this type; use a decimal in the setting `schema` or in CAST"
+    )
 }
 
 fn not_a_date() -> Fault {
     fault!(
         INVALID,
-        "the value is not a date or timestamp; give its pattern with --date-format, \
-         or use --null if it marks a missing value"
+        "the value is not a date or timestamp; give its pattern with the setting `date_format`, \
+         or use the setting `null` if it marks a missing value"
     )
 }
 
-pub(in crate::bind) fn not_a_boolean() -> Fault {
-    fault!(INVALID, "the value is not a boolean; if it marks a missing value, name it with --null")
+pub(in crate::coerce) fn not_a_boolean() -> Fault {
+    fault!(
+        INVALID,
+        "the value is not a boolean; if it marks a missing value, name it with the setting `null`"
+    )
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::time::Zone;
 use crate::value::Limits;
-use crate::value::time::Zone;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {

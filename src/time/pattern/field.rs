@@ -1,8 +1,8 @@
 //! The quantities that pattern letters stand for.
 
 use super::Length;
-use crate::value::time::cursor::Cursor;
-use crate::value::time::{Date, MONTH_NAMES, WEEKDAY_NAMES, WallClock};
+use crate::time::cursor::Cursor;
+use crate::time::{Date, MONTH_NAMES, WEEKDAY_NAMES, WallClock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {

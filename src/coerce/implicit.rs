@@ -2,11 +2,11 @@
 
 use super::untyped::mismatch;
 use super::widen::{Widening, wider_decimal};
-use super::{Binder, Bound};
+use super::{Bound, Coercer};
 use crate::ir::Expr;
 use crate::value::Type;
 
-impl Binder {
+impl Coercer {
     /// Fits an argument to the type that its function expects, as Spark's implicit casts do.
     pub(crate) fn coerce(&self, expr: Expr, to: &Type) -> Bound {
         match expr.ty() {

@@ -1,6 +1,6 @@
 //! Finding one type for several values.
 
-use super::Binder;
+use super::Coercer;
 use super::cast::may_give_null;
 use super::untyped::{is_untyped, reading_for};
 use crate::ir::Expr;
@@ -19,7 +19,7 @@ pub(crate) enum Widening {
     Strings,
 }
 
-impl Binder {
+impl Coercer {
     /// The type that holds both. Beside another type, an untyped value is read as that.
     pub(crate) fn widen(&self, a: &Type, b: &Type, how: Widening) -> Option<Type> {
         Some(match (a, b) {
@@ -121,7 +121,7 @@ impl Binder {
         Ok((self.cast_all(exprs, &ty)?, ty))
     }
 
-    /// As [`Binder::unify`], for the results of a CASE or its kin. If one of them is untyped, then
+    /// As [`Coercer::unify`], for the results of a CASE or its kin. If one of them is untyped, then
     /// so is the whole, and the use of the whole decides how it is read.
     pub(crate) fn unify_choices(&self, exprs: Vec<Expr>) -> Result<(Vec<Expr>, Type), Diagnostic> {
         if exprs.iter().any(|expr| *expr.ty() == Type::Any) {

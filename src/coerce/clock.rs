@@ -1,11 +1,11 @@
 //! The current time, and the words for it that can be cast to a date or timestamp.
 
-use super::{Binder, Bound};
+use super::{Bound, Coercer};
 use crate::ir::{Expr, Kernel, Purity};
-use crate::value::time::Zone;
+use crate::time::Zone;
 use crate::value::{Date, Timestamp, Type};
 
-impl Binder {
+impl Coercer {
     /// The current time, cast to `ty`.
     pub(crate) fn now_as(&self, ty: &Type) -> Bound {
         let kernel = Kernel::new::<(), Timestamp>("now", |scratch, ()| scratch.now());

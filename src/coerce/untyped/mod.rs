@@ -10,12 +10,12 @@ pub(crate) use compare::reading_for_literal;
 pub(crate) use reader::Reader;
 pub(super) use reader::{not_a_boolean, not_a_number, not_an_integer};
 
-use super::Binder;
+use super::Coercer;
 use crate::ir::{Expr, Node};
 use crate::syntax::Diagnostic;
 use crate::value::Type;
 
-impl Binder {
+impl Coercer {
     /// Whether `expr` is a cell of a CSV file: always text, and never empty.
     pub(super) fn is_cell(&self, expr: &Expr) -> bool {
         self.settings.empty_is_null

@@ -5,14 +5,16 @@
 
 mod nested;
 mod numeric;
+mod print;
 mod text;
 mod time;
 mod untyped;
 
+pub(crate) use self::print::Printer;
 pub(crate) use nested::may_give_null;
 pub(crate) use numeric::{out_of_range, wrap};
 
-use super::{Binder, Bound};
+use super::{Bound, Coercer};
 use crate::ir::{Expr, Kernel, Node};
 use crate::syntax::Diagnostic;
 use crate::value::{Fault, Scratch, Type, Value};
@@ -27,9 +29,9 @@ pub(crate) enum CastMode {
     Try,
 }
 
-pub(super) fn build(binder: &Binder, expr: Expr, to: &Type, mode: CastMode) -> Bound {
+pub(super) fn build(coercer: &Coercer, expr: Expr, to: &Type, mode: CastMode) -> Bound {
     let from = expr.ty().clone();
-    let cast = Cast { binder, mode, from: &from, to };
+    let cast = Cast { coercer, mode, from: &from, to };
     match (&from, to) {
         (Type::Null, _) => Ok(expr.retyped(to.clone())),
         (Type::Any, _) => cast.of_untyped(expr),
@@ -49,7 +51,7 @@ fn is_temporal(ty: &Type) -> bool {
 /// One entry of the table.
 #[derive(Clone, Copy)]
 struct Cast<'c> {
-    binder: &'c Binder,
+    coercer: &'c Coercer,
     mode: CastMode,
     from: &'c Type,
     to: &'c Type,
@@ -76,12 +78,12 @@ impl Cast<'_> {
 
     /// Casts to `step`, and from there to the target.
     fn by_way_of(self, step: &Type, expr: Expr) -> Bound {
-        let halfway = self.binder.cast_in(self.mode, expr, step).map_err(|_| self.refused())?;
-        self.binder.cast_in(self.mode, halfway, self.to).map_err(|_| self.refused())
+        let halfway = self.coercer.cast_in(self.mode, expr, step).map_err(|_| self.refused())?;
+        self.coercer.cast_in(self.mode, halfway, self.to).map_err(|_| self.refused())
     }
 
     fn conversion(self, from: &Type, to: &Type) -> Result<Conversion, Diagnostic> {
-        Conversion::new(from, |value| self.binder.cast_in(self.mode, value, to))
+        Conversion::new(from, |value| self.coercer.cast_in(self.mode, value, to))
     }
 }
 

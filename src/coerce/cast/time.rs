@@ -4,10 +4,10 @@ use ethnum::I256;
 
 use super::numeric::{Narrowing, overflow};
 use super::{Cast, CastMode};
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Hint, Kernel};
+use crate::time::{MICROS_PER_DAY, MICROS_PER_SECOND, WallClock, Zone};
 use crate::value::decimal::{in_scala_precision, power_of_ten};
-use crate::value::time::{MICROS_PER_DAY, MICROS_PER_SECOND, WallClock, Zone};
 use crate::value::{Date, DayTimeUnit, Fault, Timestamp, Type, Value, fault};
 
 /// Holds any count of seconds to the microsecond.
@@ -29,7 +29,7 @@ impl Cast<'_> {
 
     fn among_datetimes(self, expr: Expr) -> Expr {
         let is_zoned = [self.from, self.to].contains(&&Type::Timestamp);
-        let zone = if is_zoned { self.binder.settings.zone } else { Zone::UTC };
+        let zone = if is_zoned { self.coercer.settings.zone } else { Zone::UTC };
         let offset = zone.fixed_offset().map(|seconds| i64::from(seconds) * MICROS_PER_SECOND);
         let order = if offset.is_some() { Hint::Monotone } else { Hint::None };
         let kernel = match (self.from, self.to, offset) {
@@ -103,7 +103,7 @@ impl Cast<'_> {
             }
             Type::Decimal(..) => {
                 let exact = Kernel::new::<Timestamp, i128>("to_decimal", |_, t| t.0.into());
-                return self.binder.cast_in(self.mode, exact.call([expr], SECONDS), self.to);
+                return self.coercer.cast_in(self.mode, exact.call([expr], SECONDS), self.to);
             }
             to if to.is_numeric() => return self.by_way_of(&Type::Double, expr),
             _ => return Err(self.refused()),
@@ -134,7 +134,7 @@ impl Cast<'_> {
             }
             _ => return Err(self.refused()),
         };
-        self.binder.cast_in(strict, count, self.to)
+        self.coercer.cast_in(strict, count, self.to)
     }
 }
 

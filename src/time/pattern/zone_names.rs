@@ -12,8 +12,8 @@ use hashbrown::HashMap;
 
 use super::Length;
 use super::write::write_gmt_offset;
-use crate::value::time::cursor::Cursor;
-use crate::value::time::{Timestamp, Zone};
+use crate::time::cursor::Cursor;
+use crate::time::{Timestamp, Zone};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Season {

@@ -1,7 +1,7 @@
 //! Casts among numbers and booleans.
 
 use super::Cast;
-use crate::bind::Bound;
+use crate::coerce::Bound;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::value::decimal::{self, Rounding, power_of_ten};
 use crate::value::number::{Numeral, nearest_float};

@@ -3,13 +3,13 @@
 use hashbrown::HashMap;
 
 use super::untyped::{is_untyped, mismatch};
-use super::{Binder, Bound};
+use super::{Bound, Coercer};
 use crate::ir::{Comparison, Expr};
 use crate::syntax::Diagnostic;
 use crate::value::decimal::{Rounding, power_of_ten};
 use crate::value::{Type, Value};
 
-impl Binder {
+impl Coercer {
     /// Compares as SQL's operators do, coercing both sides.
     pub(crate) fn compare(&self, left: Expr, comparison: Comparison, right: Expr) -> Bound {
         let known = beyond_integers(&left, comparison, &right)
