@@ -60,7 +60,7 @@ pub(super) fn explain(input: Input, router: &Router, row: u64) -> Result<Explana
 
 fn outputs_of(router: &Router, row: &[Value]) -> Vec<String> {
     let mut vm = router.vm();
-    super::task::names_of(vm.route(row), router.streams()).map(str::to_owned).collect()
+    super::route::names_of(vm.route(row), router.streams()).map(str::to_owned).collect()
 }
 
 struct Explainer<'e> {

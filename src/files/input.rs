@@ -1,11 +1,11 @@
 //! Opens a job's inputs, and compiles the conditions for the fields that they turn out to have.
 
-use super::output::Sink;
 use super::parquet::ParquetInput;
+use super::read::Source;
+use super::route::{Task, listed};
 use super::run::{Run, without_panic};
-use super::source::Source;
-use super::task::{Task, listed};
 use super::text::TextInput;
+use super::write::Sink;
 use super::{Error, Format, Place, Summary};
 use crate::value::{Constant, Fault, is_same_name};
 use crate::{

@@ -11,11 +11,10 @@ use same_file::Handle;
 
 use super::explain::explain;
 use super::input::Input;
-use super::output::{Sink, Staging, file_name};
+use super::read::{STANDARD_INPUT, open_regular};
+use super::route::Task;
 use super::run::Run;
-use super::source::{STANDARD_INPUT, open_regular};
-use super::task::Task;
-use super::unfinished::Unfinished;
+use super::write::{Sink, Staging, Unfinished, file_name};
 use super::{Error, Explanation, Format, Notation, Place, Summary};
 use crate::{Builder, Router, Warning};
 

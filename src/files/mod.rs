@@ -19,28 +19,20 @@
 //! Each thread takes a piece of the input and does all the work for it, so the piece stays in that
 //! core's cache. Threads meet only to take turns, which is what keeps the rows in input order.
 
-mod encoding;
 mod error;
 mod explain;
-mod format;
 mod input;
 mod job;
-mod output;
 mod parquet;
-mod pipe;
+mod read;
+mod route;
 mod run;
-mod selection;
-mod sheet;
-mod source;
-mod summary;
-mod task;
 mod text;
 mod turns;
-mod unfinished;
+mod write;
 
 pub use error::Error;
 pub use explain::{Explanation, Part};
-pub use format::Format;
 pub use job::{Job, Watcher};
-pub use summary::{Cause, Place, Summary};
-pub use task::Notation;
+pub use read::Format;
+pub use route::{Cause, Notation, Place, Summary};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 
-use super::source::open_regular;
+use super::read::open_regular;
 use super::{Error, Job};
 use crate::coerce::Settings;
 use crate::{Builder, Limits};
@@ -22,35 +22,35 @@ const LEAST_CHUNK_BYTES: usize = 64 << 10;
 /// Positions in a piece are 32 bits wide, and a piece may hold a few long records.
 const LONGEST_RECORD: usize = 1 << 29;
 
-pub(super) struct Run<'j> {
-    pub(super) job: &'j Job,
-    pub(super) limits: Limits,
-    pub(super) decimal_comma: bool,
+pub(crate) struct Run<'j> {
+    pub(crate) job: &'j Job,
+    pub(crate) limits: Limits,
+    pub(crate) decimal_comma: bool,
     /// Whether a condition has text beyond ASCII, and none of it is an accent on its own.
-    pub(super) has_whole_accents: bool,
-    pub(super) control: Arc<Control>,
-    pub(super) threads: usize,
-    pub(super) chunk_bytes: usize,
+    pub(crate) has_whole_accents: bool,
+    pub(crate) control: Arc<Control>,
+    pub(crate) threads: usize,
+    pub(crate) chunk_bytes: usize,
     /// The size of all inputs, unless one is a pipe.
     total_bytes: Option<u64>,
 }
 
 /// The part of a run that its readers hold on to.
-pub(super) struct Control {
+pub(crate) struct Control {
     interrupted: Arc<AtomicBool>,
     failed: AtomicBool,
-    pub(super) bytes_read: AtomicU64,
+    pub(crate) bytes_read: AtomicU64,
 }
 
 impl Control {
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         let is_over = self.interrupted.load(Relaxed) || self.failed.load(Relaxed);
         if is_over { Err(Error::Stopped) } else { Ok(()) }
     }
 }
 
 impl<'j> Run<'j> {
-    pub(super) fn new(job: &'j Job, rules: &Builder) -> Run<'j> {
+    pub(crate) fn new(job: &'j Job, rules: &Builder) -> Run<'j> {
         let Settings { mut limits, decimal_comma, .. } = rules.settings;
         limits.record_bytes = limits.record_bytes.min(LONGEST_RECORD);
         let threads = job.threads.or_else(|| thread::available_parallelism().ok());
@@ -81,12 +81,12 @@ impl<'j> Run<'j> {
         }
     }
 
-    pub(super) fn report_progress(&self) {
+    pub(crate) fn report_progress(&self) {
         self.job.watcher.progress(self.control.bytes_read.load(Relaxed), self.total_bytes);
     }
 
     /// Does not count what `work` reads, as that will be read again.
-    pub(super) fn without_progress<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub(crate) fn without_progress<T>(&self, work: impl FnOnce() -> T) -> T {
         let before = self.control.bytes_read.load(Relaxed);
         let result = work();
         self.control.bytes_read.store(before, Relaxed);
@@ -94,7 +94,7 @@ impl<'j> Run<'j> {
     }
 
     /// Runs `work` on every thread. The first error stops them all.
-    pub(super) fn in_parallel(
+    pub(crate) fn in_parallel(
         &self,
         work: impl Fn() -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
@@ -116,7 +116,7 @@ impl<'j> Run<'j> {
 }
 
 /// The Parquet library panics at some kinds of damage.
-pub(super) fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(Error::unusable("the input could not be decoded; is it damaged?")))
 }

@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::Error;
 
-pub(super) struct Queue<T> {
+pub(crate) struct Queue<T> {
     issued: AtomicU64,
     desk: Mutex<Desk<T>>,
     advanced: Condvar,
@@ -21,31 +21,31 @@ struct Desk<T> {
 }
 
 /// A place in a queue. Dropping it unserved fails all later ones, so no thread waits for ever.
-pub(super) struct Ticket<'q, T> {
+pub(crate) struct Ticket<'q, T> {
     queue: &'q Queue<T>,
     number: u64,
     succeeded: bool,
 }
 
 impl<T> Queue<T> {
-    pub(super) fn new(resource: T) -> Queue<T> {
+    pub(crate) fn new(resource: T) -> Queue<T> {
         let desk = Mutex::new(Desk { serving: 0, waiting: 0, is_broken: false, resource });
         Queue { issued: AtomicU64::new(0), desk, advanced: Condvar::new() }
     }
 
-    pub(super) fn ticket(&self) -> Ticket<'_, T> {
+    pub(crate) fn ticket(&self) -> Ticket<'_, T> {
         let number = self.issued.fetch_add(1, Ordering::Relaxed);
         Ticket { queue: self, number, succeeded: false }
     }
 
-    pub(super) fn into_inner(self) -> T {
+    pub(crate) fn into_inner(self) -> T {
         self.desk.into_inner().unwrap_or_else(PoisonError::into_inner).resource
     }
 }
 
 impl<'q, T> Ticket<'q, T> {
     /// Waits until all earlier tickets are done, and then uses the resource.
-    pub(super) fn serve<R>(
+    pub(crate) fn serve<R>(
         mut self,
         work: impl FnOnce(&mut T) -> Result<R, Error>,
     ) -> Result<R, Error> {
@@ -79,6 +79,6 @@ impl<T> Drop for Ticket<'_, T> {
 }
 
 /// A thread that panics stops the run with its own error, so poison adds nothing.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -20,7 +20,7 @@ use parquet::schema::types::TypePtr;
 use super::calendar::Calendar;
 use super::footer;
 use crate::files::error::cannot;
-use crate::files::source::Source;
+use crate::files::read::Source;
 use crate::files::turns::lock;
 use crate::files::{Error, Format};
 

@@ -15,11 +15,10 @@ use super::prune::Pruner;
 use super::template::Template;
 use super::writer::Writer;
 use crate::Builder;
-use crate::files::output::Sink;
+use crate::files::route::{Engine, Sheet, Task};
 use crate::files::run::Run;
-use crate::files::sheet::Sheet;
-use crate::files::task::{Engine, Task};
 use crate::files::turns::{Queue, Ticket, lock};
+use crate::files::write::Sink;
 use crate::files::{Error, Place, Summary};
 
 struct Pipeline<'p, 'r, 'w> {

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::file::{ParquetFile, Slice};
 use crate::files::input::{Sample, values_of};
+use crate::files::read::{Source, can_reopen};
+use crate::files::route::listed;
 use crate::files::run::Run;
-use crate::files::source::{Source, can_reopen};
-use crate::files::task::listed;
 use crate::files::{Error, Place};
 use crate::value::folded_name;
 use crate::vm::batch::Columns;

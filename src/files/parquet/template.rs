@@ -13,8 +13,8 @@ use super::file::ParquetFile;
 use super::footer;
 use super::leveled::Leveled;
 use super::writer::Writer;
-use crate::files::output::Sink;
-use crate::files::selection::Selection;
+use crate::files::route::Selection;
+use crate::files::write::Sink;
 
 /// What all outputs have in common.
 pub(super) struct Template {

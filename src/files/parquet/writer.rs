@@ -15,7 +15,7 @@ use parquet::file::properties::DEFAULT_CREATED_BY;
 use parquet::schema::types::SchemaDescPtr;
 
 use super::column::Encoded;
-use crate::files::output::Sink;
+use crate::files::write::Sink;
 
 const MAGIC: &[u8] = b"PAR1";
 const FORMAT_VERSION: i32 = 1;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::csv::{Header, likely_record_end};
 use super::head::{Head, Layout};
 use super::lines::{last_line_end, split_line_end};
+use crate::files::read::{Source, can_reopen};
 use crate::files::run::Run;
-use crate::files::source::{Source, can_reopen};
 use crate::files::{Error, Format, Place};
 use crate::{Field, Schema};
 

@@ -6,8 +6,8 @@ use encoding_rs::Encoding;
 
 use super::csv::Header;
 use super::lines::{count_lines, next_line_end};
+use crate::files::read::{Source, mark_length};
 use crate::files::run::Run;
-use crate::files::source::{Source, mark_length};
 use crate::files::{Error, Format, Place};
 use crate::syntax::Diagnostic;
 use crate::value::is_same_name;

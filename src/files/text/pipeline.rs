@@ -17,12 +17,11 @@ use super::oddities::{Found, Oddities};
 use super::reader::{Position, Reader, Syntax};
 use super::tag::Tagger;
 use super::worker::Worker;
-use crate::files::encoding::encode;
-use crate::files::output::Sink;
+use crate::files::read::encode;
+use crate::files::route::{Sheet, Task};
 use crate::files::run::Run;
-use crate::files::sheet::Sheet;
-use crate::files::task::Task;
 use crate::files::turns::{Queue, lock};
+use crate::files::write::Sink;
 use crate::files::{Error, Place, Summary};
 
 const SPACED_CELLS: &str = "the space behind each delimiter is part of a cell's text; \

@@ -6,7 +6,7 @@ use super::reader::{Position, Reader};
 use crate::Router;
 use crate::files::Error;
 use crate::files::input::{Sample, values_of};
-use crate::files::task::listed;
+use crate::files::route::listed;
 
 impl TextInput<'_> {
     /// The row, or else how many there are.

@@ -4,7 +4,7 @@ use super::csv::Dialect;
 use super::head::Layout;
 use super::lines::split_line_end;
 use crate::Outcome;
-use crate::files::task::{names_of, write_json_string};
+use crate::files::route::{names_of, write_json_string};
 
 /// Between the names in a CSV cell.
 const SEPARATOR: u8 = b';';

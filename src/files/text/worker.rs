@@ -6,8 +6,7 @@ use super::block::Block;
 use super::reader::Reader;
 use super::tag::Tagger;
 use crate::Fault;
-use crate::files::sheet::Sheet;
-use crate::files::task::{Engine, Task};
+use crate::files::route::{Engine, Sheet, Task};
 
 /// A block has a bitmap for each stream. With more, the index serves rows faster one by one.
 const MOST_STREAMS_FOR_BLOCKS: usize = 20_000;

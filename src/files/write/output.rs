@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::error::cannot;
-use super::source::open_regular;
 use super::unfinished::Unfinished;
-use super::{Error, Job};
+use crate::files::error::cannot;
+use crate::files::read::open_regular;
+use crate::files::{Error, Job};
 
 /// Further files are opened for each write, which keeps a run within a limit of 256.
 const MOST_OPEN_FILES: usize = 128;
@@ -22,7 +22,7 @@ const ALL_BUFFERS_BYTES: usize = 16 << 20;
 const ALL_BUFFERS_BYTES_FOR_MANY: usize = 64 << 20;
 
 /// One output. Its errors name it.
-pub(super) struct Sink<'w> {
+pub(crate) struct Sink<'w> {
     name: String,
     writer: BufWriter<Box<dyn Write + Send + 'w>>,
     is_live: bool,
@@ -30,13 +30,13 @@ pub(super) struct Sink<'w> {
 
 impl<'w> Sink<'w> {
     /// An output that someone may be watching.
-    pub(super) fn live(name: &str, writer: impl Write + Send + 'w) -> Sink<'w> {
+    pub(crate) fn live(name: &str, writer: impl Write + Send + 'w) -> Sink<'w> {
         let writer = BufWriter::with_capacity(BUFFER_BYTES, Box::new(writer) as _);
         Sink { name: name.to_owned(), writer, is_live: true }
     }
 
     /// Writes whole rows, which a live output passes on at once.
-    pub(super) fn write_rows(&mut self, rows: &[u8]) -> io::Result<()> {
+    pub(crate) fn write_rows(&mut self, rows: &[u8]) -> io::Result<()> {
         self.write_all(rows)?;
         if self.is_live { self.flush() } else { Ok(()) }
     }
@@ -65,7 +65,7 @@ impl Write for Reopened {
 }
 
 /// Unfinished files. Dropping it removes them, and the folders that were made for them.
-pub(super) struct Staging<'j> {
+pub(crate) struct Staging<'j> {
     job: &'j Job,
     /// The most files that will be added.
     expected: usize,
@@ -75,18 +75,18 @@ pub(super) struct Staging<'j> {
 }
 
 impl<'j> Staging<'j> {
-    pub(super) fn new(job: &'j Job, expected: usize) -> Staging<'j> {
+    pub(crate) fn new(job: &'j Job, expected: usize) -> Staging<'j> {
         let unfinished = job.unfinished.clone().unwrap_or_default();
         Staging { job, expected, files: Vec::new(), unfinished }
     }
 
-    pub(super) fn make_folder(&self, folder: &Path) -> io::Result<()> {
+    pub(crate) fn make_folder(&self, folder: &Path) -> io::Result<()> {
         let made = self.unfinished.make_folder(folder);
         made.map_err(|error| cannot("make the folder", folder.display(), error))
     }
 
     /// An output at a path that the user chose, which may be a link, a device or a pipe.
-    pub(super) fn add_chosen(&mut self, path: &Path) -> Result<Sink<'static>, Error> {
+    pub(crate) fn add_chosen(&mut self, path: &Path) -> Result<Sink<'static>, Error> {
         let name = path.display().to_string();
         let unwritable = |error| cannot("write", &name, error);
         if path.exists() && !path.is_file() || path.starts_with("/dev/stderr") {
@@ -103,7 +103,7 @@ impl<'j> Staging<'j> {
         self.add(real)
     }
 
-    pub(super) fn add(&mut self, path: PathBuf) -> Result<Sink<'static>, Error> {
+    pub(crate) fn add(&mut self, path: PathBuf) -> Result<Sink<'static>, Error> {
         self.check_replaceable(&path)?;
         let name = path.display().to_string();
         let unwritable = |error| cannot("write", &name, error);
@@ -146,7 +146,7 @@ impl<'j> Staging<'j> {
 
     /// Moves the files into place. With `without_last`, the one that was added last is given up, and
     /// an earlier run's file of its name goes too.
-    pub(super) fn commit(mut self, without_last: bool) -> io::Result<()> {
+    pub(crate) fn commit(mut self, without_last: bool) -> io::Result<()> {
         let stale = self.files.pop_if(|_| without_last).map(|(_, path)| path);
         self.unfinished.complete(|| {
             for (temporary, path) in &self.files {
@@ -174,7 +174,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// A stream's name with `%XX` for each character that means something in a path on some system.
-pub(super) fn file_name(stream: &str, extension: &str) -> String {
+pub(crate) fn file_name(stream: &str, extension: &str) -> String {
     let mut name = String::new();
     for c in stream.chars() {
         if c.is_ascii_control() || r#"/\:*?"<>|%"#.contains(c) || c == '.' && name.is_empty() {

@@ -44,15 +44,15 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn line(input: &Arc<str>, number: u64) -> Place {
+    pub(crate) fn line(input: &Arc<str>, number: u64) -> Place {
         Place { input: Arc::clone(input), unit: "line", number }
     }
 
-    pub(super) fn row(input: &Arc<str>, number: u64) -> Place {
+    pub(crate) fn row(input: &Arc<str>, number: u64) -> Place {
         Place { input: Arc::clone(input), unit: "row", number }
     }
 
-    pub(super) fn advance(&mut self, count: u64) {
+    pub(crate) fn advance(&mut self, count: u64) {
         self.number += count;
     }
 
@@ -74,13 +74,13 @@ impl fmt::Display for Place {
 }
 
 impl Summary {
-    pub(super) fn new(streams: &[String]) -> Summary {
+    pub(crate) fn new(streams: &[String]) -> Summary {
         let streams = streams.iter().map(|name| (name.clone(), 0)).collect();
         Summary { streams, ..Summary::default() }
     }
 
     /// Adds the next piece of input. `place_of` is asked about its rows in order.
-    pub(super) fn add(&mut self, sheet: &Sheet, mut place_of: impl FnMut(usize) -> Place) {
+    pub(crate) fn add(&mut self, sheet: &Sheet, mut place_of: impl FnMut(usize) -> Place) {
         self.rows += sheet.rows;
         for output in sheet.selection.outputs() {
             let total = match self.streams.get_mut(output) {

@@ -12,14 +12,14 @@ use flate2::read::MultiGzDecoder;
 use same_file::Handle;
 
 use super::encoding::Decoding;
-use super::error::cannot;
 use super::format::{extension, unsupported};
 use super::pipe::Pipe;
-use super::run::{Control, Run};
-use super::{Error, Format};
+use crate::files::error::cannot;
+use crate::files::run::{Control, Run};
+use crate::files::{Error, Format};
 
 /// The path that stands for standard input.
-pub(super) const STANDARD_INPUT: &str = "-";
+pub(crate) const STANDARD_INPUT: &str = "-";
 
 const MAGIC_BYTES: usize = 4;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -32,25 +32,25 @@ const LARGEST_STEP: usize = 1 << 20;
 
 type Reader = Box<dyn Read + Send>;
 
-pub(super) struct Source {
-    pub(super) path: PathBuf,
-    pub(super) name: Arc<str>,
-    pub(super) format: Format,
-    pub(super) encoding: &'static Encoding,
+pub(crate) struct Source {
+    pub(crate) path: PathBuf,
+    pub(crate) name: Arc<str>,
+    pub(crate) format: Format,
+    pub(crate) encoding: &'static Encoding,
     /// Bytes that have been read, and not handed on yet.
-    pub(super) buffered: Vec<u8>,
-    pub(super) has_ended: bool,
+    pub(crate) buffered: Vec<u8>,
+    pub(crate) has_ended: bool,
     /// Whether it is a pipe or a terminal, whose rows must not wait for a buffer to fill.
-    pub(super) is_live: bool,
+    pub(crate) is_live: bool,
     /// Whether the file itself holds these bytes.
-    pub(super) is_plain_file: bool,
+    pub(crate) is_plain_file: bool,
     reader: Reader,
     step: usize,
     control: Arc<Control>,
 }
 
 /// Opens what can be opened again without losing data, which a pipe cannot.
-pub(super) fn open_regular(path: &Path) -> Option<File> {
+pub(crate) fn open_regular(path: &Path) -> Option<File> {
     let file = if path == STANDARD_INPUT {
         Handle::stdin().ok()?.as_file().try_clone().ok()?
     } else {
@@ -60,12 +60,12 @@ pub(super) fn open_regular(path: &Path) -> Option<File> {
 }
 
 /// Whether an input can be looked at before its turn. A pipe would lose what is read from it.
-pub(super) fn can_reopen(path: &Path) -> bool {
+pub(crate) fn can_reopen(path: &Path) -> bool {
     path != STANDARD_INPUT && (path.is_file() || path.is_dir() || !path.exists())
 }
 
 impl Source {
-    pub(super) fn open(path: &Path, run: &Run<'_>) -> Result<Source, Error> {
+    pub(crate) fn open(path: &Path, run: &Run<'_>) -> Result<Source, Error> {
         let mut source = Source::of_bytes(path, run)?;
         source.unpack()?;
         if let Some((kind, help)) = unsupported(&source.buffered) {
@@ -165,7 +165,7 @@ impl Source {
     }
 
     /// The start of the first line that is not blank.
-    pub(super) fn first_line(&mut self) -> Result<&[u8], Error> {
+    pub(crate) fn first_line(&mut self) -> Result<&[u8], Error> {
         fn content(start: &[u8]) -> &[u8] {
             start[mark_length(start)..].trim_ascii_start()
         }
@@ -176,7 +176,7 @@ impl Source {
         Ok(content(&self.buffered).split(ends_line).next().unwrap_or_default())
     }
 
-    pub(super) fn read_until(&mut self, is_enough: impl Fn(&[u8]) -> bool) -> Result<(), Error> {
+    pub(crate) fn read_until(&mut self, is_enough: impl Fn(&[u8]) -> bool) -> Result<(), Error> {
         while !self.has_ended && !is_enough(&self.buffered) {
             let mut buffered = mem::take(&mut self.buffered);
             let filled = buffered.len();
@@ -187,7 +187,7 @@ impl Source {
     }
 
     /// Keeps the first `filled` bytes of `buffer`, and reads up to `wanted` more behind them.
-    pub(super) fn fill(
+    pub(crate) fn fill(
         &mut self,
         buffer: &mut Vec<u8>,
         mut filled: usize,
@@ -217,7 +217,7 @@ impl Source {
     }
 
     /// Copies what is left to a file without a name, for a reader that has to seek.
-    pub(super) fn spool(mut self) -> Result<File, Error> {
+    pub(crate) fn spool(mut self) -> Result<File, Error> {
         let unwritable = |error| cannot("write", "a temporary file", error);
         let mut file = tempfile::tempfile().map_err(unwritable)?;
         let mut buffer = mem::take(&mut self.buffered);
@@ -230,7 +230,7 @@ impl Source {
 }
 
 /// The length of the byte-order mark that `text` starts with, if any.
-pub(super) fn mark_length(text: &[u8]) -> usize {
+pub(crate) fn mark_length(text: &[u8]) -> usize {
     if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
 }
 

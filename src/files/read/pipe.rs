@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::thread;
 use std::time::Duration;
 
-use super::run::Control;
+use crate::files::run::Control;
 
 /// What a Linux pipe holds.
 const PIECE_BYTES: usize = 64 << 10;
@@ -15,14 +15,14 @@ const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A read gives all that has arrived, and waits only if nothing has. The blocking happens on a
 /// thread of its own, so a run can stop while its input is silent.
-pub(super) struct Pipe {
+pub(crate) struct Pipe {
     pieces: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
     control: Arc<Control>,
 }
 
 impl Pipe {
-    pub(super) fn new(
+    pub(crate) fn new(
         mut input: impl Read + Send + 'static,
         control: Arc<Control>,
     ) -> io::Result<Pipe> {

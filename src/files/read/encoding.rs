@@ -8,7 +8,7 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// Stops at a malformed sequence, as a replacement character could not be written back.
-pub(super) struct Decoding<R> {
+pub(crate) struct Decoding<R> {
     input: BufReader<R>,
     /// `None` once the input has ended.
     decoder: Option<Decoder>,
@@ -17,7 +17,7 @@ pub(super) struct Decoding<R> {
 }
 
 impl<R: Read> Decoding<R> {
-    pub(super) fn new(input: R, encoding: &'static Encoding) -> Decoding<R> {
+    pub(crate) fn new(input: R, encoding: &'static Encoding) -> Decoding<R> {
         Decoding {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             // The mark stays, as a character, to be written back with the header.
@@ -52,7 +52,7 @@ impl<R: Read> Read for Decoding<R> {
 }
 
 /// Whole records, back in the encoding that they were read in.
-pub(super) fn encode<'t>(text: &'t [u8], encoding: &'static Encoding) -> Cow<'t, [u8]> {
+pub(crate) fn encode<'t>(text: &'t [u8], encoding: &'static Encoding) -> Cow<'t, [u8]> {
     if encoding == UTF_8 {
         return Cow::Borrowed(text);
     }

@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::sync::Mutex;
 
-use super::turns::lock;
+use crate::files::turns::lock;
 use crate::{Expression, FieldRef, Outcome, Router, Vm};
 
-pub(super) enum Task<'a> {
+pub(crate) enum Task<'a> {
     /// Copies rows to those of the outputs that exist.
     Copy {
         router: Router,
@@ -20,20 +20,20 @@ pub(super) enum Task<'a> {
 }
 
 /// One thread's means of doing a task.
-pub(super) enum Engine {
+pub(crate) enum Engine {
     Route(Vm),
     Print(Expression, Notation),
 }
 
 impl Task<'_> {
-    pub(super) fn engine(&self) -> Engine {
+    pub(crate) fn engine(&self) -> Engine {
         match self {
             Task::Copy { router, .. } | Task::Tag { router, .. } => Engine::Route(router.vm()),
             Task::Print(expression, notation) => Engine::Print(lock(expression).clone(), *notation),
         }
     }
 
-    pub(super) fn streams(&self) -> &[String] {
+    pub(crate) fn streams(&self) -> &[String] {
         match self {
             Task::Copy { router, .. } | Task::Tag { router, .. } => router.streams(),
             Task::Print(..) => &[],
@@ -41,25 +41,25 @@ impl Task<'_> {
     }
 
     /// The position and name of each field that is read.
-    pub(super) fn fields(&self) -> Vec<(usize, String)> {
+    pub(crate) fn fields(&self) -> Vec<(usize, String)> {
         match self {
             Task::Copy { router, .. } | Task::Tag { router, .. } => listed(router.fields()),
             Task::Print(expression, _) => listed(lock(expression).fields()),
         }
     }
 
-    pub(super) fn reports_failed(&self) -> bool {
+    pub(crate) fn reports_failed(&self) -> bool {
         matches!(self, Task::Copy { reports_failed: true, .. })
     }
 
     /// The name of each output, by its number.
-    pub(super) fn output_names(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn output_names(&self) -> impl Iterator<Item = &str> {
         self.streams().iter().map(String::as_str).chain(["default", "failed"])
     }
 }
 
 /// The names of a row's outputs.
-pub(super) fn names_of<'n>(
+pub(crate) fn names_of<'n>(
     outcome: Outcome<'n>,
     streams: &'n [String],
 ) -> impl Iterator<Item = &'n str> {
@@ -68,11 +68,11 @@ pub(super) fn names_of<'n>(
         .chain((!outcome.failures().is_empty()).then_some("failed"))
 }
 
-pub(super) fn listed<'r>(fields: impl Iterator<Item = FieldRef<'r>>) -> Vec<(usize, String)> {
+pub(crate) fn listed<'r>(fields: impl Iterator<Item = FieldRef<'r>>) -> Vec<(usize, String)> {
     fields.map(|field| (field.index(), field.name().to_owned())).collect()
 }
 
-/// How [`Job::evaluate`](super::Job::evaluate) writes a value, which is cast to string first.
+/// How [`Job::evaluate`](crate::files::Job::evaluate) writes a value, which is cast to string first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {
     /// The text itself, `NULL`, or `ERROR: ` and the cause.
@@ -99,7 +99,7 @@ impl Notation {
     }
 }
 
-pub(super) fn write_json_string(text: &str, out: &mut Vec<u8>) {
+pub(crate) fn write_json_string(text: &str, out: &mut Vec<u8>) {
     // Writing a string to memory cannot fail.
     _ = serde_json::to_writer(out, text);
 }

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::Notation;
 use super::selection::Selection;
-use super::turns::{Queue, Ticket};
+use crate::files::Notation;
+use crate::files::turns::{Queue, Ticket};
 use crate::value::{Fault, fault};
 use crate::{BatchOutcome, Failure, Outcome};
 
@@ -12,13 +12,13 @@ use crate::{BatchOutcome, Failure, Outcome};
 const MOST_CAUSES: usize = 32;
 
 /// The outputs are numbered: the streams, then `default`, then `failed`.
-pub(super) struct Sheet {
-    pub(super) rows: u64,
-    pub(super) selection: Selection,
+pub(crate) struct Sheet {
+    pub(crate) rows: u64,
+    pub(crate) selection: Selection,
     /// Text that was made rather than copied. It goes to the first output.
-    pub(super) printed: Vec<u8>,
+    pub(crate) printed: Vec<u8>,
     /// In the order of their first rows.
-    pub(super) causes: Vec<Noted>,
+    pub(crate) causes: Vec<Noted>,
     /// Each failed row, and the first of its causes.
     failed_rows: Vec<(u32, u32)>,
     streams: usize,
@@ -26,23 +26,23 @@ pub(super) struct Sheet {
 
 /// What the rows that fail in one way have in common.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Reason {
+pub(crate) struct Reason {
     fault: Fault,
     /// The part of a condition; none if the record itself is at fault.
     part: String,
 }
 
-pub(super) struct Noted {
-    pub(super) reason: Reason,
+pub(crate) struct Noted {
+    pub(crate) reason: Reason,
     /// The first row's whole message.
-    pub(super) example: String,
-    pub(super) rows: u64,
-    pub(super) first_row: usize,
+    pub(crate) example: String,
+    pub(crate) rows: u64,
+    pub(crate) first_row: usize,
     last_row: usize,
 }
 
 impl Sheet {
-    pub(super) fn new(streams: usize) -> Sheet {
+    pub(crate) fn new(streams: usize) -> Sheet {
         Sheet {
             rows: 0,
             selection: Selection::new(streams + 2),
@@ -53,7 +53,7 @@ impl Sheet {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.rows = 0;
         self.selection.clear();
         self.printed.clear();
@@ -61,16 +61,16 @@ impl Sheet {
         self.failed_rows.clear();
     }
 
-    pub(super) fn default_output(&self) -> usize {
+    pub(crate) fn default_output(&self) -> usize {
         self.streams
     }
 
-    pub(super) fn failed_output(&self) -> usize {
+    pub(crate) fn failed_output(&self) -> usize {
         self.streams + 1
     }
 
     /// Queues up at each existing output that has rows here, or with `first_only` at the first.
-    pub(super) fn take_tickets<'q, T>(
+    pub(crate) fn take_tickets<'q, T>(
         &self,
         outputs: &'q [Option<Queue<T>>],
         first_only: bool,
@@ -82,12 +82,12 @@ impl Sheet {
         }
     }
 
-    pub(super) fn failed_rows(&self) -> impl Iterator<Item = (usize, &Reason)> {
+    pub(crate) fn failed_rows(&self) -> impl Iterator<Item = (usize, &Reason)> {
         self.failed_rows.iter().map(|&(row, at)| (row as usize, &self.causes[at as usize].reason))
     }
 
     #[inline]
-    pub(super) fn add(&mut self, row: usize, outcome: Outcome<'_>) {
+    pub(crate) fn add(&mut self, row: usize, outcome: Outcome<'_>) {
         self.rows += 1;
         self.selection.add(row, outcome.matched());
         if !outcome.failures().is_empty() {
@@ -108,7 +108,7 @@ impl Sheet {
     /// Adds the rows from `first` on, which must be a multiple of 64. `route` routes them, and tells
     /// of each failure. The outcomes of `skipped` ones do not count: those fail if they have a
     /// fault, and otherwise are no rows.
-    pub(super) fn add_batch<E>(
+    pub(crate) fn add_batch<E>(
         &mut self,
         first: usize,
         skipped: &[(usize, Option<Fault>)],
@@ -153,7 +153,7 @@ impl Sheet {
         }
     }
 
-    pub(super) fn add_all_default(&mut self, rows: usize) {
+    pub(crate) fn add_all_default(&mut self, rows: usize) {
         self.rows = rows as u64;
         for block in 0..rows.div_ceil(64) {
             let bits = u64::MAX >> (64 * (block + 1)).saturating_sub(rows);
@@ -162,7 +162,7 @@ impl Sheet {
     }
 
     /// Prints the value of an expression.
-    pub(super) fn add_value(
+    pub(crate) fn add_value(
         &mut self,
         row: usize,
         value: Result<Option<&str>, &Failure>,
@@ -176,7 +176,7 @@ impl Sheet {
     }
 
     /// A record whose fields cannot be told.
-    pub(super) fn add_malformed(&mut self, row: usize, fault: &Fault) {
+    pub(crate) fn add_malformed(&mut self, row: usize, fault: &Fault) {
         self.rows += 1;
         self.selection.add(row, [self.failed_output()].into_iter());
         self.note(row, fault, "", fault);
@@ -204,11 +204,11 @@ impl Sheet {
 
 impl Reason {
     /// This reason as number `position` in a list, where the last place stands for all the rest.
-    pub(super) fn at(self, position: usize) -> Reason {
+    pub(crate) fn at(self, position: usize) -> Reason {
         if position < MOST_CAUSES { self } else { Reason::various() }
     }
 
-    pub(super) fn various() -> Reason {
+    pub(crate) fn various() -> Reason {
         Reason { fault: fault!("VARIOUS", "one of many causes"), part: String::new() }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// A sparse bitmap of rows for each output. Its cost follows the matches, however many streams
 /// there are, and adding a row takes no branch that depends on the data.
-pub(super) struct Selection {
+pub(crate) struct Selection {
     /// For each output, its words that are not zero.
     words: Vec<Vec<Word>>,
     /// The outputs that have any word.
@@ -23,7 +23,7 @@ struct Word {
 }
 
 impl Selection {
-    pub(super) fn new(outputs: usize) -> Selection {
+    pub(crate) fn new(outputs: usize) -> Selection {
         Selection {
             words: vec![Vec::new(); outputs],
             used: Vec::new(),
@@ -34,14 +34,14 @@ impl Selection {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.close_block();
         self.used.drain(..).for_each(|output| self.words[output as usize].clear());
     }
 
     /// Rows must come in order, and [`Selection::close_block`] must follow the last.
     #[inline]
-    pub(super) fn add(&mut self, row: usize, outputs: impl Iterator<Item = usize>) {
+    pub(crate) fn add(&mut self, row: usize, outputs: impl Iterator<Item = usize>) {
         if row / 64 != self.block {
             self.close_block();
             self.block = row / 64;
@@ -55,7 +55,7 @@ impl Selection {
         self.opened_count = count;
     }
 
-    pub(super) fn close_block(&mut self) {
+    pub(crate) fn close_block(&mut self) {
         for at in 0..std::mem::take(&mut self.opened_count) {
             let output = self.opened[at] as usize;
             let bits = std::mem::take(&mut self.open[output]);
@@ -65,7 +65,7 @@ impl Selection {
 
     /// Adds the rows from `64 * block` on whose bits are set.
     #[inline]
-    pub(super) fn add_block(&mut self, output: usize, block: usize, bits: u64) {
+    pub(crate) fn add_block(&mut self, output: usize, block: usize, bits: u64) {
         if bits != 0 {
             if self.words[output].is_empty() {
                 self.used.push(output as u32);
@@ -75,20 +75,20 @@ impl Selection {
     }
 
     /// The outputs that have rows.
-    pub(super) fn outputs(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = usize> {
         self.used.iter().map(|&output| output as usize)
     }
 
-    pub(super) fn count(&self, output: usize) -> u64 {
+    pub(crate) fn count(&self, output: usize) -> u64 {
         self.words[output].iter().map(|word| u64::from(word.bits.count_ones())).sum()
     }
 
-    pub(super) fn rows(&self, output: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn rows(&self, output: usize) -> impl Iterator<Item = usize> {
         self.words[output].iter().flat_map(|word| word.positions(word.bits))
     }
 
     /// An output's rows as runs of neighbours.
-    pub(super) fn runs(&self, output: usize) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn runs(&self, output: usize) -> impl Iterator<Item = Range<usize>> {
         self.words[output].iter().flat_map(|word| {
             let firsts = word.positions(word.bits & !(word.bits << 1));
             let lasts = word.positions(word.bits & !(word.bits >> 1));

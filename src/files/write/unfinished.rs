@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use super::turns::lock;
+use crate::files::turns::lock;
 
 /// A clone stands for the same folders, so that another thread can remove them.
 #[derive(Clone, Default)]
@@ -22,7 +22,7 @@ struct Folders {
 }
 
 impl Unfinished {
-    pub(super) fn make_folder(&self, folder: &Path) -> io::Result<()> {
+    pub(crate) fn make_folder(&self, folder: &Path) -> io::Result<()> {
         let mut folders = lock(&self.0);
         let missing = folder.ancestors().take_while(|folder| !folder.exists());
         folders.made.extend(missing.map(Path::to_owned));
@@ -30,7 +30,7 @@ impl Unfinished {
     }
 
     /// Makes a file in the hidden folder within `folder`, and gives its path too.
-    pub(super) fn create(&self, folder: &Path, name: &str) -> io::Result<(fs::File, PathBuf)> {
+    pub(crate) fn create(&self, folder: &Path, name: &str) -> io::Result<(fs::File, PathBuf)> {
         let hidden = &mut lock(&self.0).hidden;
         let at = hidden.iter().position(|(known, _)| known == folder).unwrap_or(hidden.len());
         if at == hidden.len() {
@@ -42,7 +42,7 @@ impl Unfinished {
     }
 
     /// Runs what moves the files into place, which nothing then interrupts.
-    pub(super) fn complete(&self, publish: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    pub(crate) fn complete(&self, publish: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         let mut folders = lock(&self.0);
         publish()?;
         folders.made.clear();

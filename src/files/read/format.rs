@@ -17,7 +17,7 @@ pub enum Format {
 }
 
 impl Format {
-    pub(super) fn of_extension(extension: &str) -> Option<Format> {
+    pub(crate) fn of_extension(extension: &str) -> Option<Format> {
         match extension.to_ascii_lowercase().as_str() {
             "csv" | "psv" | "tsv" | "tab" => Some(Format::Csv),
             "jsonl" | "ndjson" | "json" => Some(Format::JsonLines),
@@ -32,7 +32,7 @@ impl Format {
     }
 
     /// What text that starts so must be. A header may well start with `[`, but not with `[{`.
-    pub(super) fn of_text(start: &[u8]) -> Format {
+    pub(crate) fn of_text(start: &[u8]) -> Format {
         match start.trim_ascii_start() {
             [b'{', ..] => Format::JsonLines,
             [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [] | [b'{' | b']', ..]) => {
@@ -43,7 +43,7 @@ impl Format {
     }
 
     /// The input's own extension, unless it has none or that of another format.
-    pub(super) fn extension_for(self, input: &Path) -> &str {
+    pub(crate) fn extension_for(self, input: &Path) -> &str {
         let family = if self == Format::Tsv { Format::Csv } else { self };
         let fits = |own: &&str| Format::of_extension(own).is_none_or(|named| named == family);
         extension(input).filter(fits).unwrap_or(match self {
@@ -56,7 +56,7 @@ impl Format {
 }
 
 /// A path's extension, beneath that of its compression.
-pub(super) fn extension(path: &Path) -> Option<&str> {
+pub(crate) fn extension(path: &Path) -> Option<&str> {
     let last = path.extension()?.to_str()?;
     if ["gz", "gzip", "zst", "zstd"].iter().any(|packed| last.eq_ignore_ascii_case(packed)) {
         return extension(Path::new(path.file_stem()?));
@@ -65,7 +65,7 @@ pub(super) fn extension(path: &Path) -> Option<&str> {
 }
 
 /// The name of a kind of file that is not read, and the way round that.
-pub(super) fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
+pub(crate) fn unsupported(start: &[u8]) -> Option<(&'static str, &'static str)> {
     const SAVE_AS_CSV: &str = "save the sheet as CSV, or unpack the archive";
     Some(match start {
         [b'P', b'K', 3, 4, ..] => ("a spreadsheet or a zip archive", SAVE_AS_CSV),
