@@ -21,6 +21,7 @@ mod rules;
 mod syntax;
 mod time;
 mod value;
+mod vector;
 mod vm;
 
 pub use functions::{

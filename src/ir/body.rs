@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 
 use super::Kernel;
-use super::lane::{Arguments, Lane};
-#[cfg(feature = "arrow")]
-use super::{Block, Lanes, Vector};
 use crate::value::{Fault, Scratch, Value};
+use crate::vector::{Arguments, Lane};
+#[cfg(feature = "arrow")]
+use crate::vector::{BlockCall, Lanes, Vector};
 
 pub(super) trait Body: Send + Sync {
     fn run<'a>(
@@ -22,7 +22,7 @@ pub(super) trait Body: Send + Sync {
         &self,
         kernel: &Kernel,
         arguments: &[Vector<'a>],
-        block: &mut Block<'a, '_>,
+        block: &mut BlockCall<'a, '_>,
     ) -> Vector<'a>;
 }
 
@@ -57,15 +57,17 @@ where
         &self,
         kernel: &Kernel,
         arguments: &[Vector<'a>],
-        block: &mut Block<'a, '_>,
+        block: &mut BlockCall<'a, '_>,
     ) -> Vector<'a> {
         let scratch = block.scratch;
         let columns = A::columns(arguments, block.len, scratch);
-        let mut results = block.start::<R>(kernel, arguments);
+        let mut results = block.start::<R>(kernel.call_rules(), arguments);
         if A::FIXED_WIDTH && R::FIXED_WIDTH {
-            block.compute_every_row::<A, R>(kernel, &mut results, columns, &self.body);
+            block.compute_every_row::<A, R>(kernel.call_rules(), &mut results, columns, &self.body);
         }
-        block.compute_pending(kernel, results, move |row| (self.body)(scratch, A::at(columns, row)))
+        block.compute_pending(kernel.call_rules(), results, move |row| {
+            (self.body)(scratch, A::at(columns, row))
+        })
     }
 }
 
@@ -98,11 +100,11 @@ where
         &self,
         kernel: &Kernel,
         arguments: &[Vector<'a>],
-        block: &mut Block<'a, '_>,
+        block: &mut BlockCall<'a, '_>,
     ) -> Vector<'a> {
-        let (scratch, results) = (block.scratch, block.start::<R>(kernel, arguments));
+        let (scratch, results) = (block.scratch, block.start::<R>(kernel.call_rules(), arguments));
         let values = scratch.arena().alloc_slice_fill_iter(arguments.iter().map(|it| it.get(0)));
-        block.compute_pending(kernel, results, |row| {
+        block.compute_pending(kernel.call_rules(), results, |row| {
             for (value, vector) in values.iter_mut().zip(arguments) {
                 if !matches!(vector.lanes, Lanes::Repeated(_)) {
                     *value = vector.get(row);

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::lane::Lane;
 use super::{Expr, Hint, Kernel};
 use crate::value::{Date, Timestamp, Type, Value, float_ordinal};
+use crate::vector::Lane;
 
 /// The discriminant has a bit for each of less, equal and greater that the comparison accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::body::{Body, Typed, Variadic};
-use super::lane::{Arguments, Lane};
-#[cfg(feature = "arrow")]
-use super::{Block, Vector};
 use super::{Comparison, Expr, Node};
 use crate::value::{Fault, Limits, Pace, Scratch, Type, Value};
+use crate::vector::{Arguments, Lane};
+#[cfg(feature = "arrow")]
+use crate::vector::{BlockCall, CallRules, Vector};
 
 /// What takes more bytes or work is left for each row, so that a short condition compiles quickly
 /// and to a small program.
@@ -73,7 +73,7 @@ pub(crate) struct Kernel {
     pace: Pace,
     /// Whether it takes its two arguments the other way round from how they are written.
     swapped: bool,
-    /// That of the result's type.
+    /// The scale of the result, if it is a decimal.
     scale: u8,
 }
 
@@ -298,14 +298,20 @@ impl Kernel {
     pub(crate) fn run_block<'a>(
         &self,
         arguments: &[Vector<'a>],
-        block: &mut Block<'a, '_>,
+        block: &mut BlockCall<'a, '_>,
     ) -> Vector<'a> {
         self.body.run_block(self, arguments, block)
     }
 
     #[cfg(feature = "arrow")]
-    pub(super) fn scale(&self) -> u8 {
-        self.scale
+    pub(super) fn call_rules(&self) -> CallRules {
+        let Kernel { accepted_nulls, null_on_fault, scale, .. } = *self;
+        CallRules {
+            accepted_nulls,
+            is_volatile: self.purity == Purity::Volatile,
+            null_on_fault,
+            scale,
+        }
     }
 }
 

@@ -9,9 +9,9 @@ use super::batch_outcome::{BatchOutcome, Tally};
 use super::compile::Compiled;
 use super::expression::TEXT;
 use super::{Expression, Failure, Vm};
-use crate::ir::{BLOCK_ROWS, Rows};
 use crate::value::{Scratch, Timestamp, Value};
-use crate::vm::batch::{BlockMachine, Columns, Entry, Matches, OverBudget, Shortlist};
+use crate::vector::{BLOCK_ROWS, Rows};
+use crate::vm::batch::{BlockVm, Columns, Entry, Matches, OverBudget, Shortlist};
 
 /// Once a block's vectors take this much, they are dropped before the next stream runs.
 const KEPT_BYTES: usize = 4 << 20;
@@ -135,7 +135,7 @@ impl Vm {
             return run_streams(compiled, columns, rows, streams, scratch, tally).map(|()| all);
         };
         scratch.reset();
-        let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
+        let mut machine = BlockVm::new(&compiled.program, columns, rows.clone(), scratch);
         let matches = (!compiled.first_match).then_some(&mut *tally);
         let routed = shortlist.look_up((index, keys), &mut machine, matches)?;
         drop(machine);
@@ -156,7 +156,7 @@ fn run_streams<'r>(
     scratch.reset();
     while streams.peek().is_some() {
         scratch.release().map_err(|_| OverBudget)?;
-        let mut machine = BlockMachine::new(&compiled.program, columns, rows.clone(), scratch);
+        let mut machine = BlockVm::new(&compiled.program, columns, rows.clone(), scratch);
         for (stream, entry) in streams.by_ref() {
             let mut active = entry.candidates;
             if compiled.first_match {
@@ -222,7 +222,7 @@ fn text_block(
 ) -> Result<Vec<Text>, OverBudget> {
     vm.scratch.reset();
     let (compiled, len) = (&*vm.router.0, rows.len());
-    let mut machine = BlockMachine::new(&compiled.program, columns, rows, &vm.scratch);
+    let mut machine = BlockVm::new(&compiled.program, columns, rows, &vm.scratch);
     let (_, values) = machine.evaluate(compiled.starts[TEXT], Rows::first(len))?;
     let mut texts: Vec<_> = (0..len).map(|row| Ok(owned_text(values.get(row)))).collect();
     for (row, stop) in machine.stops {

@@ -9,7 +9,7 @@ use arrow_select::filter::filter_record_batch;
 use fearless_simd::{Level, dispatch};
 
 use super::{Failure, Outcome};
-use crate::ir::{BLOCK_ROWS, Rows};
+use crate::vector::{BLOCK_ROWS, Rows};
 use crate::vm::batch::{Matches, OverBudget};
 
 /// A bitmap of a batch's rows for each stream, for `default` and for `failed`.

@@ -1,7 +1,7 @@
 //! Some neighbouring records, with the fields that are read laid out as columns for the batch VM.
 
 use crate::Fault;
-use crate::ir::BLOCK_ROWS;
+use crate::vector::BLOCK_ROWS;
 use crate::vm::batch::Columns;
 
 /// The most records in a block. Blocks then start at multiples of 64, as bitmaps need.

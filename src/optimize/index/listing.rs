@@ -2,7 +2,7 @@
 
 use super::classes::Classifier;
 use super::clauses::{Clause, Constraint};
-use crate::ir::BLOCK_ROWS;
+use crate::vector::BLOCK_ROWS;
 
 pub(crate) struct Listing {
     pub(crate) clauses: Vec<Listed>,

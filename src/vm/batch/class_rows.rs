@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::ir::{Rows, Vector};
 use crate::optimize::index::{Class, Classes, Classifier, Constraint};
 use crate::value::Scratch;
+use crate::vector::{Rows, Vector};
 
 /// With more classes, a pass for each costs more than a step for each row.
 const MOST_PASSES: Class = 100;

@@ -1,27 +1,18 @@
 //! Running the bytecode over blocks of Arrow rows.
+//!
+//! From the bottom up: `columns` reads a batch's buffers in place, `select` and `text` test a block
+//! of numbers or of text, `operand` is what the stack holds, and `interpreter` runs instructions.
 
-mod buffer;
-mod calls;
 mod class_rows;
-mod column;
-mod fields;
-mod layout;
-mod machine;
+mod columns;
+mod interpreter;
 mod operand;
-mod retype;
-mod scan;
 mod select;
 mod shortlist;
-mod stored;
 mod text;
-mod text_tests;
-#[cfg(feature = "files")]
-mod untyped;
-mod whole_call;
-mod work;
 
-pub(crate) use column::Columns;
-pub(crate) use machine::{BlockMachine, OverBudget};
+pub(crate) use columns::Columns;
+#[allow(unused_imports, reason = "only readers of text build untyped columns")]
+pub(crate) use columns::TextColumn;
+pub(crate) use interpreter::{BlockVm, OverBudget};
 pub(crate) use shortlist::{Entry, Matches, Shortlist};
-#[cfg(feature = "files")]
-pub(crate) use untyped::TextColumn;

@@ -5,10 +5,10 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::column::{Column, bits};
-use super::layout::{Ints, Layout, filled, widened};
-use crate::ir::{Comparison, Domain, Lanes, Ranges, Rows, Vector};
+use super::columns::{Column, Ints, Layout, bits, filled, widened};
+use crate::ir::{Comparison, Domain, Ranges};
 use crate::value::{Scratch, Type, float_ordinal};
+use crate::vector::{Lanes, Rows, Vector};
 
 /// More ranges than this cost less to look up for each row than to test one by one.
 const MOST_PASSES: usize = 16;
@@ -25,7 +25,7 @@ fn pack<S: Simd>(simd: S, flag: impl Fn(usize) -> bool) -> u64 {
 
 /// The `active` rows whose pair of values passes `test`, which must be safe on any row.
 #[inline]
-pub(super) fn select_pairs<T: Copy>(
+pub(crate) fn select_pairs<T: Copy>(
     left: &[T],
     right: &[T],
     active: &Rows,
@@ -50,12 +50,12 @@ pub(super) fn select_pairs<T: Copy>(
 }
 
 #[inline]
-pub(super) fn select<T: Copy>(values: &[T], active: &Rows, test: impl Fn(T) -> bool) -> Rows {
+pub(crate) fn select<T: Copy>(values: &[T], active: &Rows, test: impl Fn(T) -> bool) -> Rows {
     select_pairs(values, values, active, move |value, _| test(value))
 }
 
 /// The `active` rows in which the keys of two values compare so.
-pub(super) fn compare_by<T: Copy, Key: Ord>(
+pub(crate) fn compare_by<T: Copy, Key: Ord>(
     (left, right): (&[T], &[T]),
     comparison: Comparison,
     active: &Rows,
@@ -80,7 +80,7 @@ fn low_half(units: i128) -> i64 {
 
 /// A block's values, in the narrowest form that has their order.
 #[derive(Clone, Copy)]
-pub(super) enum Ordered<'a> {
+pub(crate) enum Ordered<'a> {
     Narrow(&'a [i32]),
     Full(&'a [i64]),
     /// Decimals of so few digits that they fit in 64 bits.
@@ -90,7 +90,7 @@ pub(super) enum Ordered<'a> {
 }
 
 impl<'a> Ordered<'a> {
-    pub(super) fn of_ints(
+    pub(crate) fn of_ints(
         ints: &Ints<'a>,
         rows: Range<usize>,
         scratch: &'a Scratch,
@@ -101,7 +101,7 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    pub(super) fn of_column(
+    pub(crate) fn of_column(
         column: &Column<'a>,
         rows: Range<usize>,
         scratch: &'a Scratch,
@@ -118,7 +118,7 @@ impl<'a> Ordered<'a> {
         })
     }
 
-    pub(super) fn of_vector(vector: &Vector<'a>) -> Option<Ordered<'a>> {
+    pub(crate) fn of_vector(vector: &Vector<'a>) -> Option<Ordered<'a>> {
         Some(match vector.lanes {
             Lanes::Date(days) => Ordered::Narrow(bytemuck::cast_slice(days)),
             Lanes::Int(values) => Ordered::Full(values),
@@ -130,7 +130,7 @@ impl<'a> Ordered<'a> {
     }
 
     #[inline]
-    pub(super) fn ordinal(self, row: usize) -> i128 {
+    pub(crate) fn ordinal(self, row: usize) -> i128 {
         match self {
             Ordered::Narrow(values) => values[row].into(),
             Ordered::Full(values) => values[row].into(),
@@ -140,7 +140,7 @@ impl<'a> Ordered<'a> {
     }
 
     /// The `active` rows whose ordinal is in `low..=high`.
-    pub(super) fn within(self, (low, high): (i128, i128), active: &Rows) -> Rows {
+    pub(crate) fn within(self, (low, high): (i128, i128), active: &Rows) -> Rows {
         macro_rules! within {
             ($values:expr, $int:ty, $ordinal:expr) => {{
                 let (low, high) = (low.max(<$int>::MIN.into()), high.min(<$int>::MAX.into()));
@@ -163,7 +163,7 @@ impl<'a> Ordered<'a> {
         }
     }
 
-    pub(super) fn in_ranges(self, ranges: &Ranges, active: &Rows) -> Rows {
+    pub(crate) fn in_ranges(self, ranges: &Ranges, active: &Rows) -> Rows {
         debug_assert_eq!(ranges.domain(), Domain::Typed);
         if ranges.as_slice().len() > MOST_PASSES
             || matches!(self, Ordered::Wide(_) if ranges.as_slice().len() > 2)
@@ -176,7 +176,7 @@ impl<'a> Ordered<'a> {
     }
 
     /// The `active` rows in which these values compare so with `other`'s.
-    pub(super) fn compare(
+    pub(crate) fn compare(
         self,
         comparison: Comparison,
         other: Ordered<'a>,
@@ -213,7 +213,7 @@ impl<'a> Ordered<'a> {
 }
 
 /// The `active` rows of a boolean column that are in `ranges`.
-pub(super) fn bools_in_ranges(
+pub(crate) fn bools_in_ranges(
     column: &Column<'_>,
     rows: Range<usize>,
     ranges: &Ranges,

@@ -3,13 +3,14 @@
 use fearless_simd::{Level, dispatch};
 
 use super::class_rows::ClassRows;
-use super::machine::{BlockMachine, OverBudget};
+use super::interpreter::{BlockVm, OverBudget};
 use super::operand::Operand;
 use super::select::Ordered;
 use crate::bytecode::KeySource;
-use crate::ir::{Domain, Rows, Vector};
+use crate::ir::Domain;
 use crate::optimize::index::{Class, Classes, Classifier, Index, Listing, NULL_CLASS};
 use crate::value::Scratch;
+use crate::vector::{Rows, Vector};
 use crate::vm::StreamMask;
 
 /// For each stream, the rows of a block that match it for sure and those that may.
@@ -68,7 +69,7 @@ impl Shortlist {
     pub(crate) fn look_up<'a>(
         &mut self,
         (index, sources): (&Index, &[KeySource]),
-        machine: &mut BlockMachine<'a>,
+        machine: &mut BlockVm<'a>,
         mut matches: Option<&mut impl Matches>,
     ) -> Result<Rows, OverBudget> {
         self.listed.clear();
@@ -137,7 +138,7 @@ fn intersect<'a>(
 
 /// Takes the rows for which the key fails out of `rows`.
 fn key_column<'a>(
-    machine: &mut BlockMachine<'a>,
+    machine: &mut BlockVm<'a>,
     classifier: &Classifier,
     source: KeySource,
     rows: &mut Rows,
@@ -178,10 +179,10 @@ fn key_column<'a>(
         _ if classifier.has_further_classes() => {
             Ok(KeyColumn::Values(scratch.arena().alloc(operand.into_vector(len, scratch))))
         }
-        Operand::Plain(_) | Operand::Text(_) | Operand::Stored(..) => {
+        Operand::Plain(_) | Operand::Text(_) | Operand::Lazy(..) => {
             Ok(KeyColumn::Classes(classify(&operand.into_vector(len, scratch), len)))
         }
-        Operand::Coded(coded) => {
+        Operand::Dictionary(coded) => {
             let by_key = classify(&coded.values, coded.count);
             let classes = coded
                 .keys

@@ -1,25 +1,23 @@
 //! Calls that need not run their kernel for each row.
 
-use super::buffer::Buffer;
-use super::fields::Truths;
-use super::layout::Text;
-use super::operand::{Coded, Operand, blend};
-use super::scan::Sought;
-use super::select::Ordered;
-use super::text::TextBlock;
-use crate::ir::{Block, Comparison, Domain, Hint, Kernel, Lanes, Purity, Ranges, Rows, Vector};
+use crate::ir::{Comparison, Domain, Hint, Kernel, Purity, Ranges};
 use crate::value::Scratch;
+use crate::vector::{BlockCall, Lanes, Rows, Vector};
+use crate::vm::batch::columns::TextLayout;
+use crate::vm::batch::operand::{Dictionary, Operand, Truths, blend};
+use crate::vm::batch::select::Ordered;
+use crate::vm::batch::text::{PackedText, Sought, TextBlock};
 
-pub(super) struct WholeCall<'a, 'run> {
-    pub(super) kernel: &'run Kernel,
-    pub(super) len: usize,
-    pub(super) active: &'run Rows,
-    pub(super) scratch: &'a Scratch,
+pub(crate) struct WholeCall<'a, 'run> {
+    pub(crate) kernel: &'run Kernel,
+    pub(crate) len: usize,
+    pub(crate) active: &'run Rows,
+    pub(crate) scratch: &'a Scratch,
 }
 
 impl<'a> WholeCall<'a, '_> {
     /// `None` if the call must be made row by row, as one that fails must.
-    pub(super) fn run(&self, arguments: &[Operand<'a>]) -> Option<Operand<'a>> {
+    pub(crate) fn run(&self, arguments: &[Operand<'a>]) -> Option<Operand<'a>> {
         if self.kernel.purity() == Purity::Volatile {
             return None;
         }
@@ -29,19 +27,17 @@ impl<'a> WholeCall<'a, '_> {
                 let values = self.scratch.collect(arguments.iter().filter_map(Operand::repeated));
                 Some(Operand::Plain(Vector::repeated(self.kernel.run(values, self.scratch).ok()?)))
             }
-            (Some((at, Operand::Coded(coded))), None, ..) if !self.kernel.accepts_null(at) => {
+            (Some((at, Operand::Dictionary(coded))), None, ..) if !self.kernel.accepts_null(at) => {
                 self.on_dictionary(coded, arguments)
             }
             (.., Hint::Compare(comparison), [left, right]) => {
                 Some(self.boolean(self.compare(left, comparison, right)?))
             }
             (.., Hint::Upper | Hint::Lower, [Operand::Text(block)]) => self.change_case(block),
-            (.., Hint::Member(at), [Operand::Stored(stored, _)]) => {
+            (.., Hint::Member(at), [Operand::Lazy(stored, _)]) => {
                 Some(stored.member(at)?.wanting(self.active))
             }
-            (.., Hint::Contains, [Operand::Stored(stored, _), item])
-                if item.repeated().is_some() =>
-            {
+            (.., Hint::Contains, [Operand::Lazy(stored, _), item]) if item.repeated().is_some() => {
                 let equal = |items: &Operand<'a>, len| {
                     WholeCall { len, active: &Rows::first(len), ..*self }.compare(
                         items,
@@ -52,7 +48,7 @@ impl<'a> WholeCall<'a, '_> {
                 let is_dense = 4 * self.active.count() > self.len;
                 Some(self.boolean(is_dense.then(|| stored.any_item(equal))??))
             }
-            (.., Hint::Size, [Operand::Stored(stored, _)]) => stored.sizes().map(Operand::Plain),
+            (.., Hint::Size, [Operand::Lazy(stored, _)]) => stored.sizes().map(Operand::Plain),
             (.., Hint::Length, [Operand::Text(block)]) => {
                 let (present, buffer) = self.buffer(block)?;
                 Some(Operand::Plain(Vector {
@@ -66,19 +62,23 @@ impl<'a> WholeCall<'a, '_> {
 
     fn on_rows(&self, arguments: &[Vector<'a>], len: usize, active: &Rows) -> Option<Vector<'a>> {
         let mut faults = Vec::new();
-        let mut block = Block { len, active, scratch: self.scratch, faults: &mut faults };
+        let mut block = BlockCall { len, active, scratch: self.scratch, faults: &mut faults };
         let values = self.kernel.run_block(arguments, &mut block);
         faults.is_empty().then_some(values)
     }
 
     /// Runs the kernel once for each value, even those that no active row has.
-    fn on_dictionary(&self, coded: &Coded<'a>, arguments: &[Operand<'a>]) -> Option<Operand<'a>> {
+    fn on_dictionary(
+        &self,
+        coded: &Dictionary<'a>,
+        arguments: &[Operand<'a>],
+    ) -> Option<Operand<'a>> {
         let vectors =
             arguments.iter().map(|it| it.repeated().map_or(coded.values, Vector::repeated));
         let arena = self.scratch.arena();
         let arguments = arena.alloc_slice_fill_iter(vectors);
         let values = self.on_rows(arguments, coded.count, &Rows::first(coded.count))?;
-        Some(Operand::Coded(arena.alloc(Coded { values, ..*coded })))
+        Some(Operand::Dictionary(arena.alloc(Dictionary { values, ..*coded })))
     }
 
     fn compare(
@@ -118,7 +118,7 @@ impl<'a> WholeCall<'a, '_> {
     }
 
     /// The rows to compute, and the text end to end, if they are enough for a pass over that.
-    fn buffer(&self, block: &TextBlock<'a>) -> Option<(Rows, Buffer<'a>)> {
+    fn buffer(&self, block: &TextBlock<'a>) -> Option<(Rows, PackedText<'a>)> {
         let rows = Some(block.present & *self.active).filter(|rows| block.is_worth_a_pass(rows))?;
         Some((rows, block.buffer(&rows)?))
     }
@@ -136,7 +136,7 @@ impl<'a> WholeCall<'a, '_> {
         let first = buffer.offsets[0];
         let offsets = arena.alloc_slice_fill_iter(buffer.offsets.iter().map(|at| at - first));
         let ascii = Operand::Text(TextBlock::new(
-            Text::Cells(offsets, text),
+            TextLayout::Cells(offsets, text),
             0..self.len,
             rows,
             self.scratch,

@@ -2,30 +2,24 @@
 
 use std::ops::Range;
 
-use super::column::Columns;
-use super::operand::Operand;
-use super::select::{Ordered, bools_in_ranges};
 use crate::bytecode::Address;
-use crate::ir::{Comparison, Domain, Ranges, Rows, Test};
+use crate::ir::{Comparison, Domain, Ranges, Test};
 use crate::value::Scratch;
+use crate::vector::Rows;
+use crate::vm::batch::columns::Columns;
+use crate::vm::batch::operand::{Operand, Truths};
+use crate::vm::batch::select::{Ordered, bools_in_ranges};
 
-/// A test's answers for some rows.
-pub(super) struct Truths {
-    /// The rows for which it is not NULL.
-    pub(super) known: Rows,
-    pub(super) trues: Rows,
-}
-
-pub(super) struct Fields<'a> {
-    pub(super) columns: &'a Columns<'a>,
-    pub(super) rows: Range<usize>,
+pub(crate) struct Fields<'a> {
+    pub(crate) columns: &'a Columns<'a>,
+    pub(crate) rows: Range<usize>,
     scratch: &'a Scratch,
     /// What has been decoded so far, by field.
     operands: &'a mut [Option<&'a Operand<'a>>],
 }
 
 impl<'a> Fields<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         columns: &'a Columns<'a>,
         rows: Range<usize>,
         scratch: &'a Scratch,
@@ -35,22 +29,22 @@ impl<'a> Fields<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn present(&self, field: u32, active: &Rows) -> Rows {
+    pub(crate) fn present(&self, field: u32, active: &Rows) -> Rows {
         self.columns.column(field).present(self.rows.clone()) & *active
     }
 
-    pub(super) fn operand(&mut self, field: u32, active: &Rows) -> Operand<'a> {
+    pub(crate) fn operand(&mut self, field: u32, active: &Rows) -> Operand<'a> {
         let (column, rows, scratch) = (self.columns.column(field), self.rows.clone(), self.scratch);
         let decode =
             || &*scratch.arena().alloc(Operand::of_column(column, rows, &Rows::ALL, scratch));
         self.operands[field as usize].get_or_insert_with(decode).wanting(active)
     }
 
-    pub(super) fn ordered(&self, field: u32) -> Option<Ordered<'a>> {
+    pub(crate) fn ordered(&self, field: u32) -> Option<Ordered<'a>> {
         Ordered::of_column(self.columns.column(field), self.rows.clone(), self.scratch)
     }
 
-    pub(super) fn test(
+    pub(crate) fn test(
         &mut self,
         field: u32,
         (address, test): (Address, &Test),
@@ -78,7 +72,7 @@ impl<'a> Fields<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn within(
+    pub(crate) fn within(
         &mut self,
         field: u32,
         (address, range): (Address, (i128, i128)),
@@ -92,7 +86,7 @@ impl<'a> Fields<'a> {
         Truths { trues: values.within(range, &known), known }
     }
 
-    pub(super) fn compare(
+    pub(crate) fn compare(
         &mut self,
         left: u32,
         comparison: Comparison,

@@ -1,34 +1,44 @@
 //! What the batch VM's stack holds.
 
+mod lazy;
+
 use std::mem::{Discriminant, discriminant};
 
-use super::layout::Text;
-use super::select::Ordered;
-use super::stored::Stored;
-use super::text::TextBlock;
+use self::lazy::LazyColumn;
 use crate::bytecode::Address;
-use crate::ir::{Domain, Lane, Lanes, Rows, Test, Truth, Vector};
+use crate::ir::{Domain, Test, Truth};
 use crate::value::{Date, Scratch, Timestamp, Value};
+use crate::vector::{Lane, Lanes, Rows, Vector};
+use crate::vm::batch::columns::TextLayout;
+use crate::vm::batch::select::Ordered;
+use crate::vm::batch::text::TextBlock;
 
 #[derive(Clone, Copy)]
-pub(super) enum Operand<'a> {
+pub(crate) enum Operand<'a> {
     Plain(Vector<'a>),
     /// Text as it is stored. It is cut into strings only if a kernel needs them.
     Text(&'a TextBlock<'a>),
     /// Any other column that is costly to decode, and the rows that are wanted of it.
-    Stored(&'a Stored<'a>, Rows),
+    Lazy(&'a LazyColumn<'a>, Rows),
     /// A dictionary column, or what is computed from one: work on it is done once for each value.
-    Coded(&'a Coded<'a>),
+    Dictionary(&'a Dictionary<'a>),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Coded<'a> {
+pub(crate) struct Dictionary<'a> {
     /// Arbitrary in the rows that are not `keyed`.
-    pub(super) keys: &'a [i32],
+    pub(crate) keys: &'a [i32],
     /// The rows that were not NULL in the column.
-    pub(super) keyed: Rows,
-    pub(super) values: Vector<'a>,
-    pub(super) count: usize,
+    pub(crate) keyed: Rows,
+    pub(crate) values: Vector<'a>,
+    pub(crate) count: usize,
+}
+
+/// A test's answers for some rows.
+pub(crate) struct Truths {
+    /// The rows for which it is not NULL.
+    pub(crate) known: Rows,
+    pub(crate) trues: Rows,
 }
 
 /// Calls `$generic::<L>` with the lane type that stores `$value`.
@@ -65,12 +75,16 @@ fn kind<'a>(value: &Value<'a>) -> (Discriminant<Value<'a>>, u8) {
 
 impl<'a> Operand<'a> {
     /// Whether the values of both are all of one kind, which untyped numbers need not be.
-    pub(super) fn is_stored_like(&self, other: &Operand<'a>) -> bool {
+    pub(crate) fn is_stored_like(&self, other: &Operand<'a>) -> bool {
         matches!((self, other), (Operand::Plain(a), Operand::Plain(b)) if kind(&sample(a)) == kind(&sample(b)))
     }
 
-    pub(super) fn into_vector(self, len: usize, scratch: &'a Scratch) -> Vector<'a> {
-        fn gather<'a, L: Lane>(scale: u8, coded: &Coded<'a>, scratch: &'a Scratch) -> Lanes<'a> {
+    pub(crate) fn into_vector(self, len: usize, scratch: &'a Scratch) -> Vector<'a> {
+        fn gather<'a, L: Lane>(
+            scale: u8,
+            coded: &Dictionary<'a>,
+            scratch: &'a Scratch,
+        ) -> Lanes<'a> {
             let values = coded.values.lanes_of::<L>(coded.count, scratch);
             let rows =
                 coded.keys.iter().map(|&key| values.get(key as usize).copied().unwrap_or_default());
@@ -79,8 +93,8 @@ impl<'a> Operand<'a> {
         match self {
             Operand::Plain(vector) => vector,
             Operand::Text(block) => block.vector(),
-            Operand::Stored(stored, wanted) => stored.vector(&wanted),
-            Operand::Coded(coded) => Vector {
+            Operand::Lazy(stored, wanted) => stored.vector(&wanted),
+            Operand::Dictionary(coded) => Vector {
                 present: coded.rows_with(&coded.values.present, &Rows::first(len)),
                 lanes: by_lane!(sample(&coded.values), gather(coded, scratch)),
             },
@@ -88,21 +102,21 @@ impl<'a> Operand<'a> {
     }
 
     /// The value, if it is the same in every row.
-    pub(super) fn repeated(&self) -> Option<Value<'a>> {
+    pub(crate) fn repeated(&self) -> Option<Value<'a>> {
         match self {
             Operand::Plain(Vector { lanes: Lanes::Repeated(value), .. }) => Some(*value),
             _ => None,
         }
     }
 
-    pub(super) fn as_text(&self, len: usize, scratch: &'a Scratch) -> Option<&'a TextBlock<'a>> {
+    pub(crate) fn as_text(&self, len: usize, scratch: &'a Scratch) -> Option<&'a TextBlock<'a>> {
         let (text, present) = match *self {
             Operand::Text(block) => return Some(block),
             Operand::Plain(Vector { lanes: Lanes::Text(texts), present }) => {
-                (Text::Slices(texts), present)
+                (TextLayout::Slices(texts), present)
             }
             Operand::Plain(Vector { lanes: Lanes::Repeated(Value::Text(text)), present }) => {
-                (Text::Repeated(text), present)
+                (TextLayout::Repeated(text), present)
             }
             _ => return None,
         };
@@ -110,17 +124,17 @@ impl<'a> Operand<'a> {
     }
 
     /// Those of the `active` rows that are not NULL.
-    pub(super) fn present(&self, active: &Rows) -> Rows {
+    pub(crate) fn present(&self, active: &Rows) -> Rows {
         match self {
             Operand::Plain(vector) => vector.present & *active,
             Operand::Text(block) => block.present & *active,
-            Operand::Stored(stored, _) => stored.present & *active,
-            Operand::Coded(coded) => coded.rows_with(&coded.values.present, active),
+            Operand::Lazy(stored, _) => stored.present & *active,
+            Operand::Dictionary(coded) => coded.rows_with(&coded.values.present, active),
         }
     }
 
     /// Those of the `present` rows that are true.
-    pub(super) fn trues(&self, present: &Rows) -> Rows {
+    pub(crate) fn trues(&self, present: &Rows) -> Rows {
         match self {
             Operand::Plain(Vector { lanes: Lanes::Bool(trues), .. }) => **trues & *present,
             Operand::Plain(Vector { lanes: Lanes::Repeated(Value::Bool(true)), .. }) => *present,
@@ -130,15 +144,15 @@ impl<'a> Operand<'a> {
             Operand::Plain(vector) => {
                 present.filter(|row| Truth::from(vector.get(row)) == Truth::True)
             }
-            Operand::Stored(stored, _) => Operand::Plain(stored.vector(present)).trues(present),
-            Operand::Coded(coded) => {
+            Operand::Lazy(stored, _) => Operand::Plain(stored.vector(present)).trues(present),
+            Operand::Dictionary(coded) => {
                 coded.through(present, |values, present| values.trues(present))
             }
         }
     }
 
     /// As [`Operand::select`], for the test of the instruction at an address.
-    pub(super) fn select_at(
+    pub(crate) fn select_at(
         &self,
         test: (Address, &Test),
         present: &Rows,
@@ -146,7 +160,7 @@ impl<'a> Operand<'a> {
         scratch: &'a Scratch,
     ) -> Rows {
         match self {
-            Operand::Stored(stored, _) if let Some(rows) = stored.select_by_key(test, present) => {
+            Operand::Lazy(stored, _) if let Some(rows) = stored.select_by_key(test, present) => {
                 rows
             }
             _ => self.select(test.1, present, len, scratch),
@@ -154,7 +168,7 @@ impl<'a> Operand<'a> {
     }
 
     /// Those of the `present` rows that pass `test`.
-    pub(super) fn select(
+    pub(crate) fn select(
         &self,
         test: &Test,
         present: &Rows,
@@ -164,8 +178,8 @@ impl<'a> Operand<'a> {
         let vector = match self {
             Operand::Plain(vector) => vector,
             Operand::Text(block) => return block.select(test, present),
-            Operand::Stored(stored, _) => &stored.vector(present),
-            Operand::Coded(coded) => {
+            Operand::Lazy(stored, _) => &stored.vector(present),
+            Operand::Dictionary(coded) => {
                 return coded.through(present, |values, present| {
                     values.select(test, present, coded.count, scratch)
                 });
@@ -190,7 +204,7 @@ impl<'a> Operand<'a> {
                 _,
                 Lanes::Text(_) | Lanes::Values(_),
             ) => {
-                let texts = Text::Slices(vector.lanes_of::<&str>(len, scratch));
+                let texts = TextLayout::Slices(vector.lanes_of::<&str>(len, scratch));
                 TextBlock::new(texts, 0..len, vector.present, scratch).select(test, present)
             }
             (_, _, Lanes::Repeated(value)) => match test.apply(&value, scratch) {
@@ -202,7 +216,7 @@ impl<'a> Operand<'a> {
     }
 }
 
-impl<'a> Coded<'a> {
+impl<'a> Dictionary<'a> {
     /// The `active` rows whose value is among those that `choose` picks from the present ones.
     fn through(&self, active: &Rows, choose: impl FnOnce(Operand<'a>, &Rows) -> Rows) -> Rows {
         let present = self.values.present & Rows::first(self.count);
@@ -210,7 +224,7 @@ impl<'a> Coded<'a> {
     }
 
     /// The `active` rows whose key is one of `chosen`.
-    pub(super) fn rows_with(&self, chosen: &Rows, active: &Rows) -> Rows {
+    pub(crate) fn rows_with(&self, chosen: &Rows, active: &Rows) -> Rows {
         const MOST_PASSES: usize = 6;
         let (chosen, active) = (*chosen & Rows::first(self.count), *active & self.keyed);
         let others = Rows::first(self.count) - chosen;
@@ -232,7 +246,7 @@ impl<'a> Coded<'a> {
 }
 
 /// One vector out of several that each hold the values of some rows.
-pub(super) fn blend<'a>(
+pub(crate) fn blend<'a>(
     parts: &[(Rows, Vector<'a>)],
     len: usize,
     scratch: &'a Scratch,

@@ -3,19 +3,20 @@
 //! Short strings and prefixes are compared as one word a row. A search runs over the block's whole
 //! buffer, and the rows that it hits are then tested.
 
+use super::block::{LEAST_PASS, TextBlock};
 use super::scan::Sought;
-use super::select::{compare_by, select, select_pairs};
-use super::text::{LEAST_PASS, TextBlock};
-use crate::ir::{Comparison, Rows, Test};
+use crate::ir::{Comparison, Test};
 use crate::pattern::text_set::{HEAD_BYTES, head};
 use crate::pattern::{Like, Needle, Regex, TextSet};
+use crate::vector::Rows;
+use crate::vm::batch::select::{compare_by, select, select_pairs};
 
 /// A set with more members than this costs less to look up than to compare with each.
 const MOST_PASSES: usize = 10;
 
 impl<'a> TextBlock<'a> {
     /// The `active` rows, none of them NULL, that pass `test`.
-    pub(super) fn select(&self, test: &Test, active: &Rows) -> Rows {
+    pub(crate) fn select(&self, test: &Test, active: &Rows) -> Rows {
         let one_by_one =
             |rows: Rows| rows.filter(|row| test.holds_for_text(self.get(row), self.scratch));
         if !self.is_worth_a_pass(active) {
@@ -70,7 +71,7 @@ impl<'a> TextBlock<'a> {
     }
 
     /// The `active` rows, none of them NULL, in which this text compares so with `other`'s.
-    pub(super) fn compare(
+    pub(crate) fn compare(
         &self,
         comparison: Comparison,
         other: &TextBlock<'a>,
@@ -114,7 +115,7 @@ impl<'a> TextBlock<'a> {
     }
 
     /// For each row, its position among `texts` counted from 1, or else 0.
-    pub(super) fn positions(&self, texts: &TextSet) -> &'a mut [u32] {
+    pub(crate) fn positions(&self, texts: &TextSet) -> &'a mut [u32] {
         let (arena, heads) = (self.scratch.arena(), self.heads().iter().enumerate());
         match texts.heads_alone() {
             Some(table) => arena.alloc_slice_fill_iter(heads.map(|(_, &head)| {

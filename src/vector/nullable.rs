@@ -1,28 +1,12 @@
-//! Values for a block of rows.
+//! Vectors: lanes with a validity bitmap.
 
-use super::Rows;
 use super::lane::Lane;
-use crate::value::{Date, Decimal, Scratch, Timestamp, Value};
+use super::lanes::Lanes;
+use super::rows::Rows;
+use crate::value::{Decimal, Scratch, Value};
 
 /// Dense loops take this many rows at a time, so a constant is spread over no more.
 pub(super) const STRETCH: usize = 128;
-
-/// A value for each row of a block, stored by type.
-#[derive(Clone, Copy)]
-pub(crate) enum Lanes<'a> {
-    /// The rows that are true.
-    Bool(&'a Rows),
-    Int(&'a [i64]),
-    Float(&'a [f64]),
-    /// Units and their scale.
-    Decimal(&'a [i128], u8),
-    Date(&'a [Date]),
-    Timestamp(&'a [Timestamp]),
-    Text(&'a [&'a str]),
-    Values(&'a [Value<'a>]),
-    /// The same in every row.
-    Repeated(Value<'a>),
-}
 
 /// An expression's values. Those of rows that it was not computed for are arbitrary.
 #[derive(Clone, Copy)]
@@ -82,28 +66,28 @@ impl<'a> Vector<'a> {
         }
     }
 
-    pub(super) fn column<L: Lane>(
+    pub(super) fn argument<L: Lane>(
         &self,
         len: usize,
         scratch: &'a Scratch,
-    ) -> Column<'a, L::Of<'a>> {
+    ) -> Argument<'a, L::Of<'a>> {
         let (len, mask) = match self.lanes {
             Lanes::Repeated(_) => (len.min(STRETCH), STRETCH - 1),
             _ => (len, usize::MAX),
         };
-        Column { lanes: self.lanes_of::<L>(len, scratch), mask }
+        Argument { lanes: self.lanes_of::<L>(len, scratch), mask }
     }
 }
 
 /// One of a kernel's arguments, in the type that it takes.
 #[derive(Clone, Copy)]
-pub(crate) struct Column<'a, T> {
+pub(crate) struct Argument<'a, T> {
     lanes: &'a [T],
     /// Turns a row into its position in `lanes`.
     mask: usize,
 }
 
-impl<'a, T: Copy> Column<'a, T> {
+impl<'a, T: Copy> Argument<'a, T> {
     #[inline(always)]
     pub(super) fn at(self, row: usize) -> T {
         self.lanes[row & self.mask]
@@ -111,7 +95,7 @@ impl<'a, T: Copy> Column<'a, T> {
 
     /// The rows of the stretch from `start`. A loop over these needs no bounds checks.
     #[inline(always)]
-    pub(super) fn stretch(self, start: usize) -> Column<'a, T> {
-        Column { lanes: &self.lanes[start & self.mask..][..STRETCH], mask: STRETCH - 1 }
+    pub(super) fn stretch(self, start: usize) -> Argument<'a, T> {
+        Argument { lanes: &self.lanes[start & self.mask..][..STRETCH], mask: STRETCH - 1 }
     }
 }

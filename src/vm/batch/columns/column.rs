@@ -10,22 +10,22 @@ use hashbrown::HashMap;
 
 use super::layout::{Ints, Layout, filled, one};
 use crate::bytecode::Address;
-use crate::ir::{Lanes, Rows, Vector};
 use crate::value::{Date, Decimal, Field, Scratch, Timestamp, Type, Value, folded_name};
+use crate::vector::{Lanes, Rows, Vector};
 use crate::vm::{FieldRef, Row};
 
-pub(super) struct Column<'b> {
-    pub(super) ty: Type,
-    pub(super) len: usize,
-    pub(super) nulls: Option<NullBuffer>,
-    pub(super) layout: Layout<'b>,
+pub(crate) struct Column<'b> {
+    pub(crate) ty: Type,
+    pub(crate) len: usize,
+    pub(crate) nulls: Option<NullBuffer>,
+    pub(crate) layout: Layout<'b>,
     /// If it is a dictionary: for a test's instruction, the values that pass it, block by block.
-    pub(super) tested: RefCell<HashMap<Address, Option<Vec<Rows>>>>,
+    pub(crate) tested: RefCell<HashMap<Address, Option<Vec<Rows>>>>,
 }
 
 /// Some bits of a bitmap, as rows of a block.
 #[inline(always)]
-pub(super) fn bits(bitmap: &BooleanBuffer, rows: Range<usize>) -> Rows {
+pub(crate) fn bits(bitmap: &BooleanBuffer, rows: Range<usize>) -> Rows {
     let mut block = Rows::NONE;
     let start = bitmap.offset() + rows.start;
     if cfg!(target_endian = "little") && start.is_multiple_of(8) {
@@ -39,12 +39,12 @@ pub(super) fn bits(bitmap: &BooleanBuffer, rows: Range<usize>) -> Rows {
 }
 
 impl<'b> Column<'b> {
-    pub(super) fn new(array: &'b dyn Array) -> Option<Column<'b>> {
+    pub(crate) fn new(array: &'b dyn Array) -> Option<Column<'b>> {
         let ty = Type::from_arrow(array.data_type())?;
         Some(Column::of(ty, array.len(), array.logical_nulls(), Layout::of(array)?))
     }
 
-    pub(super) fn of(
+    pub(crate) fn of(
         ty: Type,
         len: usize,
         nulls: Option<NullBuffer>,
@@ -55,7 +55,7 @@ impl<'b> Column<'b> {
 
     /// Which of `rows` are not NULL. Bits past their end mean nothing.
     #[inline(always)]
-    pub(super) fn present(&self, rows: Range<usize>) -> Rows {
+    pub(crate) fn present(&self, rows: Range<usize>) -> Rows {
         match &self.nulls {
             Some(nulls) => bits(nulls.inner(), rows),
             None => Rows::ALL,
@@ -63,7 +63,7 @@ impl<'b> Column<'b> {
     }
 
     #[inline]
-    pub(super) fn get<'a>(&self, row: usize, scratch: &'a Scratch) -> Value<'a>
+    pub(crate) fn get<'a>(&self, row: usize, scratch: &'a Scratch) -> Value<'a>
     where
         'b: 'a,
     {
@@ -80,7 +80,6 @@ impl<'b> Column<'b> {
             Layout::Wide(units) => Decimal::of_type(units[row], self.ty.scale()).into(),
             Layout::Doubles(numbers) => numbers[row].into(),
             Layout::Text(text) => text.get(row).into(),
-            #[cfg(feature = "files")]
             Layout::Values(values) => values[row],
             _ => self.get_indirect(row, scratch),
         }
@@ -93,7 +92,7 @@ impl<'b> Column<'b> {
         match &self.layout {
             Layout::Floats(fill) => one(fill, row).into(),
             Layout::Bools(flags) => flags.value(row).into(),
-            Layout::Coded(keys, values) => values.get(keys.get(row) as usize, scratch),
+            Layout::Dictionary(keys, values) => values.get(keys.get(row) as usize, scratch),
             Layout::List(span, items) => {
                 Value::Array(scratch.collect(span(row).map(|at| items.get(at, scratch))))
             }
@@ -116,7 +115,7 @@ impl<'b> Column<'b> {
     }
 
     /// The values of any number of rows.
-    pub(super) fn values<'a>(&self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [Value<'a>]
+    pub(crate) fn values<'a>(&self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [Value<'a>]
     where
         'b: 'a,
     {
@@ -141,16 +140,16 @@ impl<'b> Column<'b> {
     }
 
     /// Whether [`Column::vector`] builds values for the rows that are wanted alone.
-    pub(super) fn is_read_by_row(&self) -> bool {
+    pub(crate) fn is_read_by_row(&self) -> bool {
         use Layout::*;
         matches!(
             self.layout,
-            Binary(..) | Coded(..) | List(..) | Map(..) | Struct(_) | Object(_) | Other(_)
+            Binary(..) | Dictionary(..) | List(..) | Map(..) | Struct(_) | Object(_) | Other(_)
         )
     }
 
     /// The values of `rows`, of which only the `wanted` ones need be right.
-    pub(super) fn vector<'a>(
+    pub(crate) fn vector<'a>(
         &self,
         rows: Range<usize>,
         wanted: &Rows,
@@ -182,7 +181,6 @@ impl<'b> Column<'b> {
             }
             (Layout::Wide(units), ty) => Lanes::Decimal(&units[rows], ty.scale()),
             (Layout::Doubles(numbers), _) => Lanes::Float(&numbers[rows]),
-            #[cfg(feature = "files")]
             (Layout::Values(values), _) => Lanes::Values(&values[rows]),
             (Layout::Floats(fill), _) => Lanes::Float(filled(fill, rows, scratch)),
             (Layout::Bools(flags), _) => Lanes::Bool(arena.alloc(bits(flags, rows))),
@@ -242,18 +240,18 @@ impl<'b> Columns<'b> {
         Columns { by_field: Vec::new(), suit_their_fields: true }
     }
 
-    pub(super) fn add(&mut self, field: usize, column: Column<'b>) {
+    pub(crate) fn add(&mut self, field: usize, column: Column<'b>) {
         self.by_field.resize_with(field, || None);
         self.by_field.push(Some(column));
     }
 
     /// One past the last field that is read.
-    pub(super) fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.by_field.len()
     }
 
     #[inline]
-    pub(super) fn column(&self, field: impl Into<u32>) -> &Column<'b> {
+    pub(crate) fn column(&self, field: impl Into<u32>) -> &Column<'b> {
         self.by_field[field.into() as usize]
             .as_ref()
             .expect("a program reads only the fields it lists")

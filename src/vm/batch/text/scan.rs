@@ -6,11 +6,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::buffer::Buffer;
-use super::select::select;
-use crate::ir::{BLOCK_ROWS, Rows};
+use super::packed::PackedText;
 use crate::pattern::Needle;
 use crate::value::{Scratch, set_bits};
+use crate::vector::{BLOCK_ROWS, Rows};
+use crate::vm::batch::select::select;
 
 /// Cells that add up to more are so long that searching each is as fast.
 const MOST_SCANNED: usize = 2 << 20;
@@ -19,7 +19,7 @@ const MOST_SCANNED: usize = 2 << 20;
 const NEAR: usize = 16;
 
 /// What a pass looks for.
-pub(super) enum Sought<'s> {
+pub(crate) enum Sought<'s> {
     Needle(&'s Needle),
     /// One of these characters beyond ASCII, or with `None` any.
     Characters(Option<&'s [char]>),
@@ -85,9 +85,9 @@ impl Sought<'_> {
     }
 }
 
-impl Buffer<'_> {
+impl PackedText<'_> {
     /// The `active` rows that contain what is sought, unless the rows are too long for a pass.
-    pub(super) fn rows_with(
+    pub(crate) fn rows_with(
         self,
         sought: &Sought<'_>,
         active: &Rows,
@@ -103,7 +103,7 @@ impl Buffer<'_> {
     }
 
     /// The number of characters in each row, unless the rows are too long for a pass.
-    pub(super) fn lengths(self, scratch: &Scratch) -> Option<&[i64]> {
+    pub(crate) fn lengths(self, scratch: &Scratch) -> Option<&[i64]> {
         let span = Some(self.whole_span()).filter(|span| span.len() <= MOST_SCANNED)?;
         let (first, (chunks, rest)) = (span.start as i32, self.bytes[span].as_chunks::<64>());
         let mut last = [0; 64];

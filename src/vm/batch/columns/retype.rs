@@ -8,7 +8,7 @@ use super::layout::Layout;
 use crate::value::{Interval, Timestamp, Type, Value};
 
 impl<'b> Column<'b> {
-    pub(super) fn into_untyped(self) -> Column<'b> {
+    pub(crate) fn into_untyped(self) -> Column<'b> {
         let inner = |column: Box<Column<'b>>| Box::new(column.into_untyped());
         let layout = match (self.layout, &self.ty) {
             (Layout::Ints(micros), Type::TimestampNtz) => Layout::Other(Box::new(move |row| {
@@ -24,7 +24,7 @@ impl<'b> Column<'b> {
                 let names = names.iter().map(|(name, _)| name.clone());
                 Layout::Object(names.zip(members.into_iter().map(Column::into_untyped)).collect())
             }
-            (Layout::Coded(keys, values), _) => Layout::Coded(keys, inner(values)),
+            (Layout::Dictionary(keys, values), _) => Layout::Dictionary(keys, inner(values)),
             (Layout::List(span, items), _) => Layout::List(span, inner(items)),
             (Layout::Map(span, entries), _) => {
                 Layout::Map(span, entries.map(Column::into_untyped).into())

@@ -20,7 +20,7 @@ const MILLIS_PER_DAY: i64 = 86_400_000;
 type Fill<'b, T> = Box<dyn Fn(usize, &mut [T]) + 'b>;
 type Span<'b> = Box<dyn Fn(usize) -> Range<usize> + 'b>;
 
-pub(super) enum Layout<'b> {
+pub(crate) enum Layout<'b> {
     /// Integers whose meaning the column's type gives: numbers, units, days or microseconds.
     Ints(Ints<'b>),
     Wide(&'b [i128]),
@@ -28,23 +28,22 @@ pub(super) enum Layout<'b> {
     /// Narrower floats, widened from a given row on.
     Floats(Fill<'b, f64>),
     Bools(&'b BooleanBuffer),
-    Text(Text<'b>),
+    Text(TextLayout<'b>),
     Binary(&'b dyn Array, fn(&dyn Array, usize) -> &[u8]),
     /// Each row's position among some values.
-    Coded(Ints<'b>, Box<Column<'b>>),
+    Dictionary(Ints<'b>, Box<Column<'b>>),
     List(Span<'b>, Box<Column<'b>>),
     Map(Span<'b>, Box<[Column<'b>; 2]>),
     Struct(Vec<Column<'b>>),
     /// A struct as an untyped object, with its members' names.
     Object(Vec<(String, Column<'b>)>),
     /// Untyped values, each of its own kind.
-    #[cfg(feature = "files")]
     Values(&'b [Value<'b>]),
     /// What has no block form of its own.
     Other(Box<dyn Fn(usize) -> Value<'static> + 'b>),
 }
 
-pub(super) enum Ints<'b> {
+pub(crate) enum Ints<'b> {
     Narrow(&'b [i32]),
     Full(&'b [i64]),
     /// Another width or unit, converted from a given row on.
@@ -52,7 +51,7 @@ pub(super) enum Ints<'b> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Text<'b> {
+pub(crate) enum TextLayout<'b> {
     Small(&'b StringArray),
     Large(&'b LargeStringArray),
     View(&'b StringViewArray),
@@ -65,7 +64,7 @@ pub(super) enum Text<'b> {
 
 impl<'b> Ints<'b> {
     #[inline]
-    pub(super) fn get(&self, row: usize) -> i64 {
+    pub(crate) fn get(&self, row: usize) -> i64 {
         match self {
             Ints::Narrow(values) => values[row].into(),
             Ints::Full(values) => values[row],
@@ -73,7 +72,7 @@ impl<'b> Ints<'b> {
         }
     }
 
-    pub(super) fn block<'a>(&self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [i64]
+    pub(crate) fn block<'a>(&self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [i64]
     where
         'b: 'a,
     {
@@ -85,7 +84,7 @@ impl<'b> Ints<'b> {
     }
 }
 
-pub(super) fn widened<'a>(values: &[i32], scratch: &'a Scratch) -> &'a [i64] {
+pub(crate) fn widened<'a>(values: &[i32], scratch: &'a Scratch) -> &'a [i64] {
     let wide = scratch.arena().alloc_slice_fill_copy(values.len(), 0);
     dispatch!(Level::new(), _ => {
         for (wide, &value) in wide.iter_mut().zip(values) {
@@ -95,13 +94,13 @@ pub(super) fn widened<'a>(values: &[i32], scratch: &'a Scratch) -> &'a [i64] {
     wide
 }
 
-pub(super) fn one<T: Copy + Default>(fill: &Fill<'_, T>, row: usize) -> T {
+pub(crate) fn one<T: Copy + Default>(fill: &Fill<'_, T>, row: usize) -> T {
     let mut value = [T::default()];
     fill(row, &mut value);
     value[0]
 }
 
-pub(super) fn filled<'a, T: Copy + Default>(
+pub(crate) fn filled<'a, T: Copy + Default>(
     fill: &Fill<'_, T>,
     rows: Range<usize>,
     scratch: &'a Scratch,
@@ -111,35 +110,41 @@ pub(super) fn filled<'a, T: Copy + Default>(
     values
 }
 
-impl<'b> Text<'b> {
-    pub(super) fn block<'a>(self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [&'a str]
+impl<'b> TextLayout<'b> {
+    pub(crate) fn block<'a>(self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [&'a str]
     where
         'b: 'a,
     {
         // A loop for each layout, so that none asks which it is for each row.
         let arena = scratch.arena();
         match self {
-            Text::Small(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
-            Text::Large(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
-            Text::View(array) => arena.alloc_slice_fill_iter(rows.map(|row| array.value(row))),
-            Text::Cells(offsets, text) => {
+            TextLayout::Small(array) => {
+                arena.alloc_slice_fill_iter(rows.map(|row| array.value(row)))
+            }
+            TextLayout::Large(array) => {
+                arena.alloc_slice_fill_iter(rows.map(|row| array.value(row)))
+            }
+            TextLayout::View(array) => {
+                arena.alloc_slice_fill_iter(rows.map(|row| array.value(row)))
+            }
+            TextLayout::Cells(offsets, text) => {
                 let spans = offsets[rows.start..=rows.end].array_windows();
                 arena.alloc_slice_fill_iter(spans.map(|&[start, end]| cell(text, start, end)))
             }
-            Text::Slices(texts) => &texts[rows],
-            Text::Repeated(text) => arena.alloc_slice_fill_copy(rows.len(), text),
+            TextLayout::Slices(texts) => &texts[rows],
+            TextLayout::Repeated(text) => arena.alloc_slice_fill_copy(rows.len(), text),
         }
     }
 
     #[inline]
-    pub(super) fn get(self, row: usize) -> &'b str {
+    pub(crate) fn get(self, row: usize) -> &'b str {
         match self {
-            Text::Small(array) => array.value(row),
-            Text::Large(array) => array.value(row),
-            Text::View(array) => array.value(row),
-            Text::Cells(offsets, text) => cell(text, offsets[row], offsets[row + 1]),
-            Text::Slices(texts) => texts[row],
-            Text::Repeated(text) => text,
+            TextLayout::Small(array) => array.value(row),
+            TextLayout::Large(array) => array.value(row),
+            TextLayout::View(array) => array.value(row),
+            TextLayout::Cells(offsets, text) => cell(text, offsets[row], offsets[row + 1]),
+            TextLayout::Slices(texts) => texts[row],
+            TextLayout::Repeated(text) => text,
         }
     }
 }
@@ -204,7 +209,7 @@ fn runs<R: RunEndIndexType>(array: &RunArray<R>) -> Option<Layout<'_>> {
     let fill = |start, out: &mut [i64]| {
         (start..).zip(out).for_each(|(row, out)| *out = array.get_physical_index(row) as i64);
     };
-    Some(Layout::Coded(Ints::Converted(Box::new(fill)), Column::new(array.values())?.into()))
+    Some(Layout::Dictionary(Ints::Converted(Box::new(fill)), Column::new(array.values())?.into()))
 }
 
 fn dictionary(array: &dyn Array) -> Option<Layout<'_>> {
@@ -218,12 +223,12 @@ fn dictionary(array: &dyn Array) -> Option<Layout<'_>> {
         DataType::Int32 => Ints::Narrow(values::<Int32Type>(array.keys())),
         key => downcast_integer! { key => (widened, (array.keys())), _ => return None },
     };
-    Some(Layout::Coded(keys, Column::new(array.values())?.into()))
+    Some(Layout::Dictionary(keys, Column::new(array.values())?.into()))
 }
 
 impl<'b> Layout<'b> {
     /// `None` for a type that [`Type::from_arrow`](crate::Type) does not know either.
-    pub(super) fn of(array: &'b dyn Array) -> Option<Layout<'b>> {
+    pub(crate) fn of(array: &'b dyn Array) -> Option<Layout<'b>> {
         let narrow = |values| Layout::Ints(Ints::Narrow(values));
         let full = |values| Layout::Ints(Ints::Full(values));
         Some(match array.data_type() {
@@ -254,9 +259,9 @@ impl<'b> Layout<'b> {
                 let values = values::<Decimal256Type>(array);
                 other(move |row| Decimal::of_type(values[row].as_i128(), scale as u8).into())
             }
-            DataType::Utf8 => Layout::Text(Text::Small(array.as_string())),
-            DataType::LargeUtf8 => Layout::Text(Text::Large(array.as_string())),
-            DataType::Utf8View => Layout::Text(Text::View(array.as_string_view())),
+            DataType::Utf8 => Layout::Text(TextLayout::Small(array.as_string())),
+            DataType::LargeUtf8 => Layout::Text(TextLayout::Large(array.as_string())),
+            DataType::Utf8View => Layout::Text(TextLayout::View(array.as_string_view())),
             DataType::Binary => {
                 Layout::Binary(array, |array, row| array.as_binary::<i32>().value(row))
             }

@@ -6,80 +6,69 @@ use std::ops::Range;
 use arrow_array::StringViewArray;
 use fearless_simd::{Level, dispatch};
 
-use super::layout::Text;
-use super::select::{select, select_pairs};
-use crate::ir::Rows;
 use crate::pattern::Needle;
 use crate::pattern::text_set::{HEAD_BYTES, head, head_of_word};
 use crate::value::Scratch;
+use crate::vector::Rows;
+use crate::vm::batch::columns::{SHORT_CELL_BYTES, TextLayout, copy_cell};
+use crate::vm::batch::select::{select, select_pairs};
 
-/// Copying this much, needed or not, is cheaper than a copy of unknown length.
-pub(super) const SHORT_CELL_BYTES: usize = 32;
 /// A view holds a length, and then a string of up to this many bytes itself.
-pub(super) const INLINE_BYTES: usize = 12;
+pub(crate) const INLINE_BYTES: usize = 12;
 /// Cells that add up to more are so long that a copy costs more than it saves.
 const MOST_COPIED: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
-pub(super) struct Buffer<'a> {
+pub(crate) struct PackedText<'a> {
     /// It may hold other rows too.
-    pub(super) bytes: &'a [u8],
+    pub(crate) bytes: &'a [u8],
     /// Where the first row starts, and then where each row ends.
-    pub(super) offsets: &'a [i32],
+    pub(crate) offsets: &'a [i32],
 }
 
-/// Copies the cell that `text` starts with to the start of `room`.
-#[inline(always)]
-pub(super) fn copy_cell(room: &mut [u8], length: usize, text: &[u8]) {
-    match (room.first_chunk_mut::<SHORT_CELL_BYTES>(), text.first_chunk()) {
-        (Some(place), Some(ample)) if length <= SHORT_CELL_BYTES => *place = *ample,
-        _ => room[..length].copy_from_slice(&text[..length]),
-    }
-}
-
-impl<'a> Buffer<'a> {
+impl<'a> PackedText<'a> {
     /// `None` unless the text lies end to end already.
-    pub(super) fn in_place(
-        text: Text<'a>,
+    pub(crate) fn in_place(
+        text: TextLayout<'a>,
         rows: Range<usize>,
         scratch: &'a Scratch,
-    ) -> Option<Buffer<'a>> {
+    ) -> Option<PackedText<'a>> {
         let rows = rows.start..=rows.end;
         Some(match text {
-            Text::Small(array) => {
-                Buffer { bytes: array.value_data(), offsets: &array.value_offsets()[rows] }
+            TextLayout::Small(array) => {
+                PackedText { bytes: array.value_data(), offsets: &array.value_offsets()[rows] }
             }
-            Text::Cells(offsets, text) => {
-                Buffer { bytes: text.as_bytes(), offsets: &offsets[rows] }
+            TextLayout::Cells(offsets, text) => {
+                PackedText { bytes: text.as_bytes(), offsets: &offsets[rows] }
             }
-            Text::Large(array) => {
+            TextLayout::Large(array) => {
                 let wide = &array.value_offsets()[rows];
                 let first = wide[0];
                 i32::try_from(wide.last()? - first).ok()?;
                 let offsets = wide.iter().map(|&offset| (offset - first) as i32);
-                Buffer {
+                PackedText {
                     bytes: &array.value_data()[first as usize..],
                     offsets: scratch.arena().alloc_slice_fill_iter(offsets),
                 }
             }
-            Text::View(_) | Text::Slices(_) | Text::Repeated(_) => return None,
+            TextLayout::View(_) | TextLayout::Slices(_) | TextLayout::Repeated(_) => return None,
         })
     }
 
     /// Puts scattered text end to end, if that pays.
-    pub(super) fn copied(
-        text: Text<'a>,
+    pub(crate) fn copied(
+        text: TextLayout<'a>,
         rows: Range<usize>,
         scratch: &'a Scratch,
-    ) -> Option<Buffer<'a>> {
+    ) -> Option<PackedText<'a>> {
         match text {
-            Text::View(array) => {
+            TextLayout::View(array) => {
                 let total = view_lengths(array, rows.clone()).sum();
-                Buffer::of_cells(view_cells(array, rows), total, scratch)
+                PackedText::of_cells(view_cells(array, rows), total, scratch)
             }
-            Text::Slices(texts) => {
+            TextLayout::Slices(texts) => {
                 let cells = texts[rows].iter().map(|text| (text.len(), text.as_bytes()));
-                Buffer::of_cells(cells.clone(), cells.map(|(length, _)| length).sum(), scratch)
+                PackedText::of_cells(cells.clone(), cells.map(|(length, _)| length).sum(), scratch)
             }
             _ => None,
         }
@@ -90,7 +79,7 @@ impl<'a> Buffer<'a> {
         cells: impl ExactSizeIterator<Item = (usize, &'t [u8])>,
         total: usize,
         scratch: &'a Scratch,
-    ) -> Option<Buffer<'a>> {
+    ) -> Option<PackedText<'a>> {
         let room = (total <= MOST_COPIED).then_some(total + SHORT_CELL_BYTES)?;
         let (arena, mut end) = (scratch.arena(), 0);
         let bytes = arena.alloc_slice_fill_copy(room, 0);
@@ -100,29 +89,29 @@ impl<'a> Buffer<'a> {
             end += length;
             *offset = end as i32;
         }
-        Some(Buffer { bytes, offsets })
+        Some(PackedText { bytes, offsets })
     }
 
-    pub(super) fn starts(self) -> &'a [i32] {
+    pub(crate) fn starts(self) -> &'a [i32] {
         &self.offsets[..self.offsets.len() - 1]
     }
 
-    pub(super) fn ends(self) -> &'a [i32] {
+    pub(crate) fn ends(self) -> &'a [i32] {
         &self.offsets[1..]
     }
 
     #[inline]
-    pub(super) fn span(self, row: usize) -> Range<usize> {
+    pub(crate) fn span(self, row: usize) -> Range<usize> {
         self.offsets[row] as usize..self.offsets[row + 1] as usize
     }
 
-    pub(super) fn longest(self) -> usize {
+    pub(crate) fn longest(self) -> usize {
         let lengths = self.starts().iter().zip(self.ends()).map(|(start, end)| end - start);
         dispatch!(Level::new(), _ => lengths.fold(0, i32::max) as usize)
     }
 
     /// That of all the rows.
-    pub(super) fn whole_span(self) -> Range<usize> {
+    pub(crate) fn whole_span(self) -> Range<usize> {
         self.offsets[0] as usize..self.offsets[self.offsets.len() - 1] as usize
     }
 
@@ -143,7 +132,7 @@ impl<'a> Buffer<'a> {
     }
 
     /// The head of each row's text.
-    pub(super) fn heads(self, scratch: &'a Scratch) -> &'a [u64] {
+    pub(crate) fn heads(self, scratch: &'a Scratch) -> &'a [u64] {
         let heads = self.words(self.starts(), 0, scratch);
         dispatch!(Level::new(), _ => {
             for ((word, &start), &end) in heads.iter_mut().zip(self.starts()).zip(self.ends()) {
@@ -155,7 +144,7 @@ impl<'a> Buffer<'a> {
 
     /// Those of `rows` that end with `needle`. If not `at_end`, those that start with it, as their
     /// heads are known to do.
-    pub(super) fn rows_edged_by(
+    pub(crate) fn rows_edged_by(
         self,
         needle: &Needle,
         at_end: bool,
@@ -179,7 +168,7 @@ impl<'a> Buffer<'a> {
     }
 }
 
-pub(super) fn view_lengths(
+pub(crate) fn view_lengths(
     array: &StringViewArray,
     rows: Range<usize>,
 ) -> impl Iterator<Item = usize> {

@@ -6,23 +6,22 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::column::Column;
-use super::fields::Truths;
-use super::layout::Layout;
-use super::operand::{Coded, Operand};
-use super::select::Ordered;
-use super::text::TextBlock;
+use super::{Dictionary, Operand, Truths};
 use crate::bytecode::Address;
-use crate::ir::{BLOCK_ROWS, Lanes, Rows, Test, Vector};
+use crate::ir::Test;
 use crate::value::{Scratch, Value};
+use crate::vector::{BLOCK_ROWS, Lanes, Rows, Vector};
+use crate::vm::batch::columns::{Column, Layout};
+use crate::vm::batch::select::Ordered;
+use crate::vm::batch::text::TextBlock;
 
 /// Lists with more items between them are built one by one, and only for the rows that need them.
 const MOST_ITEMS: usize = 32 * BLOCK_ROWS;
 
-pub(super) struct Stored<'a> {
+pub(crate) struct LazyColumn<'a> {
     column: &'a Column<'a>,
     rows: Range<usize>,
-    pub(super) present: Rows,
+    pub(crate) present: Rows,
     scratch: &'a Scratch,
     members: &'a [OnceCell<&'a Operand<'a>>],
     decoded: OnceCell<Lanes<'a>>,
@@ -30,7 +29,7 @@ pub(super) struct Stored<'a> {
 
 impl<'a> Operand<'a> {
     /// Rows outside `within` count as NULL, as those of a NULL struct's members do.
-    pub(super) fn of_column(
+    pub(crate) fn of_column(
         column: &'a Column<'a>,
         rows: Range<usize>,
         within: &Rows,
@@ -38,22 +37,22 @@ impl<'a> Operand<'a> {
     ) -> Operand<'a> {
         let (arena, present) = (scratch.arena(), column.present(rows.clone()) & *within);
         match &column.layout {
-            Layout::Coded(keys, values) if (1..=rows.len() / 2).contains(&values.len) => {
+            Layout::Dictionary(keys, values) if (1..=rows.len() / 2).contains(&values.len) => {
                 let keys = match Ordered::of_ints(keys, rows.clone(), scratch) {
                     Ordered::Narrow(keys) => keys,
                     wide => arena.alloc_slice_fill_with(rows.len(), |row| wide.ordinal(row) as i32),
                 };
                 let count = values.len;
                 let values = values.vector(0..count, &Rows::first(count), scratch);
-                Operand::Coded(arena.alloc(Coded { keys, keyed: present, values, count }))
+                Operand::Dictionary(arena.alloc(Dictionary { keys, keyed: present, values, count }))
             }
             &Layout::Text(text) => Operand::Text(TextBlock::new(text, rows, present, scratch)),
             layout if column.is_read_by_row() => {
                 let count = if let Layout::Struct(members) = layout { members.len() } else { 0 };
                 let (members, decoded) = (&*arena.alloc_slice_fill_default(count), OnceCell::new());
                 let present = present & Rows::first(rows.len());
-                Operand::Stored(
-                    arena.alloc(Stored { column, rows, present, scratch, members, decoded }),
+                Operand::Lazy(
+                    arena.alloc(LazyColumn { column, rows, present, scratch, members, decoded }),
                     present,
                 )
             }
@@ -62,16 +61,16 @@ impl<'a> Operand<'a> {
     }
 
     /// The same operand, which need be decoded for the `wanted` rows alone.
-    pub(super) fn wanting(self, wanted: &Rows) -> Operand<'a> {
+    pub(crate) fn wanting(self, wanted: &Rows) -> Operand<'a> {
         match self {
-            Operand::Stored(stored, _) => Operand::Stored(stored, stored.present & *wanted),
+            Operand::Lazy(stored, _) => Operand::Lazy(stored, stored.present & *wanted),
             other => other,
         }
     }
 }
 
-impl<'a> Stored<'a> {
-    pub(super) fn member(&self, at: usize) -> Option<Operand<'a>> {
+impl<'a> LazyColumn<'a> {
+    pub(crate) fn member(&self, at: usize) -> Option<Operand<'a>> {
         let Layout::Struct(members) = &self.column.layout else { return None };
         Some(**self.members.get(at)?.get_or_init(|| {
             let member =
@@ -80,7 +79,7 @@ impl<'a> Stored<'a> {
         }))
     }
 
-    pub(super) fn sizes(&self) -> Option<Vector<'a>> {
+    pub(crate) fn sizes(&self) -> Option<Vector<'a>> {
         let (Layout::List(span, _) | Layout::Map(span, _)) = &self.column.layout else {
             return None;
         };
@@ -91,7 +90,7 @@ impl<'a> Stored<'a> {
         })
     }
 
-    pub(super) fn vector(&self, wanted: &Rows) -> Vector<'a> {
+    pub(crate) fn vector(&self, wanted: &Rows) -> Vector<'a> {
         let of = |rows| self.column.vector(self.rows.clone(), rows, self.scratch).lanes;
         let lanes = match self.decoded.get() {
             None if 2 * wanted.count() < self.rows.len() => of(wanted),
@@ -114,7 +113,7 @@ impl<'a> Stored<'a> {
     }
 
     /// SQL's OR over the items of each row's list. `test` gives the truths of a block of items.
-    pub(super) fn any_item(
+    pub(crate) fn any_item(
         &self,
         test: impl Fn(&Operand<'a>, usize) -> Option<Truths>,
     ) -> Option<Truths> {
@@ -163,7 +162,7 @@ impl<'a> Stored<'a> {
     }
 
     fn coded_texts(&self) -> Option<Lanes<'a>> {
-        let Layout::Coded(keys, values) = &self.column.layout else { return None };
+        let Layout::Dictionary(keys, values) = &self.column.layout else { return None };
         let Layout::Text(text) = values.layout else { return None };
         let keys = keys.block(self.rows.clone(), self.scratch).iter().map(|&key| key as usize);
         // The key of a NULL is arbitrary.
@@ -173,12 +172,12 @@ impl<'a> Stored<'a> {
 
     /// Those of the `present` rows that pass `test`, if they are a dictionary's and many. Its values
     /// are then tested once for the whole batch, and for the instruction at `address`.
-    pub(super) fn select_by_key(
+    pub(crate) fn select_by_key(
         &self,
         (address, test): (Address, &Test),
         present: &Rows,
     ) -> Option<Rows> {
-        let Layout::Coded(keys, values) = &self.column.layout else { return None };
+        let Layout::Dictionary(keys, values) = &self.column.layout else { return None };
         if values.len > self.column.len / 2 || 2 * present.count() < self.rows.len() {
             return None;
         }

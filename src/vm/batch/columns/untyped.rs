@@ -2,10 +2,21 @@
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
-use super::buffer::{SHORT_CELL_BYTES, copy_cell};
 use super::column::{Column, Columns};
-use super::layout::{Layout, Text};
+use super::layout::{Layout, TextLayout};
 use crate::value::{Type, Value};
+
+/// Copying this much, needed or not, is cheaper than a copy of unknown length.
+pub(crate) const SHORT_CELL_BYTES: usize = 32;
+
+/// Copies the cell that `text` starts with to the start of `room`.
+#[inline(always)]
+pub(crate) fn copy_cell(room: &mut [u8], length: usize, text: &[u8]) {
+    match (room.first_chunk_mut::<SHORT_CELL_BYTES>(), text.first_chunk()) {
+        (Some(place), Some(ample)) if length <= SHORT_CELL_BYTES => *place = *ample,
+        _ => room[..length].copy_from_slice(&text[..length]),
+    }
+}
 
 /// Room for the cells of one column, which is used again for each block.
 #[derive(Default)]
@@ -41,7 +52,7 @@ impl<'b> Columns<'b> {
         let present = BooleanBuffer::collect_bool(ends.len(), |row| offsets[row] != ends[row]);
         let bytes = &column.bytes[..offsets[ends.len()] as usize];
         let text = simdutf8::basic::from_utf8(bytes).expect("each cell is UTF-8");
-        self.add(field, untyped(present, Layout::Text(Text::Cells(offsets, text))));
+        self.add(field, untyped(present, Layout::Text(TextLayout::Cells(offsets, text))));
     }
 
     pub(crate) fn add_values(&mut self, field: usize, values: &'b [Value<'b>]) {

@@ -15,7 +15,7 @@
 //! | `Option<T>` | as an argument, NULL is passed in; as a result, NULL can be returned |
 
 #[cfg(feature = "arrow")]
-use super::vector::{Column, Lanes, Vector};
+use super::{lanes::Lanes, rows::Rows};
 #[cfg(feature = "arrow")]
 use crate::value::Scratch;
 use crate::value::{Date, Decimal, Interval, Timestamp, Value};
@@ -134,7 +134,7 @@ impl Lane for bool {
 
     #[cfg(feature = "arrow")]
     fn into_lanes<'a>(flags: &'a [bool], _: u8, scratch: &'a Scratch) -> Lanes<'a> {
-        Lanes::Bool(scratch.arena().alloc(super::Rows::from_flags(flags)))
+        Lanes::Bool(scratch.arena().alloc(Rows::from_flags(flags)))
     }
 }
 
@@ -222,75 +222,4 @@ impl<L: Lane> Lane for Option<L> {
     fn into_lanes<'a>(lanes: &'a [Self::Of<'a>], scale: u8, scratch: &'a Scratch) -> Lanes<'a> {
         L::optional_lanes(lanes, scale, scratch)
     }
-}
-
-/// A kernel's arguments: `()`, one lane, or a tuple of lanes.
-pub(crate) trait Arguments: 'static {
-    type Of<'a>;
-    #[cfg(feature = "arrow")]
-    type Columns<'a>: Copy;
-
-    /// A bit for each argument that accepts NULL.
-    const ACCEPTED_NULLS: u32;
-    const FIXED_WIDTH: bool;
-
-    /// `None` if an argument is NULL and does not accept that.
-    fn from_values<'a>(values: &[Value<'a>]) -> Option<Self::Of<'a>>;
-
-    #[cfg(feature = "arrow")]
-    fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a>;
-
-    #[cfg(feature = "arrow")]
-    fn stretch<'a>(columns: Self::Columns<'a>, start: usize) -> Self::Columns<'a>;
-
-    #[cfg(feature = "arrow")]
-    fn at<'a>(columns: Self::Columns<'a>, row: usize) -> Self::Of<'a>;
-}
-
-macro_rules! arguments {
-    ($(($($lane:ident $column:ident $index:literal),*))*) => {$(
-        #[allow(unused_parens, unused_variables, clippy::unused_unit, clippy::needless_question_mark)]
-        impl<$($lane: Lane),*> Arguments for ($($lane),*) {
-            type Of<'a> = ($($lane::Of<'a>),*);
-            #[cfg(feature = "arrow")]
-            type Columns<'a> = ($(Column<'a, $lane::Of<'a>>,)*);
-
-            const ACCEPTED_NULLS: u32 = 0 $(| ($lane::ACCEPTS_NULL as u32) << $index)*;
-            const FIXED_WIDTH: bool = true $(&& $lane::FIXED_WIDTH)*;
-
-            #[inline]
-            fn from_values<'a>(values: &[Value<'a>]) -> Option<Self::Of<'a>> {
-                Some(($($lane::from_value(*values.get($index)?)?),*))
-            }
-
-            #[cfg(feature = "arrow")]
-            #[inline]
-            fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a> {
-                ($(vectors[$index].column::<$lane>(len, scratch),)*)
-            }
-
-            #[cfg(feature = "arrow")]
-            #[inline(always)]
-            fn stretch<'a>(($($column,)*): Self::Columns<'a>, start: usize) -> Self::Columns<'a> {
-                ($($column.stretch(start),)*)
-            }
-
-            #[cfg(feature = "arrow")]
-            #[inline(always)]
-            fn at<'a>(($($column,)*): Self::Columns<'a>, row: usize) -> Self::Of<'a> {
-                ($($column.at(row)),*)
-            }
-        }
-    )*};
-}
-
-arguments! {
-    ()
-    (A a 0)
-    (A a 0, B b 1)
-    (A a 0, B b 1, C c 2)
-    (A a 0, B b 1, C c 2, D d 3)
-    (A a 0, B b 1, C c 2, D d 3, E e 4)
-    (A a 0, B b 1, C c 2, D d 3, E e 4, F f 5)
-    (A a 0, B b 1, C c 2, D d 3, E e 4, F f 5, G g 6)
 }

@@ -6,40 +6,40 @@ use std::ops::Range;
 use arrow_array::StringViewArray;
 use fearless_simd::{Level, dispatch};
 
-use super::buffer::{Buffer, INLINE_BYTES, view_lengths};
-use super::layout::Text;
+use super::packed::{INLINE_BYTES, PackedText, view_lengths};
 use super::scan::Sought;
-use super::select::select;
-use crate::ir::{Lanes, Rows, Vector};
 use crate::pattern::Needle;
 use crate::pattern::text_set::{head, head_of_word};
 use crate::value::Scratch;
+use crate::vector::{Lanes, Rows, Vector};
+use crate::vm::batch::columns::TextLayout;
+use crate::vm::batch::select::select;
 
 /// With fewer active rows than one in this many, looking at each beats a pass over the block.
 const SPARSE: usize = 8;
 /// A pass has a fixed cost too, of about this many rows.
-pub(super) const LEAST_PASS: usize = 128;
+pub(crate) const LEAST_PASS: usize = 128;
 
-pub(super) struct TextBlock<'a> {
-    text: Text<'a>,
+pub(crate) struct TextBlock<'a> {
+    text: TextLayout<'a>,
     rows: Range<usize>,
     /// The rows that are not NULL.
-    pub(super) present: Rows,
-    pub(super) scratch: &'a Scratch,
-    buffer: OnceCell<Option<Buffer<'a>>>,
+    pub(crate) present: Rows,
+    pub(crate) scratch: &'a Scratch,
+    buffer: OnceCell<Option<PackedText<'a>>>,
     heads: OnceCell<&'a [u64]>,
     longest: OnceCell<usize>,
     slices: OnceCell<&'a [&'a str]>,
 }
 
 impl<'a> TextBlock<'a> {
-    pub(super) fn new(
-        text: Text<'a>,
+    pub(crate) fn new(
+        text: TextLayout<'a>,
         rows: Range<usize>,
         present: Rows,
         scratch: &'a Scratch,
     ) -> &'a TextBlock<'a> {
-        let in_place = Buffer::in_place(text, rows.clone(), scratch);
+        let in_place = PackedText::in_place(text, rows.clone(), scratch);
         let buffer = in_place.map_or_else(OnceCell::new, |buffer| Some(buffer).into());
         let (heads, longest, slices) = Default::default();
         scratch.arena().alloc(TextBlock {
@@ -55,43 +55,45 @@ impl<'a> TextBlock<'a> {
     }
 
     #[inline]
-    pub(super) fn get(&self, row: usize) -> &'a str {
+    pub(crate) fn get(&self, row: usize) -> &'a str {
         self.text.get(self.rows.start + row)
     }
 
     /// The length of the longest text, NULL or not.
-    pub(super) fn longest(&self) -> usize {
+    pub(crate) fn longest(&self) -> usize {
         *self.longest.get_or_init(|| match (self.buffer.get(), self.text) {
             (Some(Some(buffer)), _) => buffer.longest(),
-            (_, Text::View(array)) => view_lengths(array, self.rows.clone()).max().unwrap_or(0),
+            (_, TextLayout::View(array)) => {
+                view_lengths(array, self.rows.clone()).max().unwrap_or(0)
+            }
             _ => (0..self.rows.len()).map(|row| self.get(row).len()).max().unwrap_or(0),
         })
     }
 
-    pub(super) fn vector(&self) -> Vector<'a> {
+    pub(crate) fn vector(&self) -> Vector<'a> {
         let slices = self.slices.get_or_init(|| self.text.block(self.rows.clone(), self.scratch));
         Vector { present: self.present, lanes: Lanes::Text(slices) }
     }
 
     /// Whether a pass over the whole block costs less than looking at each of `rows`.
-    pub(super) fn is_worth_a_pass(&self, rows: &Rows) -> bool {
+    pub(crate) fn is_worth_a_pass(&self, rows: &Rows) -> bool {
         rows.count() * SPARSE >= self.rows.len().max(LEAST_PASS)
     }
 
     /// The text end to end. If it is scattered, it is copied only for enough `active` rows.
-    pub(super) fn buffer(&self, active: &Rows) -> Option<Buffer<'a>> {
+    pub(crate) fn buffer(&self, active: &Rows) -> Option<PackedText<'a>> {
         if self.buffer.get().is_none() && 2 * active.count() < self.rows.len() {
             return None;
         }
-        *self.buffer.get_or_init(|| Buffer::copied(self.text, self.rows.clone(), self.scratch))
+        *self.buffer.get_or_init(|| PackedText::copied(self.text, self.rows.clone(), self.scratch))
     }
 
-    pub(super) fn heads(&self) -> &'a [u64] {
+    pub(crate) fn heads(&self) -> &'a [u64] {
         let (rows, arena) = (self.rows.clone(), self.scratch.arena());
         self.heads.get_or_init(|| match (self.buffer.get(), self.text) {
             (Some(Some(buffer)), _) => buffer.heads(self.scratch),
-            (_, Text::View(array)) => view_heads(array, rows, &self.present, self.scratch),
-            (_, Text::Repeated(text)) => {
+            (_, TextLayout::View(array)) => view_heads(array, rows, &self.present, self.scratch),
+            (_, TextLayout::Repeated(text)) => {
                 arena.alloc_slice_fill_copy(rows.len(), head(text.as_bytes()))
             }
             (_, text) => {
@@ -102,7 +104,7 @@ impl<'a> TextBlock<'a> {
     }
 
     /// Those of `rows` that start with `needle`, or with `at_end` end with it.
-    pub(super) fn edged_by(&self, needle: &Needle, at_end: bool, rows: &Rows) -> Rows {
+    pub(crate) fn edged_by(&self, needle: &Needle, at_end: bool, rows: &Rows) -> Rows {
         if let Some(Some(buffer)) = self.buffer.get() {
             return buffer.rows_edged_by(needle, at_end, rows, self.scratch);
         }
@@ -113,7 +115,7 @@ impl<'a> TextBlock<'a> {
     }
 
     /// The `active` rows that contain what is sought, if one pass can find them.
-    pub(super) fn scan(&self, sought: &Sought<'_>, active: &Rows) -> Option<Rows> {
+    pub(crate) fn scan(&self, sought: &Sought<'_>, active: &Rows) -> Option<Rows> {
         self.buffer(active)?.rows_with(sought, active, self.scratch)
     }
 }

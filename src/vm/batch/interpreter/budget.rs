@@ -3,17 +3,18 @@
 //! An instruction is charged for its costliest row. A block that runs out goes to the row VM, which
 //! finds out whether any one row does.
 
-use super::machine::{BlockMachine, OverBudget, Run};
-use super::operand::Operand;
-use crate::ir::{Kernel, Lanes, Rows, Test};
+use super::{BlockVm, OverBudget, Run};
+use crate::ir::{Kernel, Test};
 use crate::value::Value;
+use crate::vector::{Lanes, Rows};
+use crate::vm::batch::operand::Operand;
 
 /// With no more calls or tests than this, those that are linear cannot add up to much.
 const FEW: usize = 32;
 
-impl<'a> BlockMachine<'a> {
+impl<'a> BlockVm<'a> {
     #[inline]
-    pub(super) fn pay_for_call(
+    pub(crate) fn pay_for_call(
         &self,
         kernel: &Kernel,
         arguments: &[Operand<'a>],
@@ -27,7 +28,7 @@ impl<'a> BlockMachine<'a> {
     }
 
     #[inline]
-    pub(super) fn pay_for_test(
+    pub(crate) fn pay_for_test(
         &self,
         subject: &Operand<'a>,
         test: &Test,
@@ -43,7 +44,7 @@ impl<'a> BlockMachine<'a> {
     }
 
     #[inline]
-    pub(super) fn pay_for_field_test(&mut self, field: u32, test: &Test, active: &Rows) -> Run<()> {
+    pub(crate) fn pay_for_field_test(&mut self, field: u32, test: &Test, active: &Rows) -> Run<()> {
         if !self.counts(test) {
             return Ok(());
         }
@@ -72,8 +73,8 @@ impl<'a> BlockMachine<'a> {
             Operand::Plain(vector) => (*vector, *active),
             Operand::Text(block) if scratch.is_long(block.longest()) => (block.vector(), *active),
             Operand::Text(_) => return Ok(()),
-            Operand::Stored(stored, _) => (stored.vector(active), *active),
-            Operand::Coded(coded) => (coded.values, Rows::first(coded.count)),
+            Operand::Lazy(stored, _) => (stored.vector(active), *active),
+            Operand::Dictionary(coded) => (coded.values, Rows::first(coded.count)),
         };
         let rows = match vector.lanes {
             Lanes::Repeated(_) => Rows::first(1),

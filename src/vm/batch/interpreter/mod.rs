@@ -3,31 +3,37 @@
 //! An instruction runs for a set of active rows. A jump parks the rows that take it at its target,
 //! and they join in again when the loop gets there; jumps go forward only, so it always does.
 
+mod budget;
+mod calls;
+mod fields;
+mod whole_call;
+
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use hashbrown::HashMap;
 
-use super::column::Columns;
-use super::fields::{Fields, Truths};
-use super::operand::{Operand, blend};
+use self::fields::Fields;
 use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT, widen_bound};
-use crate::ir::{Lanes, Rows, Test, Vector};
+use crate::ir::Test;
 use crate::value::{Scratch, Value, recurse};
+use crate::vector::{Lanes, Rows, Vector};
 use crate::vm::Stop;
+use crate::vm::batch::columns::Columns;
+use crate::vm::batch::operand::{Operand, Truths, blend};
 
 /// A block needs more than one row is allowed. Its rows must be run one at a time.
 pub(crate) struct OverBudget;
 
-pub(super) type Run<T> = Result<T, OverBudget>;
+pub(crate) type Run<T> = Result<T, OverBudget>;
 
 /// Runs routines for one block of rows.
-pub(crate) struct BlockMachine<'a> {
-    pub(super) program: &'a Program,
-    pub(super) fields: Fields<'a>,
-    pub(super) len: usize,
-    pub(super) scratch: &'a Scratch,
-    pub(super) stack: Vec<Operand<'a>>,
+pub(crate) struct BlockVm<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) fields: Fields<'a>,
+    pub(crate) len: usize,
+    pub(crate) scratch: &'a Scratch,
+    pub(crate) stack: Vec<Operand<'a>>,
     parked: Vec<Parked<'a>>,
     /// For each shared value, the rows that it is known for.
     kept: HashMap<u32, (Rows, Operand<'a>)>,
@@ -43,14 +49,14 @@ struct Parked<'a> {
     carried: Option<Operand<'a>>,
 }
 
-impl<'a> BlockMachine<'a> {
+impl<'a> BlockVm<'a> {
     pub(crate) fn new(
         program: &'a Program,
         columns: &'a Columns<'a>,
         rows: Range<usize>,
         scratch: &'a Scratch,
-    ) -> BlockMachine<'a> {
-        BlockMachine {
+    ) -> BlockVm<'a> {
+        BlockVm {
             program,
             len: rows.len(),
             fields: Fields::new(columns, rows, scratch),
@@ -95,7 +101,7 @@ impl<'a> BlockMachine<'a> {
         Ok((rows, self.vector(operand)))
     }
 
-    pub(super) fn operand(&mut self, address: Address, active: Rows) -> Run<(Rows, Operand<'a>)> {
+    pub(crate) fn operand(&mut self, address: Address, active: Rows) -> Run<(Rows, Operand<'a>)> {
         let depth = self.stack.len();
         let rows = recurse(|| self.holds(address, active))?;
         let operand = self.stack.drain(depth..).next();

@@ -1,14 +1,15 @@
 //! The block loop's calls, and the rows that they fail.
 
-use super::machine::{BlockMachine, OverBudget, Run};
-use super::operand::Operand;
 use super::whole_call::WholeCall;
+use super::{BlockVm, OverBudget, Run};
 use crate::bytecode::Address;
-use crate::ir::{Block, Kernel, Lanes, Rows, Vector};
+use crate::ir::Kernel;
 use crate::value::{Fault, Value};
+use crate::vector::{BlockCall, Lanes, Rows, Vector};
+use crate::vm::batch::operand::Operand;
 use crate::vm::{Machine, Stop};
 
-impl<'a> BlockMachine<'a> {
+impl<'a> BlockVm<'a> {
     fn pop_vectors(&mut self, count: u32) -> &'a [Vector<'a>] {
         let (len, scratch) = (self.len, self.scratch);
         let operands = self.stack.drain(self.stack.len() - count as usize..);
@@ -17,7 +18,7 @@ impl<'a> BlockMachine<'a> {
             .alloc_slice_fill_iter(operands.map(|operand| operand.into_vector(len, scratch)))
     }
 
-    pub(super) fn call(
+    pub(crate) fn call(
         &mut self,
         kernel: &Kernel,
         count: u32,
@@ -32,7 +33,8 @@ impl<'a> BlockMachine<'a> {
             return Ok(result);
         }
         let (arguments, mut faults) = (self.pop_vectors(count), Vec::new());
-        let mut block = Block { len: self.len, active, scratch: self.scratch, faults: &mut faults };
+        let mut block =
+            BlockCall { len: self.len, active, scratch: self.scratch, faults: &mut faults };
         let result = kernel.run_block(arguments, &mut block);
         for (row, fault) in faults {
             self.stop(
@@ -47,7 +49,7 @@ impl<'a> BlockMachine<'a> {
     }
 
     /// Lambdas run a row at a time.
-    pub(super) fn apply(
+    pub(crate) fn apply(
         &mut self,
         application: u32,
         count: u32,

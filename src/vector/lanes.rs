@@ -1,0 +1,21 @@
+//! The storage of a vector.
+
+use super::rows::Rows;
+use crate::value::{Date, Timestamp, Value};
+
+/// A value for each row of a block, stored by type.
+#[derive(Clone, Copy)]
+pub(crate) enum Lanes<'a> {
+    /// The rows that are true.
+    Bool(&'a Rows),
+    Int(&'a [i64]),
+    Float(&'a [f64]),
+    /// Units and their scale.
+    Decimal(&'a [i128], u8),
+    Date(&'a [Date]),
+    Timestamp(&'a [Timestamp]),
+    Text(&'a [&'a str]),
+    Values(&'a [Value<'a>]),
+    /// The same in every row.
+    Repeated(Value<'a>),
+}
