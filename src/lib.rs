@@ -38,7 +38,7 @@ pub use value::{
     Date, DayTimeUnit, Decimal, Fault, Field, Interval, Limits, Schema, Scratch, Timestamp, Type,
     Value, YearMonthUnit, folded_name,
 };
-pub use vm::{FieldRef, Row, StreamMask};
+pub use vm::{FieldRef, Row, StreamMask, TryRow};
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

@@ -30,6 +30,19 @@ impl Fault {
         Fault { code, message }
     }
 
+    /// The fault of a [`TryRow`](crate::TryRow) that cannot read a field, with the host's own
+    /// message. Its code is `UNREADABLE_FIELD`.
+    #[cold]
+    pub fn unreadable(message: impl fmt::Display) -> Fault {
+        fault!("UNREADABLE_FIELD", "{message}")
+    }
+
+    /// Adds the name of the field that could not be read to the message.
+    #[cold]
+    pub(crate) fn in_field(self, name: &str) -> Fault {
+        fault!(self.code, "the field `{name}` cannot be read: {}", self.message)
+    }
+
     /// A breach of the field of [`Limits`](super::Limits) called `name`.
     #[cold]
     pub(crate) fn limit(name: &str, limit: usize) -> Fault {

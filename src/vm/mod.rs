@@ -10,4 +10,4 @@ mod row;
 pub(crate) use machine::{Machine, Stop};
 pub use mask::StreamMask;
 pub(crate) use row::FieldsRead;
-pub use row::{FieldRef, Row};
+pub use row::{FieldRef, Row, TryRow};

@@ -3,7 +3,7 @@
 use crate::value::{Fault, Field, Scratch, Value};
 
 /// Anything that can give the value of a field. It is asked only for those that a row's conditions
-/// need, possibly more than once.
+/// need, possibly more than once. If reading a field can fail, implement [`TryRow`] instead.
 ///
 /// Slices of values, in the schema's order, and JSON objects are rows already. A value that is not
 /// of its field's type is converted as an untyped one is, or fails the streams that read it.
@@ -31,11 +31,68 @@ pub trait Row {
     /// The value of `field`. What cannot be borrowed from the row can be built in `scratch`.
     fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a>;
 
+    /// As [`Row::value`], with the fault of a [`TryRow`], which fails the row as a whole.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn load<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Result<Value<'a>, Fault> {
+        Ok(self.value(field, scratch))
+    }
+
     /// Why the row as a whole fails, before any of the `fields` that conditions read is asked for.
     #[doc(hidden)]
     #[inline(always)]
     fn check(&self, _fields: FieldsRead<'_>, _scratch: &Scratch) -> Result<(), Fault> {
         Ok(())
+    }
+}
+
+/// A [`Row`] whose fields may be unreadable.
+///
+/// If any field that a condition names cannot be read, the row fails for every stream, with the
+/// field's name and the host's message.
+///
+/// ```
+/// use rowshunt::{Fault, FieldRef, Filter, Schema, Scratch, TryRow, Value};
+///
+/// struct Cells<'c>(&'c [&'c [u8]]);
+///
+/// impl TryRow for Cells<'_> {
+///     fn try_value<'a>(&'a self, field: FieldRef<'_>, _: &'a Scratch) -> Result<Value<'a>, Fault> {
+///         Ok(str::from_utf8(self.0[field.index()]).map_err(Fault::unreadable)?.into())
+///     }
+/// }
+///
+/// let mut filter = Filter::new(&Schema::parse("state string")?, "state = 'CA'")?;
+/// assert!(filter.matches(&Cells(&[b"CA"]))?);
+/// let failure = filter.matches(&Cells(&[b"\xFF"])).unwrap_err();
+/// assert!(failure.fault().message().starts_with("the field `state` cannot be read: invalid utf-8"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait TryRow {
+    /// The value of `field`, or why it cannot be read; see [`Fault::unreadable`].
+    fn try_value<'a>(
+        &'a self,
+        field: FieldRef<'_>,
+        scratch: &'a Scratch,
+    ) -> Result<Value<'a>, Fault>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: TryRow + ?Sized> Row for T {
+    #[inline]
+    fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a> {
+        self.try_value(field, scratch).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn load<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Result<Value<'a>, Fault> {
+        self.try_value(field, scratch).map_err(|fault| fault.in_field(field.name()))
+    }
+
+    /// Reads every field, so that the outcome does not depend on which ones the VM comes to need.
+    fn check(&self, read: FieldsRead<'_>, scratch: &Scratch) -> Result<(), Fault> {
+        let load = |&index| self.load(FieldRef { index, fields: read.fields }, scratch).map(drop);
+        read.positions.iter().try_for_each(load)
     }
 }
 
