@@ -118,7 +118,7 @@ impl<'r> Input<'r> {
     pub(super) fn run(self, task: &Task, sinks: Vec<Option<Sink<'_>>>) -> Result<Summary, Error> {
         let summary = match self.rows {
             Rows::Text(input) => input.run(task, sinks),
-            Rows::Parquet(input) => input.run(task, sinks, &self.builder),
+            Rows::Parquet(input) => input.run(task, sinks),
         }?;
         // Ctrl-C also ends the program that feeds a pipe, which then looks complete.
         self.run.control.check()?;

@@ -14,11 +14,18 @@ use crate::syntax::{CompileError, Source, Warning};
 use crate::value::{Limits, Timestamp, Type};
 use crate::vm::FieldsRead;
 
+/// More streams hardly ever all miss a row group, and their conditions take much memory.
+#[cfg(feature = "files")]
+const MOST_PRUNABLE_STREAMS: usize = 256;
+
 pub(super) struct Compiled {
     pub(super) program: Program,
     /// The routine of each stream.
     pub(super) starts: Vec<Address>,
     pub(super) index: Option<(Index, Vec<KeySource>)>,
+    /// The simplified conditions, by which [`Router::rules_out`](super::Router::rules_out) judges.
+    #[cfg(feature = "files")]
+    pub(super) prunable: Option<Vec<optimize::Conjuncts>>,
     pub(super) names: Vec<String>,
     pub(super) sources: Vec<Source>,
     pub(super) fields_read: Vec<usize>,
@@ -52,6 +59,10 @@ impl Compiled {
                 compiled.warnings.push(Warning::new(warning, &streams[stream].1));
             }
             (conditions, index) = optimize::plan(&simplified);
+            #[cfg(feature = "files")]
+            if simplified.len() <= MOST_PRUNABLE_STREAMS {
+                compiled.prunable = Some(simplified);
+            }
         }
         let roots = conditions.iter().chain(index.iter().map(|(_, keys)| keys)).flatten();
         let mut emitter = Emitter::new(checker.fields(), roots, builder.optimize);
@@ -91,6 +102,8 @@ impl Compiled {
             program: Program::default(),
             starts: Vec::new(),
             index: None,
+            #[cfg(feature = "files")]
+            prunable: None,
             names,
             sources,
             fields_read: Vec::new(),

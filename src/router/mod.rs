@@ -10,6 +10,8 @@ mod convert;
 mod expression;
 mod failure;
 mod filter;
+#[cfg(feature = "files")]
+mod prune;
 mod route;
 mod select;
 mod settings;
@@ -25,6 +27,8 @@ pub use convert::{Converted, Dialect};
 pub use expression::Expression;
 pub use failure::Failure;
 pub use filter::Filter;
+#[cfg(feature = "files")]
+pub(crate) use prune::{Bounds, Extent};
 pub use route::{Outcome, Vm};
 pub use settings::{Setting, Takes};
 

@@ -8,8 +8,8 @@ mod flat;
 mod footer;
 mod leveled;
 mod pipeline;
-mod prune;
 mod slices;
+mod statistics;
 mod template;
 mod writer;
 

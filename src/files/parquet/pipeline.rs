@@ -11,10 +11,10 @@ use parquet::errors::ParquetError;
 use super::ParquetInput;
 use super::column;
 use super::file::Slice;
-use super::prune::Pruner;
+use super::statistics::extent;
 use super::template::Template;
 use super::writer::Writer;
-use crate::Builder;
+use crate::Router;
 use crate::files::route::{Engine, Sheet, Task};
 use crate::files::run::Run;
 use crate::files::turns::{Queue, Ticket, lock};
@@ -27,7 +27,7 @@ struct Pipeline<'p, 'r, 'w> {
     fields: Vec<(usize, String)>,
     template: Template,
     /// Only where the rows of `default` are not written.
-    pruner: Option<Pruner>,
+    pruner: Option<&'p Router>,
     input: Mutex<ParquetInput<'r>>,
     /// The totals, and where printed values go.
     totals: Queue<(Summary, Option<Sink<'w>>)>,
@@ -41,7 +41,6 @@ impl ParquetInput<'_> {
         self,
         task: &Task,
         mut sinks: Vec<Option<Sink<'_>>>,
-        rules: &Builder,
     ) -> Result<Summary, Error> {
         let run = self.run;
         let (tag, printed) = match task {
@@ -53,7 +52,7 @@ impl ParquetInput<'_> {
             Task::Copy { router, .. }
                 if sinks.get(router.streams().len()).is_none_or(Option::is_none) =>
             {
-                Pruner::new(rules, router)
+                Some(router)
             }
             _ => None,
         };
@@ -112,7 +111,10 @@ impl<'w> Pipeline<'_, '_, 'w> {
         engine: &mut Engine,
         slice: &Slice,
     ) -> Result<(), Box<dyn StdError + Send + Sync>> {
-        if self.pruner.as_ref().is_some_and(|pruner| pruner.rules_out(slice)) {
+        if self
+            .pruner
+            .is_some_and(|router| router.rules_out(|field| extent(&slice.file, slice.group, field)))
+        {
             sheet.add_all_default(slice.rows.len());
             return Ok(());
         }
