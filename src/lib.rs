@@ -28,7 +28,7 @@ pub use functions::{
     Function, HostArgument, HostFunction, HostResult, IntoHostFunction, functions,
 };
 #[cfg(feature = "arrow")]
-pub use router::BatchOutcome;
+pub use router::{BatchMatches, BatchOutcome};
 pub use router::{
     Builder, Converted, Dialect, Expression, Failure, Filter, Outcome, Router, Setting, Takes, Vm,
 };

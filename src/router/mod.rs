@@ -2,8 +2,6 @@
 
 #[cfg(feature = "arrow")]
 mod batch;
-#[cfg(feature = "arrow")]
-mod batch_outcome;
 mod builder;
 mod compile;
 mod convert;
@@ -20,7 +18,7 @@ use std::fmt;
 use std::sync::Arc;
 
 #[cfg(feature = "arrow")]
-pub use batch_outcome::BatchOutcome;
+pub use batch::{BatchMatches, BatchOutcome};
 pub use builder::Builder;
 use compile::Compiled;
 pub use convert::{Converted, Dialect};

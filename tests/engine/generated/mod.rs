@@ -81,7 +81,10 @@ fn by_batch(router: &Router, batch: &RecordBatch) -> Vec<Outcome> {
     for (row, failure) in routed.failures() {
         outcomes[*row].1.push((failure.stream(), failure.fault().to_string()));
     }
+    let lists = router.vm().match_batch(batch).unwrap();
+    assert_eq!((lists.failed(), lists.failures()), (routed.failed(), routed.failures()));
     for (row, (matched, failures)) in outcomes.iter().enumerate() {
+        assert!(lists.row(row).iter().map(|&stream| stream as usize).eq(matched.iter().copied()));
         assert_eq!(routed.failed().value(row), !failures.is_empty());
         assert_eq!(routed.default().value(row), matched.is_empty() && failures.is_empty());
     }

@@ -1,11 +1,19 @@
 //! Routing Arrow batches.
 
+mod matches;
+mod outcome;
+mod tally;
+
 use std::ops::Range;
 
 use arrow_array::RecordBatch;
 use arrow_schema::ArrowError;
 
-use super::batch_outcome::{BatchOutcome, Tally};
+pub use self::matches::BatchMatches;
+use self::matches::MatchLists;
+pub use self::outcome::BatchOutcome;
+use self::outcome::Bitmaps;
+use self::tally::Tally;
 use super::compile::Compiled;
 use super::expression::TEXT;
 use super::{Expression, Failure, Vm};
@@ -42,7 +50,9 @@ impl Vm {
     pub fn route_batch(&mut self, batch: &RecordBatch) -> Result<BatchOutcome, ArrowError> {
         let mut failures = Vec::new();
         let keep = |row, failure: &Failure| failures.push((row, failure.clone()));
-        Ok(self.route_batch_with(batch, keep)?.with_failures(failures))
+        let mut outcome = self.route_batch_with(batch, keep)?;
+        outcome.failures = failures;
+        Ok(outcome)
     }
 
     /// As [`Vm::route_batch`], but each failure goes to `on_failure` with its row, in the same order,
@@ -56,21 +66,71 @@ impl Vm {
         Ok(self.route_columns(&columns, batch.num_rows(), &mut on_failure))
     }
 
+    /// As [`Vm::route_batch`], but gives each row's streams as a list. With many streams, that takes
+    /// far less memory than a bitmap for each.
+    ///
+    /// ```
+    /// use arrow_array::record_batch;
+    /// use rowshunt::{Router, Schema};
+    ///
+    /// let batch = record_batch!(("total", Int32, [5, 50, 500]))?;
+    /// let streams = [("large", "total > 10"), ("huge", "total > 100")];
+    /// let router = Router::builder(&Schema::from_arrow(&batch.schema())).streams(streams).build()?;
+    ///
+    /// let matches = router.vm().match_batch(&batch)?;
+    /// assert!(matches.row(0).is_empty());
+    /// assert_eq!(matches.row(2), [0, 1]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn match_batch(&mut self, batch: &RecordBatch) -> Result<BatchMatches, ArrowError> {
+        let mut failures = Vec::new();
+        let keep = |row, failure: &Failure| failures.push((row, failure.clone()));
+        let mut matches = self.match_batch_with(batch, keep)?;
+        matches.failures = failures;
+        Ok(matches)
+    }
+
+    /// As [`Vm::match_batch`], but each failure goes to `on_failure` with its row, and is not kept.
+    pub fn match_batch_with(
+        &mut self,
+        batch: &RecordBatch,
+        mut on_failure: impl FnMut(usize, &Failure),
+    ) -> Result<BatchMatches, ArrowError> {
+        let (columns, len) = (Columns::new(batch, self.router.fields())?, batch.num_rows());
+        let mut lists = MatchLists::new(len);
+        let mut add = |block, tally: &Tally| lists.add_block(block, tally);
+        self.route_blocks(&columns, len, &mut on_failure, &mut add);
+        lists.finish()
+    }
+
     pub(crate) fn route_columns(
         &mut self,
         columns: &Columns<'_>,
         len: usize,
         on_failure: &mut dyn FnMut(usize, &Failure),
     ) -> BatchOutcome {
-        let mut tally = Tally::new(self.router.streams().len(), len);
+        let mut bitmaps = Bitmaps::new(self.router.streams().len(), len);
+        let mut add = |block, tally: &Tally| bitmaps.add_block(block, tally);
+        self.route_blocks(columns, len, on_failure, &mut add);
+        bitmaps.finish()
+    }
+
+    fn route_blocks(
+        &mut self,
+        columns: &Columns<'_>,
+        len: usize,
+        on_failure: &mut dyn FnMut(usize, &Failure),
+        on_block: &mut dyn FnMut(Range<usize>, &Tally),
+    ) {
+        let mut tally = Tally::new(self.router.streams().len());
         let indexed = self.router.0.index.as_ref().is_some_and(|(index, _)| index.suits_blocks);
         let mut shortlist = indexed.then(|| Shortlist::new(self.router.streams().len()));
         self.with_clock_stopped(|vm| {
             for rows in blocks(len) {
-                tally.start_block(rows.clone());
+                tally.clear();
                 let routed = vm.route_block(columns, rows.clone(), shortlist.as_mut(), &mut tally);
                 let routed = routed.unwrap_or_else(|OverBudget| {
-                    tally.restart_block();
+                    tally.clear();
                     Rows::NONE
                 });
                 let mut failures = tally.take_failures().into_iter().peekable();
@@ -89,10 +149,9 @@ impl Vm {
                         .for_each(|failure| on_failure(rows.start + row, failure));
                 });
                 report_until(rows.len(), on_failure);
-                tally.finish_block();
+                on_block(rows, &tally);
             }
         });
-        tally.finish()
     }
 
     /// Routes one row of `batch`. For many rows, [`Vm::route_batch`] is much faster.
@@ -160,8 +219,8 @@ fn run_streams<'r>(
         for (stream, entry) in streams.by_ref() {
             let mut active = entry.candidates;
             if compiled.first_match {
-                tally.add_rows(stream, &(entry.matches - tally.decided()));
-                active = active - tally.decided();
+                tally.add_rows(stream, &(entry.matches - *tally.decided()));
+                active = active - *tally.decided();
             }
             if active.is_empty() {
                 continue;
