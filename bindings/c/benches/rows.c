@@ -1,4 +1,5 @@
-// Times rows from C, as rows.rs does from Rust. benches/c_rows.py runs both, and gives the formats.
+// Times rows from C, for benches/parts/languages.py. The arguments are a schema, a row's width and
+// the conditions, and standard input has the cells. Prints nanoseconds a row and the sum of the masks.
 
 #include <time.h>
 

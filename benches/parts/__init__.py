@@ -1,0 +1,1 @@
+"""A module for each group of published figures. `__main__.PARTS` lists them."""

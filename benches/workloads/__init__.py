@@ -1,0 +1,1 @@
+"""Seeded tables, and the rule sets that are measured on them."""
