@@ -13,6 +13,7 @@ pub mod files;
 mod functions;
 mod hop;
 mod ir;
+mod json;
 mod number_mask;
 mod optimize;
 mod pattern;

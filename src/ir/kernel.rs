@@ -44,6 +44,8 @@ pub(crate) enum Hint {
     Position,
     /// Picks the struct's member at this position.
     Member(usize),
+    /// `base[key]` of an untyped value, which looks only at the members that `key` names.
+    UntypedPart,
     /// The number of an array's elements or a map's entries.
     Size,
     /// Whether an array has an element that is equal to a value of its type.

@@ -1,6 +1,7 @@
 //! Takes conditions through every stage: check, optimize, emit.
 
 use std::fmt;
+use std::sync::Arc;
 
 use hashbrown::HashSet;
 
@@ -9,6 +10,7 @@ use crate::bytecode::{Address, Emitter, KeySource, Program};
 use crate::check::Checker;
 use crate::coerce::CastMode;
 use crate::ir::{Expr, Node};
+use crate::json::Projection;
 use crate::optimize::{self, index::Index};
 use crate::syntax::{CompileError, Source, Warning};
 use crate::value::{Limits, Timestamp, Type};
@@ -29,6 +31,7 @@ pub(super) struct Compiled {
     pub(super) names: Vec<String>,
     pub(super) sources: Vec<Source>,
     pub(super) fields_read: Vec<usize>,
+    pub(super) projection: Arc<Projection>,
     pub(super) warnings: Vec<Warning>,
     pub(super) first_match: bool,
     pub(super) now: Option<Timestamp>,
@@ -48,7 +51,7 @@ impl Compiled {
             conditions.push(condition.map_err(|error| CompileError::new(error, source))?);
             compiled.take_warnings(&checker, source);
         }
-        compiled.fields_read = fields_read(&conditions);
+        compiled.note_reads(&conditions, &checker);
         let mut conditions: Vec<_> = conditions.iter().map(Expr::conjuncts).collect();
         let mut index = None;
         if builder.optimize {
@@ -86,7 +89,7 @@ impl Compiled {
         compiled.take_warnings(&checker, &source);
         let ty = value.ty().clone();
         let mut roots = vec![value, text];
-        compiled.fields_read = fields_read(&roots);
+        compiled.note_reads(&roots, &checker);
         if builder.optimize {
             roots = optimize::expressions(&roots);
         }
@@ -107,11 +110,20 @@ impl Compiled {
             names,
             sources,
             fields_read: Vec::new(),
+            projection: Arc::default(),
             warnings: Vec::new(),
             first_match: builder.first_match,
             now: builder.now,
             limits: builder.settings.limits,
         }
+    }
+
+    /// `roots` are not yet optimised, so what is read does not depend on the optimizer.
+    fn note_reads(&mut self, roots: &[Expr], checker: &Checker) {
+        self.fields_read = fields_read(roots);
+        let fields = checker.fields();
+        let read = self.fields_read.iter().map(|&position| (position, &fields[position]));
+        self.projection = Arc::new(Projection::of_fields(read).narrowed_to(roots));
     }
 
     fn take_warnings(&mut self, checker: &Checker, source: &Source) {

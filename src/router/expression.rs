@@ -45,6 +45,11 @@ impl Expression {
         self.vm.router.fields()
     }
 
+    #[cfg(feature = "files")]
+    pub(crate) fn projection(&self) -> Arc<crate::json::Projection> {
+        self.vm.router.projection()
+    }
+
     /// What compiled but is probably not meant.
     pub fn warnings(&self) -> &[Warning] {
         self.vm.router.warnings()

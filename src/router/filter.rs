@@ -1,6 +1,6 @@
 //! A router of one condition.
 
-use super::{Failure, Router, Vm};
+use super::{Failure, Outcome, Router, Vm};
 use crate::syntax::CompileError;
 use crate::value::Schema;
 use crate::vm::Row;
@@ -31,12 +31,21 @@ impl Filter {
     /// Whether the condition is true for `row`; NULL is not.
     #[inline]
     pub fn matches<R: Row + ?Sized>(&mut self, row: &R) -> Result<bool, Failure> {
-        let outcome = self.0.route(row);
-        outcome.failures().first().cloned().map_or(Ok(outcome.mask().contains(0)), Err)
+        answer(self.0.route(row))
+    }
+
+    /// As [`Filter::matches`], for the text of a JSON object; see [`Vm::route_json`].
+    pub fn matches_json(&mut self, message: impl AsRef<[u8]>) -> Result<bool, Failure> {
+        answer(self.0.route_json(message))
     }
 
     /// The router of this one condition, which lists its fields and warnings.
     pub fn router(&self) -> &Router {
         self.0.router()
     }
+}
+
+#[inline]
+fn answer(outcome: Outcome<'_>) -> Result<bool, Failure> {
+    outcome.failures().first().cloned().map_or(Ok(outcome.mask().contains(0)), Err)
 }

@@ -8,6 +8,7 @@ mod convert;
 mod expression;
 mod failure;
 mod filter;
+mod message;
 #[cfg(feature = "files")]
 mod prune;
 mod route;
@@ -73,6 +74,12 @@ impl Router {
     pub fn fields(&self) -> impl ExactSizeIterator<Item = FieldRef<'_>> {
         let fields = &self.0.program.fields;
         self.0.fields_read.iter().map(move |&index| FieldRef { index, fields })
+    }
+
+    /// The fields and nested members that the conditions read.
+    #[cfg(feature = "files")]
+    pub(crate) fn projection(&self) -> Arc<crate::json::Projection> {
+        Arc::clone(&self.0.projection)
     }
 
     /// What compiled but is probably not meant.

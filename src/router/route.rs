@@ -1,6 +1,7 @@
 //! Routing one row.
 
 use super::compile::Compiled;
+use super::message::MessageReader;
 use super::select::{add_failure, run, select_and_run, verdict};
 use super::{Failure, Router};
 use crate::optimize::index::{Classes, Verdict};
@@ -17,6 +18,8 @@ pub struct Vm {
     classes: Classes,
     candidates: StreamMask,
     failures: Vec<Failure>,
+    /// Made for the first JSON message.
+    messages: Option<Box<MessageReader>>,
 }
 
 /// How a router's rows are routed. Each way does only the bookkeeping that it needs.
@@ -83,6 +86,7 @@ impl Vm {
             classes: Classes::new(compiled.index.as_ref().map_or(0, |(index, _)| index.keys.len())),
             candidates: StreamMask::new(compiled.starts.len()),
             failures: Vec::new(),
+            messages: None,
             plan: Plan::of(compiled),
             router,
         }
@@ -130,6 +134,38 @@ impl Vm {
         Outcome { matched: &self.matched, failures: &self.failures }
     }
 
+    /// Routes the text of a JSON object, as the command routes a line of JSON Lines.
+    ///
+    /// All of `message` is checked, but only the fields and nested members that conditions read are
+    /// built. Anything but one valid object fails for every stream.
+    ///
+    /// ```
+    /// use rowshunt::{Router, Schema};
+    ///
+    /// let router = Router::builder(&Schema::untyped()).stream("eu", "user.region = 'EU'").build()?;
+    /// let mut vm = router.vm();
+    /// assert!(vm.route_json(br#"{"id": 7, "user": {"region": "EU"}}"#).mask().contains(0));
+    /// assert_eq!(vm.route_json(br#"{"id": 7"#).failures()[0].fault().code(), "MALFORMED_JSON_RECORD");
+    /// # Ok::<(), rowshunt::CompileError>(())
+    /// ```
+    pub fn route_json(&mut self, message: impl AsRef<[u8]>) -> Outcome<'_> {
+        self.route_message(message.as_ref())
+    }
+
+    fn route_message(&mut self, message: &[u8]) -> Outcome<'_> {
+        let fresh = || Box::new(MessageReader::new(&self.router.0));
+        let mut reader = self.messages.take().unwrap_or_else(fresh);
+        match reader.read(message) {
+            Ok(row) => _ = self.route(row),
+            Err(fault) => {
+                self.forget_failures();
+                self.fail_whole_row(fault);
+            }
+        }
+        self.messages = Some(reader);
+        Outcome { matched: &self.matched, failures: &self.failures }
+    }
+
     #[cold]
     fn fail_whole_row(&mut self, fault: Fault) {
         let compiled = &*self.router.0;
@@ -137,7 +173,7 @@ impl Vm {
             (0..compiled.starts.len()).take(if compiled.first_match { 1 } else { usize::MAX });
         self.failures
             .extend(streams.map(|stream| Failure::of_row(compiled, stream, fault.clone())));
-        self.matched.clear();
+        self.matched = StreamMask::new(compiled.starts.len());
     }
 
     #[cold]

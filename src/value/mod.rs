@@ -25,7 +25,7 @@ pub(crate) use fault::fault;
 pub use limits::Limits;
 pub(crate) use limits::recurse;
 pub use name::folded_name;
-pub(crate) use name::is_same_name;
+pub(crate) use name::{fold_name_into, is_same_name};
 pub(crate) use order::{float_from_ordinal, float_ordinal};
 pub use schema::{Field, Schema};
 pub(crate) use scratch::Budgeted;

@@ -12,6 +12,17 @@ pub fn folded_name(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { folded_chars(name).collect() }
 }
 
+/// As [`folded_name`], in a buffer that is used again.
+pub(crate) fn fold_name_into(name: &str, folded: &mut String) {
+    folded.clear();
+    if name.is_ascii() {
+        folded.push_str(name);
+        folded.make_ascii_lowercase();
+    } else {
+        folded.extend(folded_chars(name));
+    }
+}
+
 /// Whether two names fold to the same form. It allocates nothing.
 pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() {

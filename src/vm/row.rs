@@ -31,13 +31,6 @@ pub trait Row {
     /// The value of `field`. What cannot be borrowed from the row can be built in `scratch`.
     fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a>;
 
-    /// As [`Row::value`], with the fault of a [`TryRow`], which fails the row as a whole.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn load<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Result<Value<'a>, Fault> {
-        Ok(self.value(field, scratch))
-    }
-
     /// Why the row as a whole fails, before any of the `fields` that conditions read is asked for.
     #[doc(hidden)]
     #[inline(always)]
@@ -84,15 +77,12 @@ impl<T: TryRow + ?Sized> Row for T {
         self.try_value(field, scratch).unwrap_or_default()
     }
 
-    #[inline(always)]
-    fn load<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Result<Value<'a>, Fault> {
-        self.try_value(field, scratch).map_err(|fault| fault.in_field(field.name()))
-    }
-
     /// Reads every field, so that the outcome does not depend on which ones the VM comes to need.
     fn check(&self, read: FieldsRead<'_>, scratch: &Scratch) -> Result<(), Fault> {
-        let load = |&index| self.load(FieldRef { index, fields: read.fields }, scratch).map(drop);
-        read.positions.iter().try_for_each(load)
+        read.positions.iter().try_for_each(|&index| {
+            let field = FieldRef { index, fields: read.fields };
+            self.try_value(field, scratch).map(drop).map_err(|fault| fault.in_field(field.name()))
+        })
     }
 }
 

@@ -128,7 +128,7 @@ fn odd_json_fails_its_own_row() {
     let scratch =
         Scratch::with("a.jsonl", format!("{{\"a\":1}}\n[1]\n{{\"a\":1,\"A\":2}}\n{deep}\n"));
     let ran = scratch.run(&["filter", "a = 1", "a.jsonl"]).prints("{\"a\":1}\n").ends_with(1);
-    ran.says("line 2: the line is not a JSON object").says("`a` and `A`").says("nesting");
+    ran.says("line 2: the row is not a JSON object").says("`a` and `A`").says("nesting");
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! What is done with each row, whatever the format.
 
 use std::fmt::Display;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use crate::files::turns::lock;
+use crate::json::Projection;
 use crate::{Expression, FieldRef, Outcome, Router, Vm};
 
 pub(crate) enum Task<'a> {
@@ -45,6 +46,14 @@ impl Task<'_> {
         match self {
             Task::Copy { router, .. } | Task::Tag { router, .. } => listed(router.fields()),
             Task::Print(expression, _) => listed(lock(expression).fields()),
+        }
+    }
+
+    /// The same fields, with the nested members that are read.
+    pub(crate) fn projection(&self) -> Arc<Projection> {
+        match self {
+            Task::Copy { router, .. } | Task::Tag { router, .. } => router.projection(),
+            Task::Print(expression, _) => lock(expression).projection(),
         }
     }
 

@@ -92,7 +92,7 @@ impl TextInput<'_> {
         let Totals { mut summary, oddities, .. } = pipeline.totals.into_inner();
         summary.warnings = match pipeline.layout {
             Layout::Json if summary.rows > 0 => {
-                lock(&pipeline.keys_seen).warnings(&pipeline.fields)
+                lock(&pipeline.keys_seen).warnings(&task.projection())
             }
             Layout::Csv(header) if header.is_spaced => vec![SPACED_CELLS.to_owned()],
             _ => Vec::new(),
@@ -104,7 +104,7 @@ impl TextInput<'_> {
 
 impl Pipeline<'_, '_, '_> {
     fn work(&self) -> Result<(), Error> {
-        let mut reader = Reader::new(&self.layout, &self.fields, self.run);
+        let mut reader = Reader::new(&self.layout, &self.fields, self.task.projection(), self.run);
         let mut worker = Worker::new(self.task, self.tagger.as_ref());
         let (mut bytes, mut gathered) = (Vec::new(), Vec::new());
         loop {
@@ -146,7 +146,7 @@ impl Pipeline<'_, '_, '_> {
             }
         }
         if let Syntax::Json(reader) = reader.syntax {
-            lock(&self.keys_seen).merge(reader.into_keys_seen());
+            lock(&self.keys_seen).merge(reader.keys_seen());
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::block::Block;
 use super::chunks::Chunk;
@@ -11,6 +12,7 @@ use super::json::JsonReader;
 use super::lines::count_lines;
 use crate::files::run::Run;
 use crate::files::{Error, Place};
+use crate::json::Projection;
 use crate::value::{Fault, fault};
 
 pub(super) type Visitor<'v> = dyn FnMut(&Block) + 'v;
@@ -31,11 +33,16 @@ pub(super) enum Syntax<'r> {
 
 impl<'r> Reader<'r> {
     /// `fields` are the positions and names of the fields that rows will be asked for.
-    pub(super) fn new(layout: &Layout, fields: &'r [(usize, String)], run: &'r Run) -> Reader<'r> {
+    pub(super) fn new(
+        layout: &Layout,
+        fields: &'r [(usize, String)],
+        projection: Arc<Projection>,
+        run: &'r Run,
+    ) -> Reader<'r> {
         let nulls = &run.job.nulls;
         let syntax = match layout {
             Layout::Csv(header) => Syntax::Csv(CsvReader::new(header, fields, nulls)),
-            Layout::Json => Syntax::Json(JsonReader::new(fields, nulls, run.limits)),
+            Layout::Json => Syntax::Json(JsonReader::new(projection, nulls, run.limits)),
             Layout::Empty => Syntax::Empty,
         };
         Reader { syntax, bounds: Vec::new(), lines: 0 }

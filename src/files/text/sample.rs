@@ -7,6 +7,7 @@ use crate::Router;
 use crate::files::Error;
 use crate::files::input::{Sample, values_of};
 use crate::files::route::listed;
+use crate::json::Projection;
 
 impl TextInput<'_> {
     /// The row, or else how many there are.
@@ -16,7 +17,9 @@ impl TextInput<'_> {
         wanted: u64,
     ) -> Result<Result<Sample, u64>, Error> {
         let (run, fields) = (self.run, listed(router.fields()));
-        let mut reader = Reader::new(&self.head.layout, &fields, run);
+        let read: Vec<_> = router.fields().collect();
+        let whole = Projection::of_fields(read.iter().map(|field| (field.index(), &**field)));
+        let mut reader = Reader::new(&self.head.layout, &fields, whole.into(), run);
         let (mut position, mut bytes) = (Position::new(self.head.end()), Vec::new());
         let (mut seen, mut found) = (0, None);
         while let Some(chunk) = self.next_chunk(&mut bytes)? {

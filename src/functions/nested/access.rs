@@ -104,7 +104,8 @@ fn untyped(coercer: &Coercer, base: Expr, key: Expr) -> Expr {
     let kernel = Kernel::fallible::<(Value, Value), Value>("extract", |scratch, (base, key)| {
         untyped_part(scratch, base, key)
     });
-    kernel.pace(Pace::Picking).null_on_fault(coercer.is_legacy()).call([base, key], Type::Any)
+    let kernel = kernel.hint(Hint::UntypedPart).pace(Pace::Picking);
+    kernel.null_on_fault(coercer.is_legacy()).call([base, key], Type::Any)
 }
 
 /// The value's own kind decides: an object has members, and an array has elements and the members

@@ -1,60 +1,57 @@
-//! Which field a key stands for, and which fields no row has had.
+//! Warnings about fields and nested members that no row has had.
 
-use hashbrown::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
+use crate::json::{Projection, Scanner};
 use crate::syntax::nearest;
-use crate::value::folded_name;
 
-/// Keys may be data, so only so many are remembered.
-const MOST_KEYS: usize = 4096;
-const LONGEST_KEY: usize = 256;
-
-pub(super) struct Keys {
-    /// The position of each field that is read, by its lower-case name.
-    fields: HashMap<String, u32>,
-    pub(super) seen: KeysSeen,
-}
-
-/// The spellings met so far, with their fields.
+/// What the scanners of all threads have met, for each slot of a projection.
 #[derive(Default)]
-pub(in crate::files::text) struct KeysSeen {
-    spellings: HashMap<Box<str>, Option<u32>>,
-    fields: HashSet<u32>,
-}
+pub(in crate::files::text) struct KeysSeen(Vec<Sighting>);
 
-impl Keys {
-    pub(super) fn new(fields: &[(usize, String)]) -> Keys {
-        let fields = fields.iter().map(|(at, name)| (folded_name(name), *at as u32)).collect();
-        Keys { fields, seen: KeysSeen::default() }
-    }
-
-    pub(super) fn field(&mut self, key: &str) -> Option<u32> {
-        if let Some(&field) = self.seen.spellings.get(key) {
-            return field;
-        }
-        let field = self.fields.get(&folded_name(key)).copied();
-        self.seen.fields.extend(field);
-        if self.seen.spellings.len() < MOST_KEYS && key.len() <= LONGEST_KEY {
-            self.seen.spellings.insert(key.into(), field);
-        }
-        field
-    }
+#[derive(Clone, Default)]
+struct Sighting {
+    is_met: bool,
+    /// If the value was not met, the keys that stood where it was looked for.
+    others: BTreeSet<String>,
 }
 
 impl KeysSeen {
-    pub(in crate::files::text) fn merge(&mut self, other: KeysSeen) {
-        self.spellings.extend(other.spellings);
-        self.fields.extend(other.fields);
+    pub(super) fn of(scanner: &Scanner, projection: &Projection) -> KeysSeen {
+        let sighting = |slot| match scanner.has_met(slot) {
+            true => Sighting { is_met: true, others: BTreeSet::new() },
+            false => Sighting { is_met: false, others: scanner.keys_beside(slot).collect() },
+        };
+        KeysSeen((0..projection.slots().len()).map(sighting).collect())
     }
 
-    pub(in crate::files::text) fn warnings(&self, fields: &[(usize, String)]) -> Vec<String> {
-        let mut keys: Vec<_> = self.spellings.keys().map(|key| &**key).collect();
-        keys.sort_unstable();
-        let unseen = fields.iter().filter(|(at, _)| !self.fields.contains(&(*at as u32)));
-        let warning = |(_, name): &(_, String)| match nearest(name, keys.iter().copied()) {
-            Some(key) => format!("no row has the field `{name}`; did you mean `{key}`?"),
-            None => format!("no row has the field `{name}`, so it was always NULL"),
-        };
-        unseen.map(warning).collect()
+    pub(in crate::files::text) fn merge(&mut self, other: KeysSeen) {
+        self.0.resize(other.0.len(), Sighting::default());
+        for (own, other) in self.0.iter_mut().zip(other.0) {
+            own.is_met |= other.is_met;
+            own.others.extend(other.others);
+        }
+    }
+
+    /// A warning for the first part of each path that was never met.
+    pub(in crate::files::text) fn warnings(&self, projection: &Projection) -> Vec<String> {
+        let (mut paths, mut warnings) = (Vec::<String>::new(), Vec::new());
+        for (slot, sighting) in projection.slots().iter().zip(&self.0) {
+            let parent = slot.parent.map(|parent| parent as usize);
+            let prefix = parent.map_or(String::new(), |parent| format!("{}.", paths[parent]));
+            let path = format!("{prefix}{}", slot.name);
+            if !sighting.is_met && parent.is_none_or(|parent| self.0[parent].is_met) {
+                warnings.push(
+                    match nearest(&slot.name, sighting.others.iter().map(|key| &**key)) {
+                        Some(key) => {
+                            format!("no row has the field `{path}`; did you mean `{prefix}{key}`?")
+                        }
+                        None => format!("no row has the field `{path}`, so it was always NULL"),
+                    },
+                );
+            }
+            paths.push(path);
+        }
+        warnings
     }
 }

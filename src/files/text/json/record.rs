@@ -1,48 +1,37 @@
 //! Lines as columns. Only the values that conditions read are decoded.
 
 use std::ops::Range;
-
-use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
-use jiter::{Jiter, JiterResult, Peek};
+use std::sync::Arc;
 
 use super::keys::KeysSeen;
-use super::scan::{Member, Scanner};
 use crate::files::text::block::{BLOCK_RECORDS, Block};
 use crate::files::text::lines::next_line_end;
 use crate::files::text::reader::{Text, Visitor};
-use crate::value::number::parse_untyped;
-use crate::value::recurse;
+use crate::json::{Decoder, Projection, Scanner, Span};
 use crate::vm::batch::Columns;
 use crate::{Fault, Limits, Value};
 
-/// What an entry of an array or an object can come to, once it is built.
-const ENTRY_BYTES: usize = size_of::<(Value, Value)>();
-
 pub(in crate::files::text) struct JsonReader<'r> {
-    fields: &'r [(usize, String)],
+    projection: Arc<Projection>,
     nulls: &'r [String],
-    limits: Limits,
     scanner: Scanner,
-    /// For each line of a block, `width` members: one for each field up to the last that is read.
-    members: Vec<Member>,
-    width: usize,
-    arena: Bump,
+    /// For each line of a block, a span for each of the projection's slots.
+    spans: Vec<Span>,
+    decoder: Decoder,
 }
 
 impl<'r> JsonReader<'r> {
     pub(in crate::files::text) fn new(
-        fields: &'r [(usize, String)],
+        projection: Arc<Projection>,
         nulls: &'r [String],
         limits: Limits,
     ) -> JsonReader<'r> {
-        let width = fields.last().map_or(0, |(field, _)| field + 1);
-        let (scanner, arena) = (Scanner::new(fields, limits.nesting), Bump::new());
-        JsonReader { fields, nulls, limits, scanner, width, members: Vec::new(), arena }
+        let scanner = Scanner::new(Arc::clone(&projection), limits);
+        JsonReader { projection, nulls, scanner, spans: Vec::new(), decoder: Decoder::default() }
     }
 
-    pub(in crate::files::text) fn into_keys_seen(self) -> KeysSeen {
-        self.scanner.keys.seen
+    pub(in crate::files::text) fn keys_seen(&self) -> KeysSeen {
+        KeysSeen::of(&self.scanner, &self.projection)
     }
 
     /// Adds each line's end to `bounds`, and gives their number.
@@ -62,7 +51,7 @@ impl<'r> JsonReader<'r> {
         });
         loop {
             let first = bounds.len() - 1;
-            self.members.clear();
+            self.spans.clear();
             skipped.clear();
             for (record, (line, behind)) in lines.by_ref().take(BLOCK_RECORDS).enumerate() {
                 bounds.push(behind as u32);
@@ -72,102 +61,39 @@ impl<'r> JsonReader<'r> {
             if len == 0 {
                 return first as u64;
             }
-            self.arena.reset();
+            self.decoder.reset();
             let mut columns = Columns::empty();
-            for &(field, _) in self.fields {
-                let value = |row| self.value(&text.string, self.members[row * self.width + field]);
-                columns.add_values(field, self.arena.alloc_slice_fill_with(len, value));
+            for (slot, &field) in self.projection.positions().iter().enumerate() {
+                let value = |row| self.value(&text.string, row, slot);
+                columns.add_values(field, self.decoder.arena().alloc_slice_fill_with(len, value));
             }
             visit(&Block { first, bounds: &bounds[first..], bytes, columns, skipped: &skipped });
         }
     }
 
-    /// A line that is no row gets missing members, and gives its fault unless it is blank.
+    /// A line that is no row gets empty spans, and gives its fault unless it is blank.
     #[inline]
     fn add_line(&mut self, text: &Text, line: Range<usize>) -> Result<(), Option<Fault>> {
-        let own = self.members.len();
-        self.members.resize(own + self.width, Member::default());
+        let (own, slots) = (self.spans.len(), self.projection.slots());
+        self.spans.resize(own + slots.len(), Span::default());
         if text.bytes[line.clone()].iter().all(|byte| matches!(byte, b' ' | b'\t')) {
             return Err(None);
         }
-        let is_long = line.len() > self.limits.value_bytes / ENTRY_BYTES;
-        let mut checked = self.scanner.scan(&text.string, line, &mut self.members[own..]);
-        if is_long || !text.is_valid() {
-            checked = checked.and_then(|()| self.check_values(text, &self.members[own..]));
+        let spans = &mut self.spans[own..];
+        let mut checked = self.scanner.scan(&text.string, line, spans);
+        if checked.is_ok() && !text.is_valid() {
+            let mut found = slots.iter().zip(&*spans);
+            checked = found.try_for_each(|(slot, span)| text.check_field(&slot.name, span.range()));
         }
-        checked.inspect_err(|_| self.members[own..].fill(Member::default())).map_err(Some)
-    }
-
-    #[cold]
-    fn check_values(&self, text: &Text, members: &[Member]) -> Result<(), Fault> {
-        let mut entries = 0;
-        for (field, name) in self.fields {
-            let span = members[*field].value();
-            text.check_field(name, span.clone())?;
-            if let nested @ [b'[' | b'{', ..] = &text.bytes[span] {
-                entries += memchr::memchr3_iter(b',', b'[', b'{', nested).count();
-            }
-        }
-        if entries > self.limits.value_bytes / ENTRY_BYTES {
-            return Err(Fault::limit("value_bytes", self.limits.value_bytes));
-        }
-        Ok(())
+        checked.inspect_err(|_| spans.fill(Span::default())).map_err(Some)
     }
 
     #[inline(always)]
-    fn value<'t>(&'t self, text: &'t str, member: Member) -> Value<'t> {
-        let json = &text[member.value()];
-        let value = match json.as_bytes().first() {
-            None | Some(b'n') => Value::Null,
-            _ if !member.is_plain => built(json, &self.arena),
-            Some(b'"') => Value::Text(&json[1..json.len() - 1]),
-            Some(b't') => Value::Bool(true),
-            Some(b'f') => Value::Bool(false),
-            Some(_) => number(json),
-        };
-        match value {
+    fn value<'t>(&'t self, text: &'t str, row: usize, slot: usize) -> Value<'t> {
+        let spans = &self.spans[row * self.projection.slots().len()..];
+        match self.decoder.value(&self.projection, text, spans, slot) {
             Value::Text(text) if self.nulls.iter().any(|null| null == text) => Value::Null,
-            _ => value,
+            value => value,
         }
     }
-}
-
-#[inline]
-fn number(json: &str) -> Value<'static> {
-    parse_untyped(json, b'.').unwrap_or_default()
-}
-
-#[inline(never)]
-fn built<'t>(json: &str, arena: &'t Bump) -> Value<'t> {
-    let mut parser = Jiter::new(json.as_bytes());
-    // The scan has checked the text.
-    parser.peek().and_then(|peek| build(&mut parser, peek, arena)).unwrap_or_default()
-}
-
-fn build<'t>(parser: &mut Jiter, peek: Peek, arena: &'t Bump) -> JiterResult<Value<'t>> {
-    Ok(match peek {
-        Peek::Null => parser.known_null().map(|()| Value::Null)?,
-        Peek::True | Peek::False => Value::Bool(parser.known_bool(peek)?),
-        Peek::String => Value::Text(arena.alloc_str(parser.known_str()?)),
-        Peek::Array => {
-            let (mut items, mut next) = (BumpVec::new_in(arena), parser.known_array()?);
-            while let Some(peek) = next {
-                items.push(recurse(|| build(parser, peek, arena))?);
-                next = parser.array_step()?;
-            }
-            Value::Array(items.into_bump_slice())
-        }
-        Peek::Object => {
-            let keep = |key: &str| Value::Text(arena.alloc_str(key));
-            let (mut entries, mut next) =
-                (BumpVec::new_in(arena), parser.known_object()?.map(keep));
-            while let Some(key) = next {
-                let peek = parser.peek()?;
-                entries.push((key, recurse(|| build(parser, peek, arena))?));
-                next = parser.next_key()?.map(keep);
-            }
-            Value::Map(entries.into_bump_slice())
-        }
-        _ => number(str::from_utf8(parser.known_number_bytes(peek)?).unwrap_or_default()),
-    })
 }

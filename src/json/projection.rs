@@ -1,0 +1,126 @@
+//! Which fields, and which members of nested objects, conditions read.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::ir::{Expr, Hint, Node, Test};
+use crate::value::{Field, Type, folded_name, recurse};
+
+/// A tree of the values that are read. Each has a numbered slot: the fields come first, in the
+/// schema's order, and each nested member comes after the object that holds it.
+#[derive(Default)]
+pub(crate) struct Projection {
+    slots: Vec<Slot>,
+    /// The position in the schema of each field that has a slot.
+    positions: Vec<usize>,
+    /// The slots of the fields, by folded name.
+    fields: HashMap<String, u32>,
+}
+
+pub(crate) struct Slot {
+    /// The key, as the schema or the first condition to name it spells it.
+    pub(crate) name: String,
+    /// The slot of the object that holds this value, unless the value is a field.
+    pub(crate) parent: Option<u32>,
+    /// The slots of the members that are read, by folded name.
+    members: HashMap<String, u32>,
+    pub(super) member_slots: Vec<u32>,
+    /// Whether a condition does more with the value than pick members and test it for NULL.
+    pub(super) is_whole: bool,
+    /// Whether the field has no declared type, so that NaN stands for a missing value.
+    pub(super) is_untyped: bool,
+}
+
+impl Projection {
+    /// Reads each of `fields` in full. They come with their positions, in the schema's order.
+    pub(crate) fn of_fields<'f>(fields: impl Iterator<Item = (usize, &'f Field)>) -> Projection {
+        let mut projection = Projection::default();
+        for (slot, (position, field)) in (0..).zip(fields) {
+            let is_untyped = *field.ty() == Type::Any;
+            projection.slots.push(Slot { is_untyped, is_whole: true, ..Slot::new(field.name()) });
+            projection.positions.push(position);
+            projection.fields.insert(folded_name(field.name()), slot);
+        }
+        projection
+    }
+
+    /// Reads as little of the same fields as `roots` need.
+    pub(crate) fn narrowed_to(mut self, roots: &[Expr]) -> Projection {
+        self.slots.iter_mut().for_each(|slot| slot.is_whole = false);
+        let mut pending: Vec<_> = roots.iter().map(|root| (root, true)).collect();
+        let mut seen = HashSet::new();
+        while let Some((expr, is_whole)) = pending.pop() {
+            if !seen.insert((expr.id(), is_whole)) {
+                continue;
+            }
+            match self.slot_of_path(expr) {
+                Some(slot) => self.slots[slot as usize].is_whole |= is_whole,
+                None => {
+                    let node = expr.node();
+                    let is_null_test =
+                        matches!(node, Node::Test(_, test) if matches!(**test, Test::Null));
+                    node.for_each_child(|child| pending.push((child, !is_null_test)));
+                }
+            }
+        }
+        self
+    }
+
+    /// The slot of a field or of a path such as `a.b.c`, which is added if it is new.
+    fn slot_of_path(&mut self, expr: &Expr) -> Option<u32> {
+        match expr.node() {
+            Node::Field(position) => {
+                self.positions.binary_search(&(*position as usize)).ok().map(|slot| slot as u32)
+            }
+            Node::Call(kernel, arguments)
+                if matches!(kernel.meaning(), Hint::UntypedPart)
+                    && *arguments[0].ty() == Type::Any =>
+            {
+                let name = arguments[1].text()?;
+                let parent = recurse(|| self.slot_of_path(&arguments[0]))?;
+                Some(self.member(parent, name))
+            }
+            _ => None,
+        }
+    }
+
+    fn member(&mut self, parent: u32, name: &str) -> u32 {
+        let fresh = self.slots.len() as u32;
+        let object = &mut self.slots[parent as usize];
+        let slot = *object.members.entry(folded_name(name)).or_insert(fresh);
+        if slot == fresh {
+            object.member_slots.push(slot);
+            let is_untyped = object.is_untyped;
+            self.slots.push(Slot { parent: Some(parent), is_untyped, ..Slot::new(name) });
+        }
+        slot
+    }
+
+    #[inline]
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// The position in the schema of the field in each of the first slots.
+    #[inline]
+    pub(crate) fn positions(&self) -> &[usize] {
+        &self.positions
+    }
+
+    /// The slot for a folded key in the object in the slot `object`, or else in the row itself.
+    pub(super) fn slot_of_key(&self, object: Option<u32>, key: &str) -> Option<u32> {
+        object.map_or(&self.fields, |slot| &self.slots[slot as usize].members).get(key).copied()
+    }
+}
+
+impl Slot {
+    fn new(name: &str) -> Slot {
+        Slot {
+            name: name.to_owned(),
+            parent: None,
+            members: HashMap::new(),
+            member_slots: Vec::new(),
+            is_whole: false,
+            is_untyped: true,
+        }
+    }
+}
