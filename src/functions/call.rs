@@ -15,7 +15,7 @@ pub(crate) enum Argument<'c> {
     Lambda(BindLambda<'c>),
 }
 
-/// The number of arguments is one that the function's signature allows.
+/// A call that is being bound. Its number of arguments is one that the signature allows.
 pub(crate) struct Call<'c> {
     pub(crate) coercer: &'c Coercer,
     /// The name that was used, in lower case.
@@ -54,7 +54,7 @@ impl Call<'_> {
     pub(crate) fn arg_as(&self, index: usize, ty: &Type) -> Bound {
         let argument = self.arg(index)?;
         if *argument.ty() == Type::Any {
-            // It suits every type, so an error here is about a setting.
+            // An untyped argument suits every type, so an error here is about a setting.
             return self.coerce(argument, ty);
         }
         self.coerce(argument, ty).map_err(|error| Diagnostic {
@@ -86,13 +86,13 @@ impl Call<'_> {
         }
     }
 
-    /// The whole of a simple entry: casts the arguments to `parameters` and calls `kernel`.
+    /// Casts the arguments to `parameters` and calls `kernel`, which is all that most entries need.
     pub(crate) fn apply(&self, parameters: &[Type], result: Type, kernel: Kernel) -> Bound {
         let arguments = parameters.iter().enumerate().map(|(index, ty)| self.arg_as(index, ty));
         Ok(kernel.call(arguments.collect::<Result<Vec<_>, _>>()?, result))
     }
 
-    /// Says that an argument must be `expected`, and points at it.
+    /// An error that points at an argument, and says that it must be `expected`.
     pub(crate) fn bad_argument(&self, index: usize, expected: &str) -> Diagnostic {
         let message = format!("argument {} of `{}` must be {expected}", index + 1, self.name);
         match self.arguments.get(index) {

@@ -56,7 +56,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn like(call: &Call<'_>, text: Expr, pattern: Expr) -> Bound {
-    /// The work of taking a pattern apart, for each of its bytes.
+    /// The units of work for parsing each byte of a pattern.
     const PATTERN_BYTE: usize = 4;
     let escape = escape_character(call)?;
     let like = match Prepared::new(call, &pattern, move |pattern| Like::parse(pattern, escape))? {
@@ -75,7 +75,7 @@ fn like(call: &Call<'_>, text: Expr, pattern: Expr) -> Bound {
     Ok(kernel.pace(Pace::Quick).call([text, pattern], Type::Boolean))
 }
 
-/// LIKE for a pattern whose only wildcard is `%`. It compiles nothing, since a pattern such as
+/// LIKE for a pattern whose only wildcard is `%`. Nothing is compiled, because a pattern such as
 /// `'%' || name || '%'` is new in every row.
 fn match_percents(text: &str, pattern: &str) -> Option<()> {
     let Some((first, rest)) = pattern.split_once('%') else {

@@ -11,12 +11,13 @@ use crate::pattern::CompiledRegex;
 use crate::syntax::Diagnostic;
 use crate::value::{Fault, Scratch};
 
-/// How many texts a thread remembers for one call, and how many bytes one of them may have.
+/// Each thread caches up to this many compiled texts for one call. An entry that is larger than the
+/// two sizes below empties the cache, which bounds its memory.
 const RECENT_TEXTS: usize = 64;
 const RECENT_BYTES: usize = 1024;
 const RECENT_REGEX_BYTES: usize = 1 << 20;
 
-/// The work of compiling a regex: for any, and for each byte of the result.
+/// The units of work for compiling a regex: a fixed part, and a part for each compiled byte.
 const WORK_FOR_A_REGEX: usize = 4096;
 const WORK_FOR_A_REGEX_BYTE: usize = 8;
 
@@ -29,8 +30,8 @@ pub(super) enum Prepared<T: Send> {
 }
 
 impl<T: Send> Prepared<T> {
-    /// Compiles `argument` now, if it is a constant. One that is invalid earns a warning, since a
-    /// guard may keep rows away from it; one that is past a limit is refused.
+    /// Compiles `argument` now, if it is a constant. An invalid constant gives only a warning,
+    /// since a guard may keep rows away from it. A constant that is past a limit is refused.
     pub(super) fn new(
         coercer: &Coercer,
         argument: &Expr,
@@ -68,7 +69,7 @@ impl<T: Send> Prepared<T> {
         self.with_compiler(text, |compile| Ok((compile(text), text.len() > RECENT_BYTES)), apply)
     }
 
-    /// `compiler` also tells whether its result is too large to keep beside others.
+    /// As `with`, but `compiler` also says whether its result is too large to cache beside others.
     #[inline]
     fn with_compiler<R>(
         &self,
@@ -97,7 +98,8 @@ impl<T: Send> Prepared<T> {
     }
 }
 
-/// A short regex can take long to compile and much memory to keep, so it is paid for by its size.
+/// A short regex can take long to compile and much memory to keep, so it is charged by its compiled
+/// size.
 impl<T: Send + CompiledRegex> Prepared<T> {
     pub(super) fn regex(
         coercer: &Coercer,
@@ -126,7 +128,7 @@ impl<T: Send + CompiledRegex> Prepared<T> {
                 Err(_) => 0,
             };
             let paid = scratch.spend(WORK_FOR_A_REGEX_BYTE.saturating_mul(bytes));
-            // A pattern's own fault says more.
+            // If the pattern is invalid, its own fault is more helpful than that of the work limit.
             if compiled.is_ok() {
                 paid?;
             }

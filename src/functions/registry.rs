@@ -12,11 +12,11 @@ use crate::coerce::Bound;
 pub struct Function {
     /// The name and the arguments, with optional ones in brackets and `...` for any number more.
     pub signature: &'static str,
-    /// Its other names.
+    /// The function's other names.
     pub aliases: &'static [&'static str],
-    /// What it does, in a line.
+    /// What the function does, in one line.
     pub about: &'static str,
-    /// An expression that uses it, and that expression's value as text.
+    /// An expression that calls the function, and that expression's value as text.
     pub example: (&'static str, &'static str),
     pub(crate) bind: fn(&Call<'_>) -> Bound,
 }

@@ -31,7 +31,8 @@ struct Affixes {
 #[derive(Clone, Copy, Debug)]
 struct Exponent {
     min_digits: usize,
-    /// The most digits before the point. Above the least, it makes the exponent a multiple of itself.
+    /// The most digits before the point. If this is above the minimum, the exponent is a multiple
+    /// of it, as in engineering notation.
     max_whole: usize,
 }
 

@@ -6,18 +6,18 @@ use std::str::Chars;
 use super::{Affixes, Exponent, NumberMask};
 use crate::value::{Fault, fault};
 
-/// What stands on one side of the `;`.
+/// The positive or the negative subpattern, which `;` separates.
 #[derive(Default)]
 struct Part {
     affixes: Affixes,
     shift: u8,
-    /// The `#`s before the first `0`, the `0`s, and the `#`s after them.
+    /// The counts of digit symbols: `#`s before the first `0`, `0`s, and `#`s after them.
     leading: usize,
     zeros: usize,
     trailing: usize,
-    /// How many of those come before the point.
+    /// The number of digit symbols before the point.
     point: Option<usize>,
-    /// How many of those stand between the last comma and the point.
+    /// The number of digit symbols between the last comma and the point.
     grouping: Option<usize>,
     exponent_digits: Option<usize>,
 }
@@ -46,7 +46,7 @@ fn compile(pattern: &str) -> Result<NumberMask, Cause> {
 }
 
 impl Part {
-    /// Of the negative part only the prefix and the suffix count.
+    /// Reads one subpattern. In the negative one, only the prefix and the suffix count.
     fn read(rest: &mut Peekable<Chars<'_>>, is_negative: bool) -> Result<Part, Cause> {
         let mut part = Part::default();
         let (mut has_digits, mut in_digits, mut quoted) = (false, false, false);

@@ -8,7 +8,7 @@ use crate::value::number::{Numeral, ascii_digit};
 
 /// A number that a mask has read, before it is given a type.
 pub(crate) struct Masked {
-    /// As Rust spells it.
+    /// The number in the syntax that Rust's own parsers accept.
     plain: SmallVec<[u8; 48]>,
     shift: u8,
     /// Whether a comma stands where the mask would not write one, as a decimal comma does.
@@ -16,7 +16,7 @@ pub(crate) struct Masked {
 }
 
 impl NumberMask {
-    /// `None` unless the mask accounts for all of `text`.
+    /// Parses a number, or returns `None` unless the mask accounts for all of `text`.
     pub(crate) fn read(&self, text: &str) -> Option<Masked> {
         let mut number =
             Masked { plain: SmallVec::new(), shift: self.shift, has_stray_comma: false };
@@ -100,7 +100,7 @@ impl Masked {
         self.plain().parse().unwrap_or(f64::NAN) / f64::from(10_u32.pow(self.shift.into()))
     }
 
-    /// `None` past 38 digits, and for NaN and the infinities.
+    /// The number as a decimal, or `None` for more than 38 digits, NaN or an infinity.
     pub(crate) fn to_decimal(&self) -> Option<Decimal> {
         let number = Numeral::scan(self.plain(), b'.')?.exact()?.normalized();
         Decimal::new(number.units(), number.scale() + self.shift).map(Decimal::normalized)

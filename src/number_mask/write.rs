@@ -111,7 +111,8 @@ impl NumberMask {
     }
 
     fn digits_of_double(&self, number: f64) -> Option<Digits> {
-        // Java takes the digits of such a double from a long, and rounds off the last of them.
+        // Java takes the digits of a double from 2^53 to 2^63 from a long, and rounds off the last
+        // of them.
         let whole = number.abs() as u64;
         if let Some(exponent @ 53..63) = whole.checked_ilog2() {
             let unit = 10_u64.pow(exponent.saturating_sub(55) / 3);

@@ -12,10 +12,10 @@ pub(crate) const MICROS_PER_DAY: i64 = 24 * MICROS_PER_HOUR;
 
 /// The calendar repeats after 400 years.
 pub(super) const DAYS_PER_CYCLE: i64 = 146_097;
-/// Enough cycles to make every year positive.
+/// Shifting by this many cycles makes every year positive.
 const CYCLES_BACK: i64 = 5_400_000;
 const YEARS_BACK: i64 = 400 * CYCLES_BACK;
-/// From 1 March of the year `-YEARS_BACK` to 1970-01-01.
+/// The days from 1 March of the year `-YEARS_BACK` to 1970-01-01.
 const DAYS_BACK: i64 = 719_468 + DAYS_PER_CYCLE * CYCLES_BACK;
 /// The first day of January, counted from March.
 const JANUARY: u32 = 306;
@@ -97,7 +97,8 @@ impl Date {
     /// The year of the last 1 March, and the days since then.
     #[inline]
     fn since_march(self) -> (i32, u32) {
-        // Whole cycles come off first, so that all is in 32 bits, for which there are vector instructions.
+        // Whole cycles are taken off first, so that the rest needs only 32 bits and can be
+        // vectorised.
         const LEAST: i64 = i32::MIN as i64 + DAYS_BACK;
         const CYCLE: u32 = DAYS_PER_CYCLE as u32;
         const FIRST_YEAR: i32 = (LEAST / DAYS_PER_CYCLE * 400 - YEARS_BACK) as i32;
@@ -112,7 +113,7 @@ impl Date {
         self.ymd().0
     }
 
-    /// From 1.
+    /// The day of the year, counted from 1.
     #[inline]
     pub(crate) fn day_of_year(self) -> u32 {
         match self.since_march() {
@@ -121,7 +122,7 @@ impl Date {
         }
     }
 
-    /// Monday is 0.
+    /// The day of the week, where Monday is 0.
     #[inline]
     pub(crate) fn weekday(self) -> u32 {
         // The least date is a Tuesday, and counting from it needs no signed remainder.
@@ -140,7 +141,7 @@ impl Date {
         i64::from(self.0).checked_add(days)?.try_into().ok().map(Date)
     }
 
-    /// A day that the other month lacks becomes its last.
+    /// Adds months. If the resulting month is too short for the day, its last day is taken.
     #[inline]
     pub(crate) fn plus_months(self, months: i64) -> Option<Date> {
         let (year, month, day) = self.ymd();
@@ -155,7 +156,7 @@ impl Date {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct WallClock {
     pub(crate) date: Date,
-    /// Since midnight, and less than a day.
+    /// The microseconds since midnight, which are less than a day.
     pub(crate) micros: i64,
 }
 
@@ -173,7 +174,7 @@ impl WallClock {
         WallClock { date, micros: 0 }
     }
 
-    /// What a `timestamp_ntz` stands for, or an instant in UTC.
+    /// The wall-clock time of a `timestamp_ntz`, or of an instant in UTC.
     #[inline]
     pub(crate) fn of(timestamp: Timestamp) -> WallClock {
         WallClock::at_offset(timestamp, 0)
@@ -189,7 +190,7 @@ impl WallClock {
         WallClock { date, micros: micros - carry * MICROS_PER_DAY }
     }
 
-    /// As a `timestamp_ntz`, or as an instant in UTC. `None` is an overflow.
+    /// This time as a `timestamp_ntz` or as an instant in UTC, or `None` on overflow.
     #[inline]
     pub(crate) fn as_timestamp(self) -> Option<Timestamp> {
         self.minus_offset(0)

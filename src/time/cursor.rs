@@ -70,13 +70,14 @@ impl<'a> Cursor<'a> {
         !self.take_while(|byte| byte <= b' ').is_empty()
     }
 
-    /// 1 for `+` and -1 for `-`.
+    /// Steps over a sign, and returns 1 for `+` and -1 for `-`.
     #[inline]
     pub(super) fn sign(&mut self) -> Option<i32> {
         if self.eat(b'-') { Some(-1) } else { self.eat(b'+').then_some(1) }
     }
 
-    /// The value of up to `most` digits, which stops growing at `u64::MAX`, and their number.
+    /// Steps over up to `most` digits. Returns their value, which saturates at `u64::MAX`, and
+    /// their count.
     #[inline]
     pub(super) fn counted_digits(&mut self, most: usize) -> (u64, usize) {
         let (mut value, mut count) = (0_u64, 0);
@@ -91,7 +92,7 @@ impl<'a> Cursor<'a> {
         (value, count)
     }
 
-    /// The value of from `least` to `most` digits.
+    /// Steps over `least` to `most` digits, and returns their value.
     #[inline]
     pub(super) fn digits(&mut self, least: usize, most: usize) -> Option<u32> {
         if (least, most) == (2, 2) {
@@ -107,7 +108,8 @@ impl<'a> Cursor<'a> {
         if count >= least { value.try_into().ok() } else { None }
     }
 
-    /// The microseconds in from `least` to `most` digits of a fraction. Finer digits are dropped.
+    /// Steps over `least` to `most` digits of a fraction of a second, and returns whole
+    /// microseconds.
     #[inline]
     pub(super) fn fraction(&mut self, least: usize, most: usize) -> Option<u32> {
         const SCALES: [u32; 7] = [0, 100_000, 10_000, 1000, 100, 10, 1];

@@ -31,7 +31,7 @@ impl DayTimeUnit {
         all.into_iter().filter(move |unit| (self..=last).contains(unit))
     }
 
-    /// What stands between this unit's number and that of the unit before.
+    /// The character that separates this unit's number from the previous unit's.
     pub(super) fn separator(self) -> u8 {
         if self == DayTimeUnit::Hour { b' ' } else { b':' }
     }

@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::{Date, Timestamp, WallClock, Zone};
 
-/// What a text says: a day, a time that may be midnight by default, and perhaps a zone.
+/// A parsed date and time, with its zone if the text named one. A missing time is midnight.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reading {
     pub(crate) clock: WallClock,
@@ -16,7 +16,7 @@ impl Reading {
         Reading { clock, zone: None }
     }
 
-    /// The instant, in `zone` unless the text named its own. `None` is an overflow.
+    /// The instant, or `None` on overflow. `zone` applies unless the text named its own.
     #[inline]
     pub(crate) fn instant(self, zone: Zone) -> Option<Timestamp> {
         self.zone.unwrap_or(zone).instant(self.clock)
@@ -92,7 +92,7 @@ fn general_iso(text: &str) -> Option<Reading> {
     with_zone(cursor, WallClock::new(date, hour, minute, second, micro)?)
 }
 
-/// The commonest forms: `yyyy-MM-dd`, and `yyyy-MM-dd HH:mm:ss` with any fraction and zone.
+/// The fast path for `yyyy-MM-dd`, and for `yyyy-MM-dd HH:mm:ss` with any fraction and zone.
 #[inline]
 fn plain(text: &str) -> Option<Reading> {
     match text.as_bytes().split_first_chunk()? {
@@ -134,7 +134,7 @@ fn digit_pairs(text: &[u8; 8], shape: &[u8; 8]) -> Option<[u32; 8]> {
     fits.then(|| (digits * 10 + (digits >> 8)).to_le_bytes().map(u32::from))
 }
 
-/// Stops at the end of the text, or at the space or `T` after a whole date.
+/// Reads a date up to the end of the text, or up to the space or `T` after a whole date.
 fn lenient_date(cursor: &mut Cursor<'_>, year_digits: usize) -> Option<Date> {
     let year = cursor.sign().unwrap_or(1) * cursor.digits(4, year_digits)? as i32;
     let mut month_and_day = [1, 1];
@@ -172,7 +172,7 @@ fn lenient_time(mut cursor: Cursor<'_>, date: Date) -> Option<Reading> {
     with_zone(cursor, WallClock::new(date, hour, rest[0], rest[1], micro)?)
 }
 
-/// Takes whatever is left as the name of a zone.
+/// Reads the rest of the text, if any, as the name of a zone.
 #[inline]
 fn with_zone(mut cursor: Cursor<'_>, clock: WallClock) -> Option<Reading> {
     cursor.eat_spaces();

@@ -34,7 +34,7 @@ fn write_two_digits(out: &mut impl Write, number: u64) -> fmt::Result {
     out.write_char(digit(number % 10))
 }
 
-/// Writes a point and the digits of `micros` less trailing zeros, or nothing for 0.
+/// Writes a point and the digits of `micros` without trailing zeros, or nothing for 0.
 fn write_fraction(out: &mut impl Write, mut micros: u64) -> fmt::Result {
     if micros == 0 {
         return Ok(());
@@ -49,7 +49,7 @@ fn write_fraction(out: &mut impl Write, mut micros: u64) -> fmt::Result {
 }
 
 impl Date {
-    /// As `Display` does, without its indirection.
+    /// Writes the same text as `Display`, without the cost of a formatter.
     pub(crate) fn write(self, out: &mut impl Write) -> fmt::Result {
         let (year, month, day) = self.ymd();
         match year {
@@ -66,7 +66,7 @@ impl Date {
 }
 
 impl WallClock {
-    /// As `Display` does, without its indirection.
+    /// Writes the same text as `Display`, without the cost of a formatter.
     pub(crate) fn write(self, out: &mut impl Write) -> fmt::Result {
         self.date.write(out)?;
         let (hour, minute, second) = self.hms();
@@ -90,7 +90,7 @@ impl Display for WallClock {
     }
 }
 
-/// The time in UTC.
+/// A timestamp prints as its time in UTC.
 impl Display for Timestamp {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         WallClock::of(*self).write(f)

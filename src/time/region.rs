@@ -21,7 +21,7 @@ const TABLE_END: i64 = CYCLE_START + SECONDS_PER_CYCLE;
 /// A bucket of the index spans 97 days.
 const BUCKET_BITS: u32 = 23;
 
-/// Java leaves these out of its copy of the database.
+/// The regions that Java leaves out of its copy of the database.
 const UNKNOWN_TO_JAVA: [&str; 2] = ["Factory", "ROC"];
 static REGIONS: LazyLock<HashMap<String, OnceLock<Option<Region>>>> = LazyLock::new(|| {
     let database = TimeZoneDatabase::bundled();
@@ -39,7 +39,7 @@ pub(super) struct Region {
     index: Vec<u16>,
 }
 
-/// A stretch of time with one offset. Both are in seconds.
+/// A stretch of time with one offset from UTC. Its end and its offset are in seconds.
 #[derive(Clone, Copy, Debug)]
 struct Period {
     end: i64,
@@ -53,7 +53,7 @@ impl Region {
         region.get_or_init(|| Region::load(name)).as_ref()
     }
 
-    /// The longest name with which `text` starts, in any letter case.
+    /// The longest region name with which `text` starts, in any letter case.
     pub(super) fn name_at_start_of(text: &str) -> Option<&'static str> {
         if let Some((name, _)) = REGIONS.get_key_value(text) {
             return Some(name);

@@ -73,8 +73,9 @@ impl Zone {
         WallClock::at_offset(instant, self.offset(instant))
     }
 
-    /// When this zone's clocks show `clock`; `None` is an overflow. As in Java, a time that occurs
-    /// twice is the earlier one, and a time that is skipped moves on by the length of the gap.
+    /// The instant at which this zone's clocks show `clock`, or `None` on overflow. As in Java, a
+    /// time that occurs twice is the earlier one, and a time that is skipped moves on by the length
+    /// of the gap.
     #[inline]
     pub(crate) fn instant(self, clock: WallClock) -> Option<Timestamp> {
         clock.minus_offset(match self.0 {
@@ -92,7 +93,7 @@ impl Zone {
         preferred.filter(|&instant| self.offset(instant) == offset).or_else(|| self.instant(clock))
     }
 
-    /// The first instant of `date`; `None` is an overflow.
+    /// The first instant of `date`, or `None` on overflow.
     #[inline]
     pub(crate) fn start_of_day(self, date: Date) -> Option<Timestamp> {
         self.instant(WallClock::midnight(date))

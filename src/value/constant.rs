@@ -66,7 +66,7 @@ impl Constant {
         }
     }
 
-    /// The memory that its contents take.
+    /// The memory that the constant's contents take.
     pub(crate) fn bytes(&self) -> usize {
         let part = |part: &Constant| size_of::<(Constant, Value)>() + part.bytes();
         match self {

@@ -13,7 +13,8 @@ use super::number::{Numeral, nearest_float};
 
 pub(crate) const MAX_PRECISION: u8 = 38;
 
-/// The digits that survive where Spark leaves a step to Scala's decimals, as it does negation.
+/// The significant digits that are kept where Spark computes with Scala's `BigDecimal`, as it does
+/// for negation.
 pub(crate) const SCALA_PRECISION: u8 = 34;
 
 const POWERS_OF_TEN: [i128; 39] = {
@@ -48,7 +49,7 @@ pub(crate) fn in_scala_precision(units: i128) -> i128 {
     Rounding::HalfEven.divide(units, step).saturating_mul(step)
 }
 
-/// The product, unless it overflows. One instruction where both factors fit in 64 bits.
+/// The product, unless it overflows. Factors that fit in 64 bits need only one instruction.
 #[inline]
 pub(crate) fn multiply(a: i128, b: i128) -> Option<i128> {
     match (i64::try_from(a), i64::try_from(b)) {
@@ -66,12 +67,12 @@ pub(crate) fn divide(dividend: i128, divisor: i128) -> (i128, i128) {
     }
 }
 
-/// Which neighbour a number between two takes.
+/// A rounding mode, named as in Java.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rounding {
-    /// The nearer, or else the one farther from zero.
+    /// To the nearest, with ties away from zero.
     HalfUp,
-    /// The nearer, or else the even one.
+    /// To the nearest, with ties to even.
     HalfEven,
     Floor,
     Ceiling,
@@ -98,16 +99,16 @@ impl Rounding {
         if dividend < 0 { steps.cast_signed().wrapping_neg() } else { steps.cast_signed() }
     }
 
-    /// The digits that `number` prints as, rounded to the nearest unit of 10<sup>-places</sup>
-    /// without printing them: how many units, and how many make 1. `None` where that takes more than
-    /// doubles can do exactly.
+    /// Rounds the decimal digits that `number` prints as to `places`, without printing them.
+    /// Returns the result in units of 10<sup>-places</sup>, and 10<sup>places</sup>. Returns `None`
+    /// where doubles cannot do this exactly.
     #[inline]
     pub(crate) fn short_units(self, number: f64, places: i64) -> Option<(f64, f64)> {
         let is_nearest = matches!(self, Rounding::HalfUp | Rounding::HalfEven);
         let one = (is_nearest && (0..=18).contains(&places)).then(|| power_of_ten(places as u8))?;
         let (size, one) = (number.abs(), one as i64 as f64);
         let below = (size * one < 1e14).then_some((size * one) as i64)?;
-        // A half has at most 15 digits here, so the one double that prints as it is this one.
+        // The midpoint has at most 15 digits, so this is the only double that prints as it.
         let half = (below as f64 + 0.5) / one;
         let ties_up = (self == Rounding::HalfUp) | (below & 1 == 1);
         let units = below + i64::from((size > half) | ((size == half) & ties_up));
@@ -134,14 +135,15 @@ pub struct Decimal {
 }
 
 impl Decimal {
-    /// `None` if there are more than 38 digits or the scale is above 38.
+    /// A decimal of `units` times 10<sup>-scale</sup>, or `None` if there are more than 38 digits
+    /// or the scale is above 38.
     #[inline]
     pub fn new(units: i128, scale: u8) -> Option<Decimal> {
         (fits(units, MAX_PRECISION) && scale <= MAX_PRECISION)
             .then_some(Decimal::of_type(units, scale))
     }
 
-    /// For units and a scale that come from a decimal type, and so are known to fit.
+    /// A decimal from units and a scale that come from a decimal type, and so are known to fit.
     #[inline]
     pub(crate) fn of_type(units: i128, scale: u8) -> Decimal {
         Decimal { padding: [0; 6], scale, units }
@@ -179,7 +181,7 @@ impl Decimal {
         divide(self.units, power_of_ten(self.scale)).0
     }
 
-    /// As an untyped number, which is an integer where it can be.
+    /// This decimal as an untyped number, which is an integer if its scale is 0 and it fits.
     #[inline]
     pub(crate) fn into_number(self) -> Value<'static> {
         match i64::try_from(self.units) {
@@ -205,7 +207,7 @@ impl Decimal {
         self.scale.max(digits as u8)
     }
 
-    /// As `Display` does, without its indirection.
+    /// Writes the same text as `Display`, without the cost of a formatter.
     pub(crate) fn write(self, out: &mut impl fmt::Write) -> fmt::Result {
         let (size, scale) = (self.units().unsigned_abs(), usize::from(self.scale));
         let mut buffer = itoa::Buffer::new();
@@ -300,7 +302,7 @@ impl From<rust_decimal::Decimal> for Decimal {
     }
 }
 
-/// Fails rather than round.
+/// The conversion fails if it would have to round.
 impl TryFrom<Decimal> for rust_decimal::Decimal {
     type Error = rust_decimal::Error;
 

@@ -43,19 +43,19 @@ impl Fault {
         fault!(self.code, "the field `{name}` cannot be read: {}", self.message)
     }
 
-    /// A breach of the field of [`Limits`](super::Limits) called `name`.
+    /// The fault for exceeding the field of [`Limits`](super::Limits) called `name`.
     #[cold]
     pub(crate) fn limit(name: &str, limit: usize) -> Fault {
         fault!(Fault::LIMIT, "the limit {name} ({limit}) is exceeded")
     }
 
-    /// Two keys of one row that differ only in letter case.
+    /// The fault for two keys of one row that differ only in letter case.
     #[cold]
     pub(crate) fn ambiguous_keys(first: &str, second: &str) -> Fault {
         fault!("AMBIGUOUS_REFERENCE", "the keys `{first}` and `{second}` are one field")
     }
 
-    /// A limit fails its row even where other faults become NULL.
+    /// Whether a limit was exceeded. Such a fault fails its row even where others become NULL.
     pub(crate) fn is_limit(&self) -> bool {
         self.code == Fault::LIMIT
     }

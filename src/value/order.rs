@@ -49,7 +49,7 @@ impl Value<'_> {
         }
     }
 
-    /// Keeps the order total for untyped lists, whose elements may be of any kind.
+    /// The rank of the value's kind, which keeps the order total for untyped lists of mixed kinds.
     fn kind_rank(&self) -> u8 {
         match self {
             Value::Null => 0,

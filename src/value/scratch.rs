@@ -15,7 +15,7 @@ use super::{Fault, Limits, Timestamp};
 #[derive(Debug)]
 pub struct Scratch {
     arena: Bump,
-    /// Lets rows that build nothing skip the reset.
+    /// Whether the row has used the arena, the clock or the meter. If not, the reset is skipped.
     touched: Cell<bool>,
     now: Cell<Option<Timestamp>>,
     fixed_now: Option<Timestamp>,
@@ -53,7 +53,7 @@ impl Scratch {
         BumpVec::from_iter_in(items, self.arena()).into_bump_slice()
     }
 
-    /// An empty string; `into_bump_str` finishes it.
+    /// An empty string in the arena. Call `into_bump_str` to finish it.
     #[inline]
     pub(crate) fn string(&self, capacity: usize) -> BumpString<'_> {
         BumpString::with_capacity_in(capacity, self.arena())
@@ -69,7 +69,7 @@ impl Scratch {
         Ok(out.text.into_bump_str())
     }
 
-    /// An empty list; `into_bump_slice` finishes it.
+    /// An empty vector in the arena. Call `into_bump_slice` to finish it.
     #[inline]
     pub(crate) fn vec<T>(&self, capacity: usize) -> BumpVec<'_, T> {
         BumpVec::with_capacity_in(capacity, self.arena())
@@ -132,7 +132,7 @@ impl Scratch {
         std::mem::replace(&mut self.fixed_now, now)
     }
 
-    /// Drops the values, and pays for having built them. The counters go on.
+    /// Frees the values that were built, and charges work for them. The counters are not reset.
     #[cfg(feature = "arrow")]
     pub(crate) fn release(&mut self) -> Result<(), Fault> {
         let built = self.used();
@@ -150,7 +150,8 @@ impl Scratch {
     }
 }
 
-/// Text that stops at the row's budget: an array that repeats one value prints far larger than it is.
+/// A string that refuses to grow past the row's budget. An array that repeats one value prints far
+/// larger than it is stored.
 pub(crate) struct Budgeted<'a> {
     text: BumpString<'a>,
     scratch: &'a Scratch,

@@ -105,12 +105,13 @@ impl Type {
         matches!(self, Type::Date | Type::Timestamp | Type::TimestampNtz)
     }
 
-    /// Whether it is a year-month or a day-time interval.
+    /// Whether this is a year-month or a day-time interval.
     pub(crate) fn is_ansi_interval(&self) -> bool {
         matches!(self, Type::YearMonth(..) | Type::DayTime(..))
     }
 
-    /// Whether its values are single, as Spark counts that: a calendar interval is not.
+    /// Whether this is one of Spark's atomic types, which leave out collections, NULL and the
+    /// calendar interval.
     pub(crate) fn is_atomic(&self) -> bool {
         !matches!(
             self,
@@ -118,7 +119,7 @@ impl Type {
         )
     }
 
-    /// Whether Spark compares its values.
+    /// Whether Spark can compare values of this type.
     pub(crate) fn is_ordered(&self) -> bool {
         !self.contains(|ty| matches!(ty, Type::Interval | Type::Map(..)))
     }

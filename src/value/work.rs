@@ -8,16 +8,17 @@ use std::cell::Cell;
 
 use super::{Fault, Scratch, Value};
 
-/// Outside lambdas, no shorter text is counted.
+/// Outside lambdas, work on text of up to this length is not counted, which keeps the accounting
+/// off the path of ordinary rows.
 const SHORT_BYTES: usize = 1024;
 
-/// A search in vector instructions gets through so many bytes for a unit.
+/// The bytes that a SIMD search covers for one unit of work.
 pub(crate) const QUICK_BYTES: usize = 8;
 
 /// The units for looking at one element of a collection.
 const ELEMENT: usize = 8;
 
-/// What a row has used up.
+/// The work, lambda calls and regex steps that the current row has used.
 #[derive(Debug)]
 pub(super) struct Meter {
     work: Cell<usize>,
@@ -37,18 +38,20 @@ impl Meter {
 /// How a function's work grows with its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pace {
-    /// It does not.
+    /// The work does not depend on the arguments.
     Constant,
-    /// It picks a part of a collection: at once from an array, and by a search from a map.
+    /// The function picks a part of a collection: directly from an array, or by a search from a
+    /// map.
     Picking,
-    /// It searches, counts or compares many bytes at a time.
+    /// The function searches, counts or compares many bytes at a time.
     Quick,
-    /// It may look at every byte. A function that does more has to spend the rest itself.
+    /// The function may look at every byte. One that does more must call `Scratch::spend` for the
+    /// rest.
     Linear,
 }
 
 impl Scratch {
-    /// Whether work on so many bytes has to be counted.
+    /// Whether work on an operand of this many bytes has to be counted.
     #[inline(always)]
     pub(crate) fn is_long(&self, bytes: usize) -> bool {
         bytes > self.meter.short_bytes.get()
@@ -79,8 +82,8 @@ impl Scratch {
         self.limits().work - self.meter.work.get()
     }
 
-    /// Pays for work. If that is too much, the row has none left, so that nothing can be tried
-    /// again and again.
+    /// Charges work to the row's budget. A charge that is too large uses the budget up, so that the
+    /// row's other streams cannot repeat the same work.
     #[inline]
     pub(crate) fn spend(&self, units: usize) -> Result<(), Fault> {
         self.touch();
@@ -89,7 +92,7 @@ impl Scratch {
         if units > left { Err(Fault::limit("work", self.limits().work)) } else { Ok(()) }
     }
 
-    /// Pays for comparing each of `these` characters with each of `those`.
+    /// Charges for comparing each of `these` characters with each of `those`.
     #[inline]
     pub(crate) fn afford_comparisons(&self, these: usize, those: usize) -> Result<(), Fault> {
         self.spend(these.saturating_mul(those))
@@ -111,7 +114,7 @@ impl Scratch {
         }
     }
 
-    /// Pays for one call of a lambda whose instructions take `units`.
+    /// Charges for one call of a lambda whose instructions cost `units`.
     #[inline]
     pub(crate) fn count_lambda_call(&self, units: usize) -> Result<(), Fault> {
         let (calls, limit) = (&self.meter.lambda_calls, self.limits().lambda_calls);

@@ -94,7 +94,7 @@ fn format_number(call: &Call<'_>) -> Bound {
         .call([number, pattern], Type::String))
 }
 
-/// The second argument, unless it is NULL.
+/// The number format in the second argument, or `None` if that is NULL.
 fn picture(call: &Call<'_>) -> Result<Option<Picture>, Diagnostic> {
     let Some(format) = constant_text(call, 1)? else { return Ok(None) };
     let error = Diagnostic::new("this is not a number format").at(call.arg(1)?.span());

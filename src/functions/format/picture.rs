@@ -29,7 +29,7 @@ enum Sign {
 #[derive(Clone, Copy)]
 struct Group {
     digits: usize,
-    /// Whether it starts with `0`, so that all its digits are there.
+    /// Whether the group starts with `0`, which makes all its digits mandatory.
     is_full: bool,
 }
 
@@ -69,14 +69,14 @@ impl Picture {
         self.groups.iter().map(|group| group.digits).sum()
     }
 
-    /// The type of the numbers that it reads, unless it has too many digits for one.
+    /// The type of the numbers that this format reads, unless it has too many digits for a decimal.
     pub(super) fn decimal_type(&self) -> Option<Type> {
         let precision = self.whole_digits() + self.scale;
         (precision <= MAX_PRECISION.into())
             .then_some(Type::Decimal(precision as u8, self.scale as u8))
     }
 
-    /// The units of the number that `text` is, for a picture that has a decimal type.
+    /// Parses `text` into the units of `decimal_type`, which must exist.
     pub(super) fn read(&self, text: &str) -> Option<i128> {
         let mut rest = text;
         let opened = self.trailing == Some(Sign::Brackets) && eat(&mut rest, '<');
@@ -108,7 +108,7 @@ impl Picture {
         Some(if negative { -units } else { units })
     }
 
-    /// Nothing is rounded: a number with too many digits, on either side, prints as `#`s.
+    /// Writes a number without rounding. One with too many digits on either side prints as `#`s.
     pub(super) fn write<'a>(&self, scratch: &'a Scratch, number: Decimal) -> &'a str {
         let number = number.normalized();
         let (negative, places) = (number.units() < 0, usize::from(number.scale()));
@@ -157,7 +157,7 @@ fn eat(rest: &mut &str, wanted: char) -> bool {
     rest.strip_prefix(wanted).map(|after| *rest = after).is_some()
 }
 
-/// Whether the sign that it takes, if any, is a minus.
+/// Steps over a sign if the format allows one, and says whether it was a minus.
 fn eat_sign(rest: &mut &str, sign: Option<Sign>) -> bool {
     match sign {
         Some(Sign::PlusOrMinus) => !eat(rest, '+') && eat(rest, '-'),
@@ -174,7 +174,7 @@ fn take_digits<'t>(rest: &mut &'t str) -> &'t str {
     taken
 }
 
-/// A sign goes next to the digits, before any spaces that follow them.
+/// Writes a sign next to the digits, before any spaces that follow them.
 fn write_sign(out: &mut BumpString<'_>, sign: Option<Sign>, negative: bool) {
     let mark = match (sign, negative) {
         (None, _) => return,
@@ -187,7 +187,7 @@ fn write_sign(out: &mut BumpString<'_>, sign: Option<Sign>, negative: bool) {
     out.insert(out.trim_end_matches(' ').len(), mark);
 }
 
-/// Without a character to write, a space goes in before the sign.
+/// Writes a character, or if there is none inserts a space before the sign.
 fn write_or_indent(out: &mut BumpString<'_>, char: Option<char>) {
     match char {
         Some(char) => out.push(char),

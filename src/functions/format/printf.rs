@@ -188,7 +188,7 @@ impl Specifier {
     }
 }
 
-/// The first `count` UTF-16 units, with `?` for half a character.
+/// The first `count` UTF-16 units, with `?` for an unpaired surrogate.
 fn first_units<'a>(scratch: &'a Scratch, text: &str, count: usize) -> &'a str {
     let mut out = scratch.string(count.min(text.len()));
     out.extend(char::decode_utf16(text.encode_utf16().take(count)).map(|char| char.unwrap_or('?')));
@@ -213,7 +213,7 @@ impl Digits {
         })
     }
 
-    /// Rounded half up to `count` digits.
+    /// The number, rounded half up to `count` digits.
     fn rounded(self, count: i64) -> Digits {
         let unit = 10u64.pow((Digits::COUNT - count).clamp(0, Digits::COUNT + 1) as u32);
         let digits = (self.digits + unit / 2) / unit * unit;

@@ -9,15 +9,15 @@ pub(super) enum Piece {
 }
 
 pub(super) struct Specifier {
-    /// `None` for `%%` and `%n`.
+    /// The index of the argument to write, or `None` for `%%` and `%n`.
     pub(super) argument: Option<usize>,
     flags: Box<str>,
     pub(super) width: usize,
     pub(super) precision: Option<usize>,
-    /// In lower case.
+    /// The conversion letter, in lower case.
     pub(super) conversion: char,
     pub(super) upper: bool,
-    /// For `%t`.
+    /// The part of a time that `%t` writes.
     pub(super) time: Option<TimePart>,
 }
 

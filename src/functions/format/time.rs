@@ -9,7 +9,7 @@ pub(super) enum TimePart {
     Mask(DateMask),
     HalfOfDay,
     Century,
-    /// The time since 1970, in units of so many milliseconds.
+    /// The time since 1970, in units of this many milliseconds.
     Count(i64),
 }
 
@@ -52,7 +52,7 @@ impl TimePart {
         DateMask::new(mask, Fraction::Millis).ok().map(TimePart::Mask)
     }
 
-    /// Spark writes in the zone of its JVM, not of its session; here that is UTC.
+    /// Writes this part in UTC. Spark uses the zone of its JVM here, not that of its session.
     pub(super) fn write(&self, out: &mut impl Write, millis: i64) -> fmt::Result {
         let at = millis.checked_mul(1000).map(Timestamp).ok_or(fmt::Error);
         match self {

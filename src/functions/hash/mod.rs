@@ -29,7 +29,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 const SEED: i64 = 42;
 
-/// The hash of one value is the seed for the next.
+/// A seeded hash function. The hash of one value is the seed for the next.
 trait Hasher: 'static {
     fn bytes(bytes: &[u8], seed: i64) -> i64;
 
@@ -53,7 +53,7 @@ impl Hasher for XxHash {
     }
 }
 
-/// Not quite the standard one: each byte after the last whole word is mixed in as a signed word.
+/// Spark's variant of Murmur3, which mixes in each byte after the last whole word as a signed word.
 struct Murmur3;
 
 impl Hasher for Murmur3 {

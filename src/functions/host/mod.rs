@@ -21,7 +21,7 @@ pub(crate) type HostFunctions = BTreeMap<String, HostFunction>;
 
 type Body = dyn for<'a> Fn(&[Value<'a>], &'a Scratch) -> Result<Value<'a>, String> + Send + Sync;
 
-/// A function of the host's, for [`Builder::function`](crate::Builder::function).
+/// A function that the host adds with [`Builder::function`](crate::Builder::function).
 ///
 /// Arguments are cast to the parameters' types as they are for a built-in function. An error, a
 /// panic, or a result that does not fit its type fails that row alone, in legacy mode too.
@@ -49,7 +49,8 @@ impl HostFunction {
         closure.into_host_function()
     }
 
-    /// A function whose types are known only at run time. It is given NULL arguments too.
+    /// A function whose types are known only at run time. Its body is called for NULL arguments
+    /// too.
     ///
     /// ```
     /// use rowshunt::{Builder, HostFunction, Type, Value};

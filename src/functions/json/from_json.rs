@@ -73,7 +73,7 @@ struct Conversion<'o, 'a> {
     fits: bool,
     /// How many keys have been looked up among a struct's members.
     keys: usize,
-    /// Set once a limit is reached; the rest is then only skipped.
+    /// The fault of a limit that was reached. The rest of the text is then only skipped.
     fault: Option<Fault>,
 }
 
@@ -112,8 +112,8 @@ impl<'a> Conversion<'_, 'a> {
         }
     }
 
-    /// `None` if the JSON has another type. That spoils a whole array or map, but of a struct
-    /// only the one member.
+    /// Converts the value that starts with `token`, or gives `None` if it does not fit `ty`. A
+    /// misfit makes a whole array or map NULL, but in a struct only its own member.
     fn value(
         &mut self,
         reader: &mut Reader<'a>,

@@ -5,8 +5,8 @@ use crate::syntax::Diagnostic;
 use crate::time::{DatePattern, Zone};
 use crate::value::{Fault, Value};
 
-/// Options that would change the result, and the one value that each may have. As in Spark, any
-/// other unknown option is ignored.
+/// Unsupported options that would change the result, each with the only value that is accepted. As
+/// in Spark, any other unknown option is ignored.
 const ONLY_AS_DEFAULT: [(&str, &str); 11] = [
     ("allowBackslashEscapingAnyCharacter", "false"),
     ("allowComments", "false"),

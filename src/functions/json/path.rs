@@ -14,7 +14,8 @@ enum Step {
 }
 
 impl Path {
-    /// `None` for a path that selects nothing in any JSON, which in Spark includes one with `.*`.
+    /// Parses a path, or gives `None` if it can select nothing. In Spark, that includes any path
+    /// with `.*`.
     pub(super) fn parse(path: &str) -> Option<Path> {
         let mut rest = path.strip_prefix('$')?;
         let mut steps = Vec::new();
@@ -68,7 +69,7 @@ impl Step {
 /// How a selected value is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
-    /// It is the whole result, so a string has no quotes.
+    /// The value is the whole result, so a string has no quotes.
     Bare,
     Listed,
     /// After `[*][*]`: an array's elements are listed in its place.

@@ -16,7 +16,7 @@ pub(super) enum Stop {
 
 pub(super) type Read<T> = Result<T, Stop>;
 
-/// What was read, or `None` for malformed JSON. `nesting` is the limit that the reader had.
+/// Turns malformed JSON into `None`, and too deep JSON into a fault for the limit `nesting`.
 pub(super) fn unless_malformed<T>(read: Read<T>, nesting: usize) -> Result<Option<T>, Fault> {
     match read {
         Err(Stop::TooDeep) => Err(Fault::limit("nesting", nesting)),
@@ -26,9 +26,9 @@ pub(super) fn unless_malformed<T>(read: Read<T>, nesting: usize) -> Result<Optio
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
-    /// That of `get_json_object`: strings may hold control characters.
+    /// The rules of `get_json_object`, in which strings may hold control characters.
     Paths,
-    /// That of `from_json`: `NaN` and the infinities are numbers.
+    /// The rules of `from_json`, in which `NaN` and the infinities are numbers.
     Schemas,
 }
 
@@ -44,7 +44,7 @@ pub(super) enum Token<'a> {
     Object,
 }
 
-/// What stands between a string's quotes. Its escapes are known to be valid.
+/// The raw text between a string's quotes. Its escapes are known to be valid.
 #[derive(Clone, Copy)]
 pub(super) struct Text<'a> {
     written: &'a str,
@@ -80,7 +80,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// After [`Token::Array`]: calls `element` at the start of each, for it to read the rest.
+    /// Reads an array after its [`Token::Array`]. `element` gets each element's first token, and
+    /// must read the rest of that element.
     #[inline]
     pub(super) fn elements(
         &mut self,
@@ -92,7 +93,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// After [`Token::Object`]: calls `member` with each key and the start of its value.
+    /// Reads an object after its [`Token::Object`]. `member` gets each key and its value's first
+    /// token, and must read the rest of that value.
     #[inline]
     pub(super) fn members(
         &mut self,
@@ -230,7 +232,8 @@ fn is_space(byte: &u8) -> bool {
 
 #[inline]
 fn quote_or_backslash(bytes: &[u8], quote: u8) -> Option<usize> {
-    /// Most keys and many values end before `memchr` would have started.
+    /// The bytes that are scanned one by one, because most strings end before `memchr` would pay
+    /// for its set-up.
     const SHORT: usize = 12;
     let (near, far) = bytes.split_at(bytes.len().min(SHORT));
     let found = near.iter().position(|&byte| byte == quote || byte == b'\\');
@@ -243,7 +246,7 @@ pub(super) fn is_non_finite(word: &str) -> bool {
 }
 
 impl<'a> Text<'a> {
-    /// The UTF-16 units, since an escape can stand for half a character.
+    /// The string as UTF-16 units, since an escape can stand for an unpaired surrogate.
     pub(super) fn units(self) -> impl Iterator<Item = u16> {
         let mut units = self.written.encode_utf16();
         std::iter::from_fn(move || {
@@ -279,7 +282,7 @@ impl<'a> Text<'a> {
         self.has_escapes && char::decode_utf16(self.units()).any(|char| char.is_err())
     }
 
-    /// The text, with `?` for half a character.
+    /// The decoded text, with `?` for an unpaired surrogate.
     #[inline]
     pub(super) fn decode(self, scratch: &'a Scratch) -> &'a str {
         if !self.has_escapes {

@@ -33,7 +33,7 @@ pub(super) fn write_string(
     out.write_char('"')
 }
 
-/// JSON without spaces, made of parts of another JSON text.
+/// Builds compact JSON out of parts of another JSON text.
 pub(super) struct Copier<'a> {
     pub(super) out: BumpString<'a>,
     pub(super) escape_pairs: bool,

@@ -148,7 +148,8 @@ fn slice<'a>(items: &'a [Value<'a>], start: i64, length: i64) -> Result<&'a [Val
     Ok(&rest[..length.min(rest.len())])
 }
 
-/// The members are named by their positions, until the checker gives them better names.
+/// Binds `arrays_zip`. The members are named by their positions, until the checker gives them
+/// better names.
 fn arrays_zip(call: &Call<'_>) -> Bound {
     let (mut arrays, mut members) = (Vec::new(), Vec::new());
     for index in 0..call.len() {

@@ -47,8 +47,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-/// `concat` and `reverse` read untyped values as text. But the use decides, so where the result is
-/// used as an array, this gives the same call on arrays.
+/// Rebinds a `concat` or `reverse` of untyped values as a call on arrays. Those functions read
+/// untyped values as text, unless their result is used as an array.
 pub(super) fn as_untyped_array(coercer: &Coercer, text: &Expr) -> Option<Expr> {
     let (Node::Call(kernel, parts), Type::String) = (text.node(), text.ty()) else { return None };
     let on_arrays = match kernel.name() {

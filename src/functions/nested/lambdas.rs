@@ -103,7 +103,8 @@ pub(super) fn wrong_result(call: &Call<'_>, lambda: &Lambda, expected: &Type) ->
         .at(lambda.body.span())
 }
 
-/// Spark does not convert a lambda's result, unless it is a bare NULL.
+/// Checks that a lambda gives `ty`. As in Spark, a typed result is not converted unless it is a
+/// bare NULL.
 fn giving(call: &Call<'_>, lambda: Lambda, ty: &Type) -> Result<Lambda, Diagnostic> {
     let found = lambda.body.ty();
     if same_shape(found, ty) {
@@ -119,7 +120,7 @@ fn is_untyped(ty: &Type) -> bool {
     ty.contains(|ty| matches!(ty, Type::Any | Type::Number))
 }
 
-/// Spark does not evaluate the second argument where the first is NULL.
+/// Guards `second` so that, as in Spark, it is not evaluated where `first` is NULL.
 fn unless_null(first: &Expr, second: Expr) -> Expr {
     if !second.has_effect() {
         return second;
@@ -202,7 +203,8 @@ fn transform(call: &Call<'_>) -> Bound {
 
 fn aggregate(call: &Call<'_>) -> Bound {
     let ((array, element), mut start) = (call.array(0)?, call.arg(1)?);
-    // A sum of untyped numbers is one too, whatever zero it starts from.
+    // A sum of untyped numbers is an untyped number, whatever the type of the zero that it starts
+    // from.
     if is_untyped(&element) && (start.ty().as_decimal().is_some()) {
         start = call.cast(start, &Type::Number)?;
     }

@@ -14,7 +14,7 @@ pub(super) mod vectors;
 
 use crate::value::{Fault, QUICK_BYTES, Scratch, Value};
 
-/// Gives back a value that was built from others, if it is within the limits.
+/// Returns a collection that was built from other values, if it is within the limits.
 ///
 /// A collection shares its parts, so it can stand for far more than the memory that it takes, and
 /// whatever compares or prints it would pay for that. So each part counts as often as it occurs.

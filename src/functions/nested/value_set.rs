@@ -12,7 +12,7 @@ use crate::value::{Scratch, Value};
 const SMALL: usize = 16;
 
 pub(super) struct ValueSet<'a> {
-    /// In the order in which they were inserted.
+    /// The members, in the order in which they were inserted.
     members: BumpVec<'a, Value<'a>>,
     /// An open-addressed table of positions in `members`. A small set has none.
     slots: &'a mut [Option<u32>],
@@ -36,7 +36,7 @@ impl<'a> ValueSet<'a> {
         set
     }
 
-    /// Whether the value is new.
+    /// Adds a value, and says whether it was new.
     pub(super) fn insert(&mut self, value: Value<'a>) -> bool {
         let Err(free) = self.find(value) else { return false };
         if let Some(slot) = self.slots.get_mut(free) {
@@ -76,7 +76,7 @@ impl<'a> ValueSet<'a> {
     }
 }
 
-/// Spark's sets and map keys hold no negative zero, at any depth.
+/// Replaces negative zeros at any depth with zeros, as Spark does for sets and map keys.
 pub(super) fn without_negative_zero<'a>(scratch: &'a Scratch, value: Value<'a>) -> Value<'a> {
     let each = |parts: &[Value<'a>]| {
         scratch.collect(parts.iter().map(|&part| without_negative_zero(scratch, part)))

@@ -65,7 +65,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-/// Spark converts no argument of these functions.
+/// An argument that must have exactly the type `ty` or be untyped, because Spark casts none for
+/// these functions.
 fn exactly(call: &Call<'_>, index: usize, ty: &Type) -> Bound {
     match call.arg(index)?.ty() {
         Type::Any | Type::Number => call.arg_as(index, ty),

@@ -118,7 +118,7 @@ fn prepare(coercer: &Coercer, regex: &Expr) -> Result<Prepared<Searcher>, Diagno
     Prepared::regex(coercer, regex, move |regex| Searcher::new(regex, &limits))
 }
 
-/// What is known of a call whose first two arguments are a text and a regex.
+/// A call that is being bound, whose first two arguments are a text and a regex.
 struct Search {
     arguments: Vec<Expr>,
     /// Whether only a limit on memory can make the call fail.
@@ -133,7 +133,7 @@ impl Search {
         Ok((Search { arguments: vec![text, regex], is_safe }, searcher))
     }
 
-    /// The same, where the third argument is the number of a group.
+    /// As `new`, for a call whose third argument is the number of a group.
     fn for_group(call: &Call<'_>) -> Result<(Search, Prepared<Searcher>), Diagnostic> {
         let (mut search, searcher) = Search::new(call)?;
         let group = call.arg_or(2, &Type::Int, 1)?;

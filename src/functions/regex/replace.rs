@@ -44,7 +44,7 @@ fn replace<'a>(
     let mut matches = searcher.matches(scratch, searched, last_group);
     let Some(first_gap) = matches.advance()? else { return Ok(text) };
     if pieces(replacement, searcher).all(|piece| matches!(piece, Ok(Piece::Group(_)))) {
-        // Nothing would come between the halves of a character, so they would join again.
+        // An empty match inside a surrogate pair would insert nothing, so the pair can stay whole.
         matches.keep_pairs();
     }
     let mut out = scratch.string(text.len() + replacement.len());

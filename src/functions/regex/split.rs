@@ -52,7 +52,7 @@ pub(super) fn bind_map(call: &Call<'_>) -> Bound {
     Ok(kernel.call(arguments, Type::map(Type::String, Type::String)))
 }
 
-/// There is always at least one part.
+/// Splits `text` into at least one part and at most `limit`.
 fn split<'a>(
     scratch: &'a Scratch,
     text: &'a str,

@@ -87,7 +87,8 @@ fn concat_ws(call: &Call<'_>) -> Bound {
     Ok(kernel.accepting_nulls(0).failing_only_on_limits().call(arguments, Type::String))
 }
 
-/// An untyped value may be either, so it becomes two arguments, one of them NULL.
+/// An argument that is a text or an array of texts. An untyped value may be either, so it becomes
+/// two arguments, one of which is NULL.
 fn text_or_texts(call: &Call<'_>, index: usize) -> Result<Vec<Expr>, Diagnostic> {
     let texts = Type::array(Type::String);
     Ok(match call.arg(index)?.ty() {
@@ -140,7 +141,8 @@ fn pad(call: &Call<'_>, side: Side) -> Bound {
         );
         (Type::Binary, Value::Binary(&[0]), kernel)
     } else {
-        // A constant is repeated beforehand, so that most texts need one piece of it.
+        // Constant padding is repeated in advance, so that most texts are padded with a single
+        // copy.
         let constant = call.arg_or(2, &Type::String, " ")?;
         let repeated =
             constant.text().filter(|it| it.is_ascii()).map(|it| it.repeat(64 / it.len().max(1)));

@@ -79,8 +79,8 @@ fn initcap<'a>(scratch: &'a Scratch, text: &'a str) -> &'a str {
     })
 }
 
-/// Changes each run of ASCII in place, and each other character by itself. Both steps are told
-/// where in `text` they are.
+/// Applies `ascii` in place to each run of ASCII, and `other` to each other character. Both get
+/// their byte offset in `text`.
 #[inline]
 fn recase<'a>(
     scratch: &'a Scratch,
@@ -126,14 +126,15 @@ fn push_lower(out: &mut BumpString<'_>, char: char, text: &str, at: usize) {
     }
 }
 
-/// Whether the first character that counts for letter case is one that has a case.
+/// Whether the first character that is not case-ignorable is a cased letter.
 fn starts_cased(mut chars: impl Iterator<Item = char>) -> bool {
     static IGNORED: LazyLock<CharSet> = LazyLock::new(|| CharSet::of(r"\p{Case_Ignorable}"));
     static CASED: LazyLock<CharSet> = LazyLock::new(|| CharSet::of(r"\p{Cased}"));
     chars.find(|&char| !IGNORED.contains(char)).is_some_and(|char| CASED.contains(char))
 }
 
-/// Title case is upper case, except for digraphs, ligatures, Georgian and Greek's iota subscript.
+/// Appends a character in title case. That is upper case, except for digraphs, ligatures, Georgian
+/// and Greek's iota subscript.
 fn push_title(out: &mut BumpString<'_>, char: char) {
     let mut upper = char.to_uppercase();
     match char {

@@ -73,7 +73,7 @@ enum Charset {
     Ascii,
     Latin1,
     Utf8,
-    /// Big-endian, unless it starts with a mark that says otherwise. It is written with a mark.
+    /// UTF-16 that is written with a byte order mark, and read as big-endian if it has none.
     Utf16,
     Utf16Big,
     Utf16Little,
@@ -177,7 +177,8 @@ fn look_up(call: &Call<'_>) -> Bound {
     Ok(Expr::case(arms.collect::<Result<Vec<_>, Diagnostic>>()?, default))
 }
 
-/// The first argument's bytes. A cast to string repairs them, so this looks behind one.
+/// The first argument's bytes. A cast from binary to string repairs invalid UTF-8, so the cast's
+/// operand is used instead.
 fn original_bytes(call: &Call<'_>) -> Bound {
     let argument = text_or_binary(call, 0)?;
     match argument.node() {

@@ -47,7 +47,7 @@ pub(super) fn char_count(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().count() }
 }
 
-/// Where the first `count` characters end, or the text does.
+/// The byte offset after the first `count` characters, or the text's length if it has fewer.
 #[inline]
 pub(super) fn after_chars(text: &str, count: usize) -> usize {
     let bytes = count.min(text.len());
@@ -57,7 +57,7 @@ pub(super) fn after_chars(text: &str, count: usize) -> usize {
     text.char_indices().nth(count).map_or(text.len(), |(at, _)| at)
 }
 
-/// Where the last `count` characters start, or the text does.
+/// The byte offset of the last `count` characters, or 0 if the text has fewer.
 #[inline]
 fn before_chars(text: &str, count: usize) -> usize {
     let start = text.len().saturating_sub(count);
@@ -67,7 +67,7 @@ fn before_chars(text: &str, count: usize) -> usize {
     text.char_indices().nth_back(count - 1).map_or(0, |(at, _)| at)
 }
 
-/// A count, of which a negative one is none.
+/// A count as a `usize`, with 0 for a negative one.
 #[inline]
 pub(super) fn at_least_zero(count: i64) -> usize {
     usize::try_from(count).unwrap_or(0)

@@ -77,7 +77,8 @@ impl Finder {
         found.map(|at| from + at)
     }
 
-    /// The `count`th place of a part that is not empty, from `from` on. Occurrences may overlap.
+    /// The offset of the `count`th occurrence of a non-empty `part`, from `from` on. Occurrences
+    /// may overlap.
     #[inline]
     fn nth(&self, text: &str, part: &str, from: usize, count: usize) -> Option<usize> {
         (1..count).try_fold(self.find(text, part, from)?, |at, _| self.find(text, part, at + 1))
@@ -96,7 +97,7 @@ impl Finder {
     }
 }
 
-/// The `count`th place of a part that is not empty, going back from `from`.
+/// The offset of the `count`th occurrence of a non-empty `part`, going back from `from`.
 #[inline]
 fn nth_back(text: &str, part: &str, from: usize, count: usize) -> Option<usize> {
     let last_until = |end: usize| match (&text.as_bytes()[..end.min(text.len())], part.as_bytes()) {
@@ -106,7 +107,8 @@ fn nth_back(text: &str, part: &str, from: usize, count: usize) -> Option<usize> 
     (1..count).try_fold(last_until(from + part.len())?, |at, _| last_until(at + part.len() - 1))
 }
 
-/// Each of many overlapping occurrences has to be compared in full.
+/// Charges for finding `count` occurrences, each of which may need a full comparison, and returns
+/// the count without its sign.
 fn afford(scratch: &Scratch, text: &str, part: &str, count: i64) -> Result<usize, Fault> {
     let count = count.unsigned_abs() as usize;
     scratch.afford_comparisons(count.min(text.len()), part.len()).map(|()| count)

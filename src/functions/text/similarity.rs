@@ -60,7 +60,7 @@ fn levenshtein(call: &Call<'_>) -> Bound {
         .call([a, b, call.arg_or(2, &Type::Int, i32::MAX)?], Type::Int))
 }
 
-/// The edit distance, or some larger number than `most` if it is larger.
+/// The edit distance if it is at most `most`, or else some larger number.
 fn distance<T: PartialEq>(
     scratch: &Scratch,
     a: &[T],
@@ -96,7 +96,8 @@ fn distance<T: PartialEq>(
     Ok(row[short.len()])
 }
 
-/// As in Spark, it compares UTF-16 units, and always rewards a common prefix.
+/// The Jaro-Winkler similarity. Like Spark's, it compares UTF-16 units and always rewards a common
+/// prefix.
 fn jaro_winkler(scratch: &Scratch, a: &str, b: &str) -> Result<f64, Fault> {
     if a == b {
         return Ok(1.0);
@@ -127,7 +128,8 @@ fn jaro_winkler(scratch: &Scratch, a: &str, b: &str) -> Result<f64, Fault> {
 }
 
 fn soundex<'a>(scratch: &'a Scratch, text: &'a str) -> &'a str {
-    /// For each letter its digit, `0` if it only parts two others, or `-` if it does not even that.
+    /// Each letter's Soundex digit. `0` marks a vowel, which separates equal digits, and `-` marks
+    /// H and W, which do not.
     const DIGITS: &[u8; 26] = b"0123012-02245501262301-202";
     let digit = |byte: u8| {
         *DIGITS.get(usize::from(byte.to_ascii_uppercase().wrapping_sub(b'A'))).unwrap_or(&b'0')

@@ -135,7 +135,7 @@ fn from_hex<'a>(scratch: &'a Scratch, text: &'a str) -> Option<&'a [u8]> {
     Some(bytes.into_bump_slice())
 }
 
-/// Base 64 in one line.
+/// Encodes bytes as base 64, without line breaks.
 pub(in crate::functions) fn to_base64<'a>(scratch: &'a Scratch, bytes: &[u8]) -> &'a str {
     let out = scratch.arena().alloc_slice_fill_copy(bytes.len().div_ceil(3) * 4, 0);
     general_purpose::STANDARD.encode_slice(bytes, out).map_or("", |_| ascii(out))
@@ -160,7 +160,8 @@ fn is_base64_digit(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/')
 }
 
-/// As Java's MIME decoder: padding may be missing but not wrong, and no digit may follow it.
+/// Decodes base 64 as Java's MIME decoder does: padding may be missing but not wrong, and no digit
+/// may follow it.
 fn from_base64<'a>(scratch: &'a Scratch, text: &str) -> Option<&'a [u8]> {
     const UNPADDED: GeneralPurpose = GeneralPurpose::new(
         &base64::alphabet::STANDARD,
@@ -177,7 +178,7 @@ fn from_base64<'a>(scratch: &'a Scratch, text: &str) -> Option<&'a [u8]> {
     UNPADDED.decode_slice(digits, out).ok().map(|_| &*out)
 }
 
-/// Allows only spaces besides the digits, and no more padding than is needed.
+/// Decodes base 64 that has only white space besides its digits, and no more padding than it needs.
 pub(in crate::functions) fn from_strict_base64<'a>(
     scratch: &'a Scratch,
     text: &str,

@@ -67,7 +67,8 @@ impl Ends {
     }
 
     fn without_any_of<'t>(self, text: &'t str, characters: &str) -> &'t str {
-        /// Searching a longer list for each character would take quadratic time.
+        /// A longer list of characters goes into a hash set, since searching it for each character
+        /// would take quadratic time.
         const LONGEST_SEARCHED: usize = 256;
         if characters.len() <= LONGEST_SEARCHED {
             return self.without(text, |char| characters.chars().any(|other| other == char));

@@ -74,7 +74,8 @@ fn common_interval_type(a: &Expr, b: &Expr) -> Option<Type> {
     }
 }
 
-/// Each method gives `None` if it does not apply to its operands' types.
+/// Binds the operators on times and intervals. Each method gives `None` if it does not apply to its
+/// operands' types.
 struct Rules<'b> {
     coercer: &'b Coercer,
     legacy: bool,

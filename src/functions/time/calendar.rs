@@ -167,7 +167,7 @@ fn months_between(end: Timestamp, start: Timestamp, round: bool, zone: Zone) -> 
     if round { round_as_java(exact * 1e8) as f64 / 1e8 } else { exact }
 }
 
-/// A half goes towards positive infinity, and what is out of range saturates.
+/// Rounds as Java's `Math.round` does: ties go towards positive infinity, and the result saturates.
 #[inline]
 pub(super) fn round_as_java(number: f64) -> i64 {
     let whole = number as i64;

@@ -142,7 +142,7 @@ impl Scaling {
         if self == Scaling::Multiply { "multiply" } else { "divide" }
     }
 
-    /// Scales by `units / one`. `None` is an overflow.
+    /// Scales `count` by `units / one`, or gives `None` on overflow.
     fn exactly(self, count: i64, units: i128, one: i128) -> Result<Option<i64>, Fault> {
         let (times, over) = match self {
             Scaling::Multiply if one == 1 => {

@@ -96,7 +96,8 @@ fn interval_of_range(text: &str, first: &str, last: &str) -> Bound {
     Ok(Expr::constant(count.map_err(|fault| Diagnostic::new(fault.message()))?, ty))
 }
 
-/// Its type runs from the largest unit that is named to the smallest.
+/// An interval such as `1 day 2 hours`, whose type runs from the largest unit that it names to the
+/// smallest.
 fn interval_of_units(text: &str) -> Bound {
     let invalid = || {
         Diagnostic::new("this is not a valid interval, or is too large")

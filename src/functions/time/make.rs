@@ -116,7 +116,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-/// Whole years, months and so on, then the microseconds.
+/// The year, month, day, hour and minute, and the microseconds within the minute.
 type Parts = (i64, i64, i64, i64, i64, i128);
 
 const OUT_OF_BOUNDS: &str = "DATETIME_FIELD_OUT_OF_BOUNDS";
@@ -127,7 +127,7 @@ fn whole_parts(call: &Call<'_>, count: usize) -> Result<Vec<Expr>, Diagnostic> {
     (0..count).map(|index| call.arg_or(index, &Type::Int, 0)).collect()
 }
 
-/// The same, and then seconds as a decimal of microseconds.
+/// The first `count` arguments as ints, followed by the seconds as a decimal with six places.
 fn parts_and_seconds(
     call: &Call<'_>,
     count: usize,
@@ -164,7 +164,7 @@ fn date(year: i64, month: i64, day: i64) -> Result<Date, Fault> {
     Date::from_ymd(year as i32, month as u32, day as u32).ok_or_else(number_overflow)
 }
 
-/// A 60th second is the start of the next minute.
+/// The wall-clock time with these parts. A 60th second is the start of the next minute.
 fn wall_clock((year, month, day, hour, minute, micros): Parts) -> Result<WallClock, Fault> {
     // Spark keeps only the low 32 bits.
     let micros = i64::from(micros as i32);

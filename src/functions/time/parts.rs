@@ -193,7 +193,7 @@ impl Part {
         Ok(kernel.call([call.arg_as(index, &Type::Date)?], Type::Int))
     }
 
-    /// `None` if the interval's type lacks this part.
+    /// This part of an interval, or `None` if the interval's type lacks it.
     fn of_interval(self, interval: Expr) -> Option<Expr> {
         let has = |months: Option<YearMonthUnit>, time: Option<DayTimeUnit>| match *interval.ty() {
             Type::YearMonth(first, last) => {
@@ -246,7 +246,8 @@ fn of_date<N: Into<i64>>(
     Kernel::new::<Date, i64>(name, move |_, date| part(date).into())
 }
 
-/// The hand of the clock that moves every `STEP` microseconds, and has `STEPS` positions.
+/// A part of the time of day that advances every `STEP` microseconds, and wraps after `STEPS`
+/// steps.
 fn of_clock<const STEP: i64, const STEPS: i64>(
     call: &Call<'_>,
     index: usize,

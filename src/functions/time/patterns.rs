@@ -99,7 +99,7 @@ pub(in crate::functions) fn format(call: &Call<'_>, timestamp: Expr) -> Bound {
     Ok(kernel.call([timestamp, pattern], Type::String))
 }
 
-/// If `lenient`, text that does not fit gives NULL.
+/// Binds `to_date`, `to_timestamp` and their kin. If `lenient`, text that does not fit gives NULL.
 fn convert(call: &Call<'_>, to: &Type, lenient: bool) -> Bound {
     let source = call.arg(0)?;
     let counts_seconds = source.ty().is_numeric() && *to == Type::Timestamp;
@@ -126,7 +126,8 @@ fn parse(call: &Call<'_>, to: &Type, lenient: bool) -> Bound {
     let patterns = Prepared::new(call, &pattern, move |pattern| {
         DatePattern::for_parsing(pattern).map_err(|fault| match zone {
             Some(_) => fault,
-            // This type is newer than Spark 3, so no pattern has changed its meaning for it.
+            // `timestamp_ntz` is newer than Spark 3, so no pattern has changed its meaning for that
+            // type.
             None => fault!("INVALID_DATETIME_PATTERN", "{}", fault.message()),
         })
     })?;

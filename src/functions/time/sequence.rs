@@ -82,7 +82,7 @@ fn direction(start: i64, stop: i64) -> i64 {
     if start <= stop { 1 } else { -1 }
 }
 
-/// How many steps fit, the start included.
+/// The number of elements from `start` to `stop`, the first included.
 fn length(start: i64, stop: i64, step: i128) -> Result<usize, Fault> {
     let distance = i128::from(stop) - i128::from(start);
     match distance {
@@ -130,7 +130,8 @@ fn dates(
     }
 }
 
-/// Each element is a multiple of the step from the start, so that the 31st of a month returns.
+/// The times from `start` to `stop`. Each is computed from `start`, not from its predecessor, so a
+/// short month does not move a 31st for good.
 fn stepped<'a>(
     scratch: &'a Scratch,
     start: Timestamp,

@@ -47,7 +47,8 @@ fn unit_named(name: &str) -> Option<Unit> {
     Unit::named(name, &aliases)
 }
 
-/// NULL for a name that is no unit, so that the other argument is not evaluated.
+/// The name if it is a known unit, or else NULL, which keeps the other argument from being
+/// evaluated.
 fn unless_unknown(name: Expr, unit: fn(&str) -> Option<Unit>) -> Expr {
     let kernel = Kernel::new::<&str, Option<&str>>("unit", move |_, name| unit(name).map(|_| name));
     kernel.call([name], Type::String)
@@ -72,7 +73,8 @@ fn trunc(call: &Call<'_>) -> Bound {
     })
 }
 
-/// It saturates at the least date, and so never falls as `date` rises.
+/// The first day of the unit that contains `date`. The result saturates at the least date, which
+/// keeps the function monotonic.
 #[inline]
 fn first_day(date: Date, unit: Unit) -> Date {
     let days_back = match unit {
@@ -114,7 +116,8 @@ fn date_trunc(call: &Call<'_>) -> Bound {
     Ok(kernel.call([timestamp], Type::Timestamp))
 }
 
-/// The size is a constant so that the division compiles to a multiplication.
+/// Rounds down to a multiple of `SIZE`, which is a constant so that the division compiles to a
+/// multiplication.
 fn floor<const SIZE: i64>() -> Kernel {
     Kernel::new::<Timestamp, Timestamp>("date_trunc", |_, at| {
         Timestamp(at.0.saturating_sub(at.0.rem_euclid(SIZE)))
@@ -122,7 +125,7 @@ fn floor<const SIZE: i64>() -> Kernel {
     .hint(Hint::Monotone)
 }
 
-/// It saturates at the least timestamp.
+/// The start of the unit that contains `at`. The result saturates at the least timestamp.
 #[inline]
 fn start_of(unit: Unit, at: Timestamp, zone: Zone) -> Timestamp {
     let offset = zone.offset(at);
@@ -194,7 +197,8 @@ fn time_span_bucket(
     if micros < MICROS_PER_DAY {
         return plus_micros(origin, index.checked_mul(micros)?);
     }
-    // Days follow the wall clock, so a change of offset can put the instant in a neighbour.
+    // Days follow the wall clock, so a change of offset can put the instant in a neighbouring
+    // bucket.
     let start = |index: i64| plus_day_time(origin, index.checked_mul(micros)?, zone);
     match start(index)? {
         late if late > at => start(index - 1),
@@ -206,7 +210,7 @@ fn time_span_bucket(
 mod tests {
     use super::*;
 
-    /// The optimizer relies on this, even for values that no real row holds.
+    /// The optimizer relies on truncation being monotonic, even for values that no real row holds.
     #[test]
     fn truncation_at_a_fixed_offset_never_falls() {
         let days = (i32::MIN..i32::MIN + 800).chain(-800..800).chain(i32::MAX - 800..=i32::MAX);

@@ -60,7 +60,7 @@ impl<'a> Uri<'a> {
     }
 }
 
-/// What comes before and after a mark; `None` if what comes after it is not valid.
+/// Splits `text` at the first `mark`, or gives `None` if what follows the mark is not valid.
 fn split_off(text: &str, mark: char) -> Option<(&str, Option<&str>)> {
     match text.split_once(mark) {
         Some((before, after)) => is_made_of(after, ANYWHERE_ELSE).then_some((before, Some(after))),

@@ -4,7 +4,7 @@ use super::{Element, Field, Fraction, Length, Number, OffsetStyle, Sign};
 use crate::value::{Fault, fault};
 
 const INVALID: &str = "INVALID_DATETIME_PATTERN";
-/// Spark's condition for a pattern that it took before version 3.
+/// Spark's error condition for a pattern that was valid before Spark 3.
 const NO_LONGER_VALID: &str = "INCONSISTENT_BEHAVIOR_CROSS_VERSION";
 const MAX_NESTING: usize = 32;
 /// The digits of the widest number that Java reads.
@@ -17,7 +17,8 @@ enum Token {
     Other(char),
 }
 
-/// Two quotes stand for one. Only in a mask does that hold for the first two of three.
+/// Splits a pattern into tokens. Two quotes stand for a literal one, except that in Spark's dialect
+/// the first of three opens a quotation.
 fn tokens(pattern: &str, is_mask: bool) -> Result<Vec<Token>, Fault> {
     let (mut tokens, mut quoted) = (Vec::new(), false);
     let mut characters = pattern.chars().peekable();

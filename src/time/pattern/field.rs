@@ -8,7 +8,7 @@ use crate::time::{Date, MONTH_NAMES, WEEKDAY_NAMES, WallClock};
 pub(super) enum Field {
     /// 0 for BC, 1 for AD.
     Era,
-    /// Counts through 0 into negative years.
+    /// The proleptic year, which runs through 0 into negative years.
     Year,
     YearOfEra,
     Quarter,
@@ -18,9 +18,10 @@ pub(super) enum Field {
     ModifiedJulianDay,
     /// Monday is 1.
     Weekday,
-    /// 2 for the month's second Friday.
+    /// The occurrence of the weekday in its month, such as 2 for the second Friday.
     WeekdayInMonth,
-    /// These three are as in the United States: weeks start on Sunday, and the first has the 1st.
+    /// The week fields follow the United States: weeks start on Sunday, and week 1 contains the
+    /// 1st.
     WeekYear,
     WeekOfYear,
     WeekOfMonth,
@@ -37,7 +38,7 @@ pub(super) enum Field {
 }
 
 const FIELD_COUNT: usize = Field::Milli as usize + 1;
-/// 1970-01-01.
+/// The modified Julian day of 1970-01-01.
 pub(super) const EPOCH_AS_MODIFIED_JULIAN_DAY: i64 = 40_587;
 
 /// A wall-clock time, taken apart once for all the fields of a pattern.
@@ -124,7 +125,7 @@ fn shorten(name: &str, length: Length) -> &str {
     if length == Length::Short { name.get(..3).unwrap_or(name) } else { name }
 }
 
-/// The fields that a text has given so far.
+/// The fields that have been parsed from a text so far.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Given {
     values: [i32; FIELD_COUNT],
@@ -137,7 +138,8 @@ impl Given {
         self.has_any(&[field]).then_some(self.values[field as usize])
     }
 
-    /// The value of a field that cannot be negative, or `default`. A negative one is out of range.
+    /// The value of an unsigned field, or `default`. A negative value becomes a large one, which
+    /// range checks then refuse.
     #[inline]
     pub(super) fn or(&self, field: Field, default: u32) -> u32 {
         self.get(field).map_or(default, i32::cast_unsigned)

@@ -17,7 +17,7 @@ use self::field::Field;
 use super::{Reading, Timestamp, Zone};
 use crate::value::Fault;
 
-/// A pattern of Spark's.
+/// A compiled date pattern in Spark's dialect.
 #[derive(Clone, Debug)]
 pub(crate) struct DatePattern(Vec<Element>);
 
@@ -30,7 +30,8 @@ impl DatePattern {
         compile::spark(pattern, false).map(DatePattern)
     }
 
-    /// Reads the whole of `text`. What the pattern leaves out is as in 1970-01-01 00:00:00.
+    /// Parses the whole of `text`. Fields that the pattern lacks are taken from 1970-01-01
+    /// 00:00:00.
     pub(crate) fn parse(&self, text: &str) -> Option<Reading> {
         read::read(&self.0, text)
     }
@@ -45,7 +46,7 @@ impl DatePattern {
     }
 }
 
-/// A mask of Hop's.
+/// A compiled date mask in Hop's dialect.
 #[derive(Clone, Debug)]
 pub(crate) struct DateMask(Vec<Element>);
 
@@ -58,10 +59,10 @@ pub(crate) enum Fraction {
     Nanos,
 }
 
-/// What a mask makes of a text.
+/// The result of parsing a text with a date mask.
 pub(crate) struct MaskReading<'t> {
     pub(crate) instant: Timestamp,
-    /// Those past the instant's microsecond.
+    /// The nanoseconds beyond the instant's last whole microsecond.
     pub(crate) nanos: u32,
     /// The text that the mask did not reach.
     pub(crate) rest: &'t str,
@@ -98,7 +99,7 @@ enum Element {
     ShortYear(Field),
     /// The name of a month, weekday, era, quarter or half of the day.
     Name(Field, Length),
-    /// So many digits of the second's fraction.
+    /// This many digits of the second's fraction.
     Fraction(usize),
     Offset(OffsetStyle),
     /// `GMT+8`, or in full `GMT+08:00`.
@@ -108,7 +109,7 @@ enum Element {
     ZoneName(Length),
     /// `PT`, or in full `Pacific Time`.
     GenericZoneName(Length),
-    /// Text may lack all of these.
+    /// A section in brackets, which the text may leave out.
     Optional(Vec<Element>),
 }
 
@@ -133,7 +134,7 @@ struct Number {
 enum Sign {
     Never,
     IfNegative,
-    /// Also a plus, if the number has more than its least digits.
+    /// A minus, or a plus if the number has more digits than its minimum width.
     IfNegativeOrWide,
 }
 
@@ -142,7 +143,7 @@ struct OffsetStyle {
     /// Whether UTC is `Z` rather than zeros.
     zulu: bool,
     colons: bool,
-    /// Of hours, minutes and seconds: how many always appear, and how many may.
+    /// The least and the greatest number of parts shown, out of hours, minutes and seconds.
     least: usize,
     most: usize,
 }

@@ -66,7 +66,7 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// A zone, an offset or an optional section.
+    /// Reads a zone, an offset or an optional section.
     fn read_rare(&mut self, element: &Element) -> Option<()> {
         let cursor = &mut self.cursor;
         match *element {
@@ -118,7 +118,7 @@ fn read_number(cursor: &mut Cursor<'_>, number: &Number) -> Option<i32> {
     (sign_fits && count >= number.least).then_some(value)
 }
 
-/// Gives seconds. The hours have `hour_digits` digits at least.
+/// Reads an offset whose hours have at least `hour_digits` digits, and returns its seconds.
 pub(super) fn read_offset(
     cursor: &mut Cursor<'_>,
     style: OffsetStyle,
@@ -140,7 +140,7 @@ pub(super) fn read_offset(
     Some(sign * seconds as i32)
 }
 
-/// A text that gives its offset twice must give the same.
+/// Records an offset, and fails if the text has already given a different one.
 fn agree(known: &mut Option<i32>, offset: i32) -> Option<()> {
     (*known.get_or_insert(offset) == offset).then_some(())
 }

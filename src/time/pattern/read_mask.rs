@@ -66,7 +66,8 @@ pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Optio
     Some(MaskReading { instant, nanos, rest: cursor.rest(), has_short_fraction })
 }
 
-/// A year of two digits falls in the hundred years from `century_start`.
+/// The date that the parsed fields give. A two-digit year falls in the hundred years from
+/// `century_start`.
 fn date(given: &Given, century_start: Option<Date>) -> Option<Date> {
     if let Some(year) = given.get(Field::WeekYear) {
         let mut week = Given::default();

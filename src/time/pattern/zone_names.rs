@@ -19,7 +19,7 @@ use crate::time::{Timestamp, Zone};
 enum Season {
     Standard,
     Summer,
-    /// As in `PT` and `Pacific Time`.
+    /// A name that holds all year, such as `PT` or `Pacific Time`.
     AllYear,
 }
 
@@ -27,7 +27,7 @@ enum Season {
 struct Family {
     /// The short name for each season, then the full ones.
     names: [&'static str; 6],
-    /// Of standard time, in minutes.
+    /// The offset of standard time, in minutes.
     offset: i32,
     regions: Vec<&'static str>,
 }
@@ -46,7 +46,7 @@ static BY_REGION: LazyLock<HashMap<&str, &Family>> = LazyLock::new(|| {
     FAMILIES.iter().flat_map(regions).collect()
 });
 
-/// By their initial, and the longest first.
+/// All names, sorted by their initial and then by descending length.
 static NAMES: LazyLock<Vec<Name>> = LazyLock::new(|| {
     let mut names = Vec::new();
     for family in FAMILIES.iter() {
@@ -74,7 +74,7 @@ impl Name {
         Zone::parse(self.family.regions[0])
     }
 
-    /// In seconds, unless the name holds all year.
+    /// The offset in seconds, or `None` for a name that holds all year.
     pub(super) fn offset(self) -> Option<i32> {
         match self.season {
             Season::Standard => Some(60 * self.family.offset),
@@ -99,7 +99,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>, length: Length) -> Option<Name> {
     candidates.find(|name| name.length == length && cursor.eat_word(name.text()))
 }
 
-/// A `generic` name holds all year.
+/// Writes the zone's name at an instant, or with `generic` its name that holds all year.
 pub(super) fn write(
     out: &mut impl Write,
     zone: Zone,
