@@ -4,37 +4,8 @@ mod pattern;
 mod read;
 mod write;
 
+pub(crate) use pattern::NumberMask;
 pub(crate) use read::Masked;
-
-/// A compiled pattern, such as `#,##0.00;(#)`.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct NumberMask {
-    positive: Affixes,
-    negative: Affixes,
-    /// The power of ten that `%` or `‰` multiplies by.
-    shift: u8,
-    /// Digits between two commas; 0 for no commas.
-    grouping: usize,
-    min_whole: usize,
-    min_fraction: usize,
-    max_fraction: usize,
-    always_shows_point: bool,
-    exponent: Option<Exponent>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Affixes {
-    prefix: String,
-    suffix: String,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Exponent {
-    min_digits: usize,
-    /// The most digits before the point. If this is above the minimum, the exponent is a multiple
-    /// of it, as in engineering notation.
-    max_whole: usize,
-}
 
 #[cfg(test)]
 mod tests {

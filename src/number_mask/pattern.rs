@@ -3,12 +3,41 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::{Affixes, Exponent, NumberMask};
 use crate::value::{Fault, fault};
+
+/// A compiled pattern, such as `#,##0.00;(#)`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NumberMask {
+    pub(super) positive: Affixes,
+    pub(super) negative: Affixes,
+    /// The power of ten that `%` or `‰` multiplies by.
+    pub(super) shift: u8,
+    /// Digits between two commas; 0 for no commas.
+    pub(super) grouping: usize,
+    pub(super) min_whole: usize,
+    pub(super) min_fraction: usize,
+    pub(super) max_fraction: usize,
+    pub(super) always_shows_point: bool,
+    pub(super) exponent: Option<Exponent>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Affixes {
+    pub(super) prefix: String,
+    pub(super) suffix: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Exponent {
+    pub(super) min_digits: usize,
+    /// The most digits before the point. If this is above the minimum, the exponent is a multiple
+    /// of it, as in engineering notation.
+    pub(super) max_whole: usize,
+}
 
 /// The positive or the negative subpattern, which `;` separates.
 #[derive(Default)]
-struct Part {
+struct Subpattern {
     affixes: Affixes,
     shift: u8,
     /// The counts of digit symbols: `#`s before the first `0`, `0`s, and `#`s after them.
@@ -32,12 +61,12 @@ impl NumberMask {
 
 fn compile(pattern: &str) -> Result<NumberMask, Cause> {
     let mut rest = pattern.chars().peekable();
-    let mut mask = Part::read(&mut rest, false)?.into_mask()?;
+    let mut mask = Subpattern::read(&mut rest, false)?.into_mask()?;
     if pattern.is_empty() {
         (mask.max_fraction, mask.grouping) = (usize::MAX, 3);
     }
     let has_negative = rest.peek().is_some();
-    let negative = has_negative.then(|| Part::read(&mut rest, true)).transpose()?;
+    let negative = has_negative.then(|| Subpattern::read(&mut rest, true)).transpose()?;
     mask.negative = match negative {
         Some(negative) if negative.affixes != mask.positive => negative.affixes,
         _ => Affixes { prefix: format!("-{}", mask.positive.prefix), ..mask.positive.clone() },
@@ -45,10 +74,10 @@ fn compile(pattern: &str) -> Result<NumberMask, Cause> {
     Ok(mask)
 }
 
-impl Part {
+impl Subpattern {
     /// Reads one subpattern. In the negative one, only the prefix and the suffix count.
-    fn read(rest: &mut Peekable<Chars<'_>>, is_negative: bool) -> Result<Part, Cause> {
-        let mut part = Part::default();
+    fn read(rest: &mut Peekable<Chars<'_>>, is_negative: bool) -> Result<Subpattern, Cause> {
+        let mut part = Subpattern::default();
         let (mut has_digits, mut in_digits, mut quoted) = (false, false, false);
         while let Some(character) = rest.next() {
             let follows_digits = std::mem::take(&mut in_digits);
@@ -103,7 +132,7 @@ impl Part {
     }
 
     fn into_mask(self) -> Result<NumberMask, Cause> {
-        let Part { mut leading, mut zeros, mut trailing, .. } = self;
+        let Subpattern { mut leading, mut zeros, mut trailing, .. } = self;
         // Without a `0`, the `#` next to the point counts as one.
         if let (0, 1.., Some(point)) = (zeros, leading, self.point) {
             let position = point.max(1);

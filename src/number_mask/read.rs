@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Affixes, NumberMask};
+use super::pattern::{Affixes, NumberMask};
 use crate::value::Decimal;
 use crate::value::number::{Numeral, ascii_digit};
 

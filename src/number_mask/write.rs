@@ -5,7 +5,7 @@ use std::io::Write as _;
 
 use smallvec::SmallVec;
 
-use super::{Exponent, NumberMask};
+use super::pattern::{Exponent, NumberMask};
 use crate::value::Value;
 use crate::value::number::Numeral;
 

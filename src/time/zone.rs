@@ -9,17 +9,17 @@ use super::{Date, MICROS_PER_SECOND, Timestamp, WallClock};
 const MAX_OFFSET: u32 = 18 * 3600;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Zone(Rules);
+pub(crate) struct Zone(ZoneRules);
 
 #[derive(Clone, Copy, Debug)]
-enum Rules {
+enum ZoneRules {
     /// Seconds ahead of UTC, and what precedes them in the name: `GMT` in `GMT+01:00`.
     Fixed(i32, &'static str),
     Region(&'static Region),
 }
 
 impl Zone {
-    pub(crate) const UTC: Zone = Zone(Rules::Fixed(0, "UTC"));
+    pub(crate) const UTC: Zone = Zone(ZoneRules::Fixed(0, "UTC"));
 
     /// Reads a region (`Europe/Paris`), a short id (`PST`), or an offset (`Z`, `+05:30`, `GMT-8`).
     pub(crate) fn parse(name: &str) -> Option<Zone> {
@@ -27,34 +27,34 @@ impl Zone {
         let prefix = ["UTC", "GMT", "UT"].into_iter().find(|prefix| name.starts_with(prefix));
         let prefix = prefix.unwrap_or_default();
         match &name[prefix.len()..] {
-            "" if !prefix.is_empty() => Some(Zone(Rules::Fixed(0, prefix))),
+            "" if !prefix.is_empty() => Some(Zone(ZoneRules::Fixed(0, prefix))),
             "Z" if prefix.is_empty() => Zone::at_offset(0),
             offset if offset.starts_with(['+', '-']) => {
-                Some(Zone(Rules::Fixed(parse_offset(offset)?, prefix)))
+                Some(Zone(ZoneRules::Fixed(parse_offset(offset)?, prefix)))
             }
-            _ => Region::find(name).map(|region| Zone(Rules::Region(region))),
+            _ => Region::find(name).map(|region| Zone(ZoneRules::Region(region))),
         }
     }
 
     /// The zone that is always `seconds` ahead of UTC, which may be 18 hours at most.
     pub(super) fn at_offset(seconds: i32) -> Option<Zone> {
-        (seconds.unsigned_abs() <= MAX_OFFSET).then_some(Zone(Rules::Fixed(seconds, "")))
+        (seconds.unsigned_abs() <= MAX_OFFSET).then_some(Zone(ZoneRules::Fixed(seconds, "")))
     }
 
     /// The region whose names this zone goes by, unless it is a bare offset.
     pub(super) fn region(self) -> Option<&'static Region> {
         match self.0 {
-            Rules::Fixed(0, name) => Region::find(name),
-            Rules::Fixed(..) => None,
-            Rules::Region(region) => Some(region),
+            ZoneRules::Fixed(0, name) => Region::find(name),
+            ZoneRules::Fixed(..) => None,
+            ZoneRules::Region(region) => Some(region),
         }
     }
 
     /// The seconds by which this zone is ahead of UTC, if that has never changed.
     pub(crate) fn fixed_offset(self) -> Option<i32> {
         match self.0 {
-            Rules::Fixed(seconds, _) => Some(seconds),
-            Rules::Region(region) => region.only_offset(),
+            ZoneRules::Fixed(seconds, _) => Some(seconds),
+            ZoneRules::Region(region) => region.only_offset(),
         }
     }
 
@@ -62,8 +62,8 @@ impl Zone {
     #[inline]
     pub(crate) fn offset(self, instant: Timestamp) -> i32 {
         match self.0 {
-            Rules::Fixed(seconds, _) => seconds,
-            Rules::Region(region) => region.offset_at(instant.0.div_euclid(MICROS_PER_SECOND)),
+            ZoneRules::Fixed(seconds, _) => seconds,
+            ZoneRules::Region(region) => region.offset_at(instant.0.div_euclid(MICROS_PER_SECOND)),
         }
     }
 
@@ -79,8 +79,8 @@ impl Zone {
     #[inline]
     pub(crate) fn instant(self, clock: WallClock) -> Option<Timestamp> {
         clock.minus_offset(match self.0 {
-            Rules::Fixed(seconds, _) => seconds,
-            Rules::Region(region) => region.offset_of_wall_clock(
+            ZoneRules::Fixed(seconds, _) => seconds,
+            ZoneRules::Region(region) => region.offset_of_wall_clock(
                 i64::from(clock.date.0) * 86_400 + clock.micros / MICROS_PER_SECOND,
             ),
         })
@@ -104,10 +104,10 @@ impl Zone {
 impl fmt::Display for Zone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Rules::Region(region) => f.write_str(region.name),
-            Rules::Fixed(0, "") => f.write_str("Z"),
-            Rules::Fixed(0, prefix) => f.write_str(prefix),
-            Rules::Fixed(offset, prefix) => {
+            ZoneRules::Region(region) => f.write_str(region.name),
+            ZoneRules::Fixed(0, "") => f.write_str("Z"),
+            ZoneRules::Fixed(0, prefix) => f.write_str(prefix),
+            ZoneRules::Fixed(offset, prefix) => {
                 let (sign, seconds) = (if offset < 0 { '-' } else { '+' }, offset.abs());
                 write!(f, "{prefix}{sign}{:02}:{:02}", seconds / 3600, seconds / 60 % 60)?;
                 if seconds % 60 == 0 { Ok(()) } else { write!(f, ":{:02}", seconds % 60) }

@@ -111,7 +111,7 @@ fn to_number(call: &Call<'_>, lenient: bool) -> Bound {
     let kernel = Kernel::fallible::<&str, i128>(call.name, move |_, text| {
         picture
             .read(text)
-            .ok_or_else(|| fault!("INVALID_FORMAT", "the text is not in this number format"))
+            .ok_or_else(|| fault!("INVALID_FORMAT", "the text does not match the number format"))
     });
     Ok(kernel.null_on_fault(lenient).call([text], ty))
 }

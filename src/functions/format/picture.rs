@@ -7,17 +7,17 @@ use crate::value::decimal::{MAX_PRECISION, power_of_ten};
 use crate::value::{Decimal, Scratch, Type};
 
 pub(super) struct Picture {
-    leading: Option<Sign>,
+    leading: Option<SignSymbol>,
     dollar: bool,
     /// The digits before the point, between their separators.
     groups: Vec<Group>,
     point: bool,
     scale: usize,
-    trailing: Option<Sign>,
+    trailing: Option<SignSymbol>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sign {
+enum SignSymbol {
     /// `S`.
     PlusOrMinus,
     /// `MI`.
@@ -35,8 +35,11 @@ struct Group {
 
 impl Picture {
     pub(super) fn new(format: &str) -> Option<Picture> {
-        const SIGNS: [(&str, Sign); 3] =
-            [("S", Sign::PlusOrMinus), ("MI", Sign::Minus), ("PR", Sign::Brackets)];
+        const SIGNS: [(&str, SignSymbol); 3] = [
+            ("S", SignSymbol::PlusOrMinus),
+            ("MI", SignSymbol::Minus),
+            ("PR", SignSymbol::Brackets),
+        ];
         let format = format.to_uppercase();
         let leading = SIGNS[..2]
             .iter()
@@ -79,7 +82,7 @@ impl Picture {
     /// Parses `text` into the units of `decimal_type`, which must exist.
     pub(super) fn read(&self, text: &str) -> Option<i128> {
         let mut rest = text;
-        let opened = self.trailing == Some(Sign::Brackets) && eat(&mut rest, '<');
+        let opened = self.trailing == Some(SignSymbol::Brackets) && eat(&mut rest, '<');
         let mut negative = eat_sign(&mut rest, self.leading);
         if self.dollar && !eat(&mut rest, '$') {
             return None;
@@ -127,7 +130,7 @@ impl Picture {
         };
 
         let mut out = scratch.string(2 * self.whole_digits() + self.scale + 6);
-        out.extend((negative && self.trailing == Some(Sign::Brackets)).then_some('<'));
+        out.extend((negative && self.trailing == Some(SignSymbol::Brackets)).then_some('<'));
         write_sign(&mut out, self.leading, negative);
         out.extend(self.dollar.then_some('$'));
         let mut exponents = (0..self.whole_digits() as isize).rev();
@@ -158,10 +161,10 @@ fn eat(rest: &mut &str, wanted: char) -> bool {
 }
 
 /// Steps over a sign if the format allows one, and says whether it was a minus.
-fn eat_sign(rest: &mut &str, sign: Option<Sign>) -> bool {
+fn eat_sign(rest: &mut &str, sign: Option<SignSymbol>) -> bool {
     match sign {
-        Some(Sign::PlusOrMinus) => !eat(rest, '+') && eat(rest, '-'),
-        Some(Sign::Minus) => eat(rest, '-'),
+        Some(SignSymbol::PlusOrMinus) => !eat(rest, '+') && eat(rest, '-'),
+        Some(SignSymbol::Minus) => eat(rest, '-'),
         _ => false,
     }
 }
@@ -175,13 +178,13 @@ fn take_digits<'t>(rest: &mut &'t str) -> &'t str {
 }
 
 /// Writes a sign next to the digits, before any spaces that follow them.
-fn write_sign(out: &mut BumpString<'_>, sign: Option<Sign>, negative: bool) {
+fn write_sign(out: &mut BumpString<'_>, sign: Option<SignSymbol>, negative: bool) {
     let mark = match (sign, negative) {
         (None, _) => return,
-        (Some(Sign::Minus), false) => return out.push(' '),
-        (Some(Sign::Brackets), false) => return out.push_str("  "),
-        (Some(Sign::PlusOrMinus), false) => '+',
-        (Some(Sign::Brackets), true) => '>',
+        (Some(SignSymbol::Minus), false) => return out.push(' '),
+        (Some(SignSymbol::Brackets), false) => return out.push_str("  "),
+        (Some(SignSymbol::PlusOrMinus), false) => '+',
+        (Some(SignSymbol::Brackets), true) => '>',
         (Some(_), true) => '-',
     };
     out.insert(out.trim_end_matches(' ').len(), mark);

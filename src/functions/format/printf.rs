@@ -48,7 +48,12 @@ fn write_pieces<'a>(
         scratch.reserve::<u8>(specifier.width)?;
         let text = match specifier.argument {
             Some(at) if at < values.len() => specifier.convert(scratch, values[at], &types[at])?,
-            Some(_) => return Err(fault!("INVALID_FORMAT", "the format needs more arguments")),
+            Some(_) => {
+                return Err(fault!(
+                    "INVALID_FORMAT",
+                    "the format refers to an argument that is not given"
+                ));
+            }
             None if specifier.conversion == 'n' => "\n",
             None => "%",
         };
@@ -170,7 +175,7 @@ impl Specifier {
             return out.write_str("Infinity").ok();
         }
         let precision = self.precision.unwrap_or(6) as i64;
-        let shortest = Digits::of(number)?;
+        let shortest = LeadingDigits::of(number)?;
         let (digits, places, is_scientific) = match self.conversion {
             'f' => (shortest.rounded(shortest.exponent + 1 + precision), precision, false),
             'e' => (shortest.rounded(precision + 1), precision, true),
@@ -197,36 +202,37 @@ fn first_units<'a>(scratch: &'a Scratch, text: &str, count: usize) -> &'a str {
 
 /// A number's first 18 digits, of which the first is worth 10<sup>exponent</sup>.
 #[derive(Clone, Copy)]
-struct Digits {
+struct LeadingDigits {
     digits: u64,
     exponent: i64,
 }
 
-impl Digits {
+impl LeadingDigits {
     const COUNT: i64 = 18;
 
-    fn of(number: f64) -> Option<Digits> {
+    fn of(number: f64) -> Option<LeadingDigits> {
         Numeral::of_double(number, |numeral| {
             let whole = numeral.whole_digits();
-            let digits = numeral.rounded(Digits::COUNT - whole)?.try_into().ok()?;
-            Some(Digits { digits, exponent: if digits == 0 { 0 } else { whole - 1 } })
+            let digits = numeral.rounded(LeadingDigits::COUNT - whole)?.try_into().ok()?;
+            Some(LeadingDigits { digits, exponent: if digits == 0 { 0 } else { whole - 1 } })
         })
     }
 
     /// The number, rounded half up to `count` digits.
-    fn rounded(self, count: i64) -> Digits {
-        let unit = 10u64.pow((Digits::COUNT - count).clamp(0, Digits::COUNT + 1) as u32);
+    fn rounded(self, count: i64) -> LeadingDigits {
+        let unit =
+            10u64.pow((LeadingDigits::COUNT - count).clamp(0, LeadingDigits::COUNT + 1) as u32);
         let digits = (self.digits + unit / 2) / unit * unit;
-        match digits < 10u64.pow(Digits::COUNT as u32) {
-            true => Digits { digits, ..self },
-            false => Digits { digits: digits / 10, exponent: self.exponent + 1 },
+        match digits < 10u64.pow(LeadingDigits::COUNT as u32) {
+            true => LeadingDigits { digits, ..self },
+            false => LeadingDigits { digits: digits / 10, exponent: self.exponent + 1 },
         }
     }
 
     /// The digit that is worth 10<sup>exponent</sup>.
     fn at(self, exponent: i64) -> char {
-        match exponent - self.exponent + Digits::COUNT - 1 {
-            from_end @ 0..Digits::COUNT => {
+        match exponent - self.exponent + LeadingDigits::COUNT - 1 {
+            from_end @ 0..LeadingDigits::COUNT => {
                 char::from(b'0' + (self.digits / 10u64.pow(from_end as u32) % 10) as u8)
             }
             _ => '0',

@@ -30,7 +30,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 const SEED: i64 = 42;
 
 /// A seeded hash function. The hash of one value is the seed for the next.
-trait Hasher: 'static {
+trait SeededHash: 'static {
     fn bytes(bytes: &[u8], seed: i64) -> i64;
 
     #[inline]
@@ -46,7 +46,7 @@ trait Hasher: 'static {
 
 struct XxHash;
 
-impl Hasher for XxHash {
+impl SeededHash for XxHash {
     #[inline]
     fn bytes(bytes: &[u8], seed: i64) -> i64 {
         XxHash64::oneshot(seed as u64, bytes) as i64
@@ -56,7 +56,7 @@ impl Hasher for XxHash {
 /// Spark's variant of Murmur3, which mixes in each byte after the last whole word as a signed word.
 struct Murmur3;
 
-impl Hasher for Murmur3 {
+impl SeededHash for Murmur3 {
     #[inline]
     fn bytes(bytes: &[u8], seed: i64) -> i64 {
         let (words, tail) = bytes.as_chunks();
@@ -75,7 +75,7 @@ impl Hasher for Murmur3 {
     }
 }
 
-fn bind<H: Hasher>(call: &Call<'_>, result: Type) -> Bound {
+fn bind<H: SeededHash>(call: &Call<'_>, result: Type) -> Bound {
     let arguments = call.args()?;
     let types: Vec<Type> = arguments.iter().map(Expr::ty).cloned().collect();
     let is_map = |ty: &Type| matches!(ty, Type::Map(..));
@@ -105,7 +105,7 @@ fn bind<H: Hasher>(call: &Call<'_>, result: Type) -> Bound {
 }
 
 /// An untyped value hashes as the widest type of its kind, and an object as its keys and values.
-fn hash<H: Hasher>(value: Value<'_>, ty: &Type, seed: i64) -> i64 {
+fn hash<H: SeededHash>(value: Value<'_>, ty: &Type, seed: i64) -> i64 {
     match (value, ty) {
         (Value::Null, _) => seed,
         (Value::Bool(value), _) => H::int(value.into(), seed),

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::options::Options;
-use super::reader::{Dialect, Read, Reader, Token, is_non_finite, unless_malformed};
+use super::options::JsonOptions;
+use super::parser::{Leniency, Parsed, SparkJsonParser, Token, is_non_finite, unless_malformed};
 use super::writer::Copier;
 use crate::coerce::Bound;
 use crate::functions::Call;
@@ -32,7 +32,7 @@ pub(super) fn bind(call: &Call<'_>) -> Bound {
             "the schema must be a struct, an array or a map, and the keys of maps must be strings";
         return Err(Diagnostic::new(message).at(place));
     }
-    let options = Options::new(call, 2, DatePattern::for_parsing)?;
+    let options = JsonOptions::new(call, 2, DatePattern::for_parsing)?;
     let (fail_fast, nesting, result) =
         (options.fail_fast, call.settings.limits.nesting, ty.clone());
     let kernel = Kernel::fallible::<&str, Value>("from_json", move |scratch, json| {
@@ -68,7 +68,7 @@ fn described_type(json: &Json) -> Option<Type> {
 
 struct Conversion<'o, 'a> {
     scratch: &'a Scratch,
-    options: &'o Options,
+    options: &'o JsonOptions,
     /// Whether every value so far had the declared type.
     fits: bool,
     /// How many keys have been looked up among a struct's members.
@@ -79,17 +79,17 @@ struct Conversion<'o, 'a> {
 
 impl<'a> Conversion<'_, 'a> {
     fn run(mut self, json: &'a str, ty: &Type, nesting: usize) -> Result<Value<'a>, Fault> {
-        let mut reader = Reader::new(json, Dialect::Schemas, nesting);
-        if reader.is_at_end() {
+        let mut parser = SparkJsonParser::new(json, Leniency::NonFiniteNumbers, nesting);
+        if parser.is_at_end() {
             return Ok(Value::Null);
         }
-        let read = reader.first().and_then(|token| match (token, ty) {
+        let read = parser.first().and_then(|token| match (token, ty) {
             (Token::Null, _) => Ok(None),
             (Token::Object, Type::Array(element)) if matches!(**element, Type::Struct(_)) => {
-                let only = self.value(&mut reader, token, element)?;
+                let only = self.value(&mut parser, token, element)?;
                 Ok(only.map(|only| Value::Array(self.scratch.slice(&[only]))))
             }
-            _ => self.value(&mut reader, token, ty),
+            _ => self.value(&mut parser, token, ty),
         });
         match (self.fault, unless_malformed(read, nesting)?.flatten(), ty) {
             (Some(fault), ..) => Err(fault),
@@ -116,20 +116,20 @@ impl<'a> Conversion<'_, 'a> {
     /// misfit makes a whole array or map NULL, but in a struct only its own member.
     fn value(
         &mut self,
-        reader: &mut Reader<'a>,
+        parser: &mut SparkJsonParser<'a>,
         token: Token<'a>,
         ty: &Type,
-    ) -> Read<Option<Value<'a>>> {
+    ) -> Parsed<Option<Value<'a>>> {
         let scratch = self.scratch;
         let mut complete = true;
         self.afford(scratch.reserve::<Value>(1));
         let value = match (token, ty) {
-            _ if self.fault.is_some() => reader.skip(token).map(|()| None)?,
+            _ if self.fault.is_some() => parser.skip(token).map(|()| None)?,
             (Token::Null, _) => Some(Value::Null),
             (Token::Text(text), _) => self.of_text(text.decode(scratch), ty),
             (_, Type::String) => {
                 let mut copier = Copier { out: scratch.string(0), escape_pairs: true };
-                copier.copy(reader, token)?;
+                copier.copy(parser, token)?;
                 Some(Value::Text(copier.out.into_bump_str()))
             }
             (Token::Bool(value), Type::Boolean) => Some(Value::Bool(value)),
@@ -137,8 +137,8 @@ impl<'a> Conversion<'_, 'a> {
             (Token::Float(digits), _) => of_number(digits, ty),
             (Token::Array, Type::Array(element)) => {
                 let mut items = scratch.vec(0);
-                reader.elements(|reader, token| {
-                    let item = self.value(reader, token, element)?;
+                parser.elements(|parser, token| {
+                    let item = self.value(parser, token, element)?;
                     complete &= item.is_some();
                     items.extend(item);
                     Ok(())
@@ -147,8 +147,8 @@ impl<'a> Conversion<'_, 'a> {
             }
             (Token::Object, Type::Map(_, ty)) => {
                 let mut entries = scratch.vec(0);
-                reader.members(|reader, key, token| {
-                    let value = self.value(reader, token, ty)?;
+                parser.members(|parser, key, token| {
+                    let value = self.value(parser, token, ty)?;
                     complete &= value.is_some();
                     entries.extend(value.map(|value| (Value::Text(key.decode(scratch)), value)));
                     Ok(())
@@ -157,19 +157,19 @@ impl<'a> Conversion<'_, 'a> {
             }
             (Token::Object, Type::Struct(members)) => {
                 let values = scratch.arena().alloc_slice_fill_copy(members.len(), Value::Null);
-                reader.members(|reader, key, token| {
+                parser.members(|parser, key, token| {
                     self.keys += 1;
                     self.afford(scratch.afford_comparisons(self.keys, members.len()));
                     let members = if self.fault.is_some() { &[] } else { &**members };
                     let Some(at) = members.iter().rposition(|(name, _)| key.is(name)) else {
-                        return reader.skip(token);
+                        return parser.skip(token);
                     };
-                    values[at] = self.value(reader, token, &members[at].1)?.unwrap_or(values[at]);
+                    values[at] = self.value(parser, token, &members[at].1)?.unwrap_or(values[at]);
                     Ok(())
                 })?;
                 Some(Value::Struct(values))
             }
-            _ => reader.skip(token).map(|()| None)?,
+            _ => parser.skip(token).map(|()| None)?,
         };
         self.fits &= value.is_some();
         Ok(value)

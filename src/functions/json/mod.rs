@@ -2,13 +2,13 @@
 
 mod from_json;
 mod options;
+mod parser;
 mod path;
-mod reader;
 mod to_json;
 mod writer;
 
+use self::parser::{Leniency, ParseError, SparkJsonParser, Token, unless_malformed};
 use self::path::Path;
-use self::reader::{Dialect, Reader, Stop, Token, unless_malformed};
 use super::prepared::Prepared;
 use super::text::strict_text;
 use super::{Call, Function};
@@ -67,7 +67,10 @@ fn get_json_object(call: &Call<'_>) -> Bound {
         Kernel::fallible::<(&str, &str), Option<&str>>(call.name, move |scratch, (json, path)| {
             prepared.with(path, |path| {
                 let Some(path) = path else { return Ok(None) };
-                let selected = path.select(scratch, Reader::new(json, Dialect::Paths, nesting));
+                let selected = path.select(
+                    scratch,
+                    SparkJsonParser::new(json, Leniency::ControlCharacters, nesting),
+                );
                 unless_malformed(selected, nesting).map(Option::flatten)
             })
         });
@@ -77,12 +80,13 @@ fn get_json_object(call: &Call<'_>) -> Bound {
 fn array_length(call: &Call<'_>) -> Bound {
     let nesting = call.settings.limits.nesting;
     let kernel = Kernel::fallible::<&str, Option<i64>>(call.name, move |_, json| {
-        let (mut reader, mut length) = (Reader::new(json, Dialect::Paths, nesting), 0);
-        let read = match reader.first() {
+        let (mut parser, mut length) =
+            (SparkJsonParser::new(json, Leniency::ControlCharacters, nesting), 0);
+        let read = match parser.first() {
             Ok(Token::Array) => {
-                reader.elements(|reader, token| reader.skip(token).map(|()| length += 1))
+                parser.elements(|parser, token| parser.skip(token).map(|()| length += 1))
             }
-            _ => Err(Stop::Malformed),
+            _ => Err(ParseError::Malformed),
         };
         unless_malformed(read.map(|()| length), nesting)
     });
@@ -92,13 +96,14 @@ fn array_length(call: &Call<'_>) -> Bound {
 fn object_keys(call: &Call<'_>) -> Bound {
     let nesting = call.settings.limits.nesting;
     let kernel = Kernel::fallible::<&str, Option<Array>>(call.name, move |scratch, json| {
-        let (mut reader, mut keys) = (Reader::new(json, Dialect::Paths, nesting), scratch.vec(0));
-        let read = match reader.first() {
-            Ok(Token::Object) => reader.members(|reader, key, token| {
+        let (mut parser, mut keys) =
+            (SparkJsonParser::new(json, Leniency::ControlCharacters, nesting), scratch.vec(0));
+        let read = match parser.first() {
+            Ok(Token::Object) => parser.members(|parser, key, token| {
                 keys.push(Value::Text(key.decode(scratch)));
-                reader.skip(token)
+                parser.skip(token)
             }),
-            _ => Err(Stop::Malformed),
+            _ => Err(ParseError::Malformed),
         };
         unless_malformed(read.map(|()| keys.into_bump_slice()), nesting)
     });

@@ -21,7 +21,7 @@ const ONLY_AS_DEFAULT: [(&str, &str); 11] = [
     ("writeNonAsciiCharacterAsCodePoint", "false"),
 ];
 
-pub(super) struct Options {
+pub(super) struct JsonOptions {
     pub(super) zone: Zone,
     pub(super) date: Option<DatePattern>,
     pub(super) timestamp: Option<DatePattern>,
@@ -35,14 +35,14 @@ pub(super) struct Options {
     pub(super) sort_keys: bool,
 }
 
-impl Options {
+impl JsonOptions {
     /// Reads the argument at `index`, if there is one.
     pub(super) fn new(
         call: &Call<'_>,
         index: usize,
         compile: fn(&str) -> Result<DatePattern, Fault>,
-    ) -> Result<Options, Diagnostic> {
-        let mut options = Options {
+    ) -> Result<JsonOptions, Diagnostic> {
+        let mut options = JsonOptions {
             zone: call.settings.zone,
             date: None,
             timestamp: None,

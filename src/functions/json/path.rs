@@ -1,6 +1,6 @@
 //! The paths of `get_json_object`, and what they select.
 
-use super::reader::{Read, Reader, Stop, Token};
+use super::parser::{ParseError, Parsed, SparkJsonParser, Token};
 use super::writer::Copier;
 use crate::value::Scratch;
 
@@ -49,12 +49,12 @@ impl Path {
     pub(super) fn select<'a>(
         &self,
         scratch: &'a Scratch,
-        mut reader: Reader<'a>,
-    ) -> Read<Option<&'a str>> {
+        mut parser: SparkJsonParser<'a>,
+    ) -> Parsed<Option<&'a str>> {
         let copier = Copier { out: scratch.string(0), escape_pairs: true };
         let mut selection = Selection { scratch, copier, bare: None };
-        let token = reader.first()?;
-        let found = selection.visit(&mut reader, token, &self.0, Style::Bare)?;
+        let token = parser.first()?;
+        let found = selection.visit(&mut parser, token, &self.0, Style::Bare)?;
         Ok(found.then(|| selection.bare.unwrap_or(selection.copier.out.into_bump_str())))
     }
 }
@@ -87,16 +87,16 @@ impl<'a> Selection<'a> {
     /// Reads the value that starts with `token`, and says whether the path selected anything in it.
     fn visit(
         &mut self,
-        reader: &mut Reader<'a>,
+        parser: &mut SparkJsonParser<'a>,
         token: Token<'a>,
         path: &[Step],
         style: Style,
-    ) -> Read<bool> {
+    ) -> Parsed<bool> {
         let mut found = false;
         match (token, path) {
             (Token::Text(text), []) if style == Style::Bare => {
-                if text.has_half_character() {
-                    return Err(Stop::Malformed);
+                if text.has_unpaired_surrogate() {
+                    return Err(ParseError::Malformed);
                 }
                 (self.bare, found) = (Some(text.decode(self.scratch)), true);
             }
@@ -104,66 +104,76 @@ impl<'a> Selection<'a> {
                 (self.bare, found) = (Some(digits), true);
             }
             (Token::Array, []) if style == Style::Flat => {
-                found = self.each(reader, path, style)? > 0
+                found = self.each(parser, path, style)? > 0
             }
-            (_, []) => return self.copier.copy(reader, token).map(|()| true),
+            (_, []) => return self.copier.copy(parser, token).map(|()| true),
             (Token::Object, [Step::Key(wanted), rest @ ..]) => {
-                reader.members(|reader, key, token| {
+                parser.members(|parser, key, token| {
                     if found || matches!(token, Token::Null) || !key.is(wanted) {
-                        return reader.skip(token);
+                        return parser.skip(token);
                     }
-                    self.visit(reader, token, rest, style).map(|inside| found = inside)
+                    self.visit(parser, token, rest, style).map(|inside| found = inside)
                 })?
             }
             (Token::Array, [Step::Index(wanted), rest @ ..]) => {
                 let style = if matches!(rest, [Step::Each, ..]) { Style::Listed } else { style };
                 let mut indexes = 0..;
-                reader.elements(|reader, token| match indexes.next() == Some(*wanted) {
-                    true => self.visit(reader, token, rest, style).map(|inside| found = inside),
-                    false => reader.skip(token),
+                parser.elements(|parser, token| match indexes.next() == Some(*wanted) {
+                    true => self.visit(parser, token, rest, style).map(|inside| found = inside),
+                    false => parser.skip(token),
                 })?;
             }
             (Token::Array, [Step::Each, Step::Each, rest @ ..]) => {
-                found = self.list(reader, rest, Style::Flat)? > 0
+                found = self.list(parser, rest, Style::Flat)? > 0
             }
             (Token::Array, [Step::Each, rest @ ..]) if style == Style::Listed => {
-                found = self.list(reader, rest, style)? > 0;
+                found = self.list(parser, rest, style)? > 0;
             }
             (Token::Array, [Step::Each, rest @ ..]) => {
                 found = self.list_unless_single(
-                    reader,
+                    parser,
                     rest,
                     if style == Style::Flat { style } else { Style::Listed },
                 )?;
             }
-            _ => reader.skip(token)?,
+            _ => parser.skip(token)?,
         }
         Ok(found)
     }
 
     /// Visits each element, and counts those in which the path selected something.
-    fn each(&mut self, reader: &mut Reader<'a>, path: &[Step], style: Style) -> Read<usize> {
+    fn each(
+        &mut self,
+        parser: &mut SparkJsonParser<'a>,
+        path: &[Step],
+        style: Style,
+    ) -> Parsed<usize> {
         let mut count = 0;
-        reader.elements(|reader, token| {
-            self.visit(reader, token, path, style).map(|found| count += usize::from(found))
+        parser.elements(|parser, token| {
+            self.visit(parser, token, path, style).map(|found| count += usize::from(found))
         })?;
         Ok(count)
     }
 
-    fn list(&mut self, reader: &mut Reader<'a>, path: &[Step], style: Style) -> Read<usize> {
+    fn list(
+        &mut self,
+        parser: &mut SparkJsonParser<'a>,
+        path: &[Step],
+        style: Style,
+    ) -> Parsed<usize> {
         self.copier.start("[");
-        self.each(reader, path, style).inspect(|_| self.copier.out.push(']'))
+        self.each(parser, path, style).inspect(|_| self.copier.out.push(']'))
     }
 
     fn list_unless_single(
         &mut self,
-        reader: &mut Reader<'a>,
+        parser: &mut SparkJsonParser<'a>,
         path: &[Step],
         style: Style,
-    ) -> Read<bool> {
+    ) -> Parsed<bool> {
         let start = self.copier.out.len();
         let escape_pairs = std::mem::replace(&mut self.copier.escape_pairs, false);
-        let count = self.list(reader, path, style)?;
+        let count = self.list(parser, path, style)?;
         self.copier.escape_pairs = escape_pairs;
         let out = &mut self.copier.out;
         if count == 0 {

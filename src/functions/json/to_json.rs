@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::options::Options;
+use super::options::JsonOptions;
 use super::writer::write_string;
 use crate::coerce::Bound;
 use crate::coerce::Printer;
@@ -19,7 +19,7 @@ pub(super) fn bind(call: &Call<'_>) -> Bound {
     if !matches!(ty, Type::Struct(_) | Type::Array(_) | Type::Map(..) | Type::Any | Type::Null) {
         return Err(call.bad_argument(0, "a struct, an array or a map"));
     }
-    let mut options = Options::new(call, 1, DatePattern::for_writing)?;
+    let mut options = JsonOptions::new(call, 1, DatePattern::for_writing)?;
     options.timestamp =
         options.timestamp.or(DatePattern::for_writing("yyyy-MM-dd'T'HH:mm:ss.SSSXXX").ok());
     options.timestamp_ntz =
@@ -34,7 +34,7 @@ pub(super) fn bind(call: &Call<'_>) -> Bound {
 
 struct Generator<'g, 'a> {
     scratch: &'a Scratch,
-    options: &'g Options,
+    options: &'g JsonOptions,
     out: &'g mut Budgeted<'a>,
     /// How many objects are open.
     depth: usize,

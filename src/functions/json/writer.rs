@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use bumpalo::collections::String as BumpString;
 
-use super::reader::{Read, Reader, Token};
+use super::parser::{Parsed, SparkJsonParser, Token};
 use crate::value::number::write_double;
 
 /// Writes a string, given as UTF-16. Spark escapes characters beyond U+FFFF only in some places.
@@ -49,7 +49,11 @@ impl<'a> Copier<'a> {
     }
 
     /// Copies the value that starts with `token`.
-    pub(super) fn copy(&mut self, reader: &mut Reader<'a>, token: Token<'a>) -> Read<()> {
+    pub(super) fn copy(
+        &mut self,
+        parser: &mut SparkJsonParser<'a>,
+        token: Token<'a>,
+    ) -> Parsed<()> {
         self.start("");
         // Writing to a string cannot fail.
         let _ = match token {
@@ -65,15 +69,15 @@ impl<'a> Copier<'a> {
             Token::Text(text) => write_string(&mut self.out, text.units(), self.escape_pairs),
             Token::Array => {
                 self.out.push('[');
-                reader.elements(|reader, token| self.copy(reader, token))?;
+                parser.elements(|parser, token| self.copy(parser, token))?;
                 self.out.write_char(']')
             }
             Token::Object => {
                 self.out.push('{');
-                reader.members(|reader, key, token| {
-                    self.copy(reader, Token::Text(key))?;
+                parser.members(|parser, key, token| {
+                    self.copy(parser, Token::Text(key))?;
                     self.out.push(':');
-                    self.copy(reader, token)
+                    self.copy(parser, token)
                 })?;
                 self.out.write_char('}')
             }

@@ -1,16 +1,17 @@
 //! The functions of Java's regular expressions.
 
+mod call;
 mod replace;
 mod split;
 
+use self::call::{RegexCall, existing_group};
 use super::prepared::Prepared;
 use super::text::char_count;
 use super::{Call, Function};
 use crate::coerce::{Bound, Coercer};
 use crate::ir::{Array, Expr, Kernel, Test};
-use crate::pattern::{Extent, Matcher, Searcher};
-use crate::syntax::Diagnostic;
-use crate::value::{Fault, Type, Value, fault};
+use crate::pattern::{Extent, Matcher};
+use crate::value::{Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function {
@@ -113,62 +114,8 @@ pub(crate) fn regex_match(coercer: &Coercer, text: Expr, regex: Expr, extent: Ex
     Ok(text.test(test))
 }
 
-fn prepare(coercer: &Coercer, regex: &Expr) -> Result<Prepared<Searcher>, Diagnostic> {
-    let limits = coercer.settings.limits;
-    Prepared::regex(coercer, regex, move |regex| Searcher::new(regex, &limits))
-}
-
-/// A call that is being bound, whose first two arguments are a text and a regex.
-struct Search {
-    arguments: Vec<Expr>,
-    /// Whether only a limit on memory can make the call fail.
-    is_safe: bool,
-}
-
-impl Search {
-    fn new(call: &Call<'_>) -> Result<(Search, Prepared<Searcher>), Diagnostic> {
-        let (text, regex) = (call.arg_as(0, &Type::String)?, call.arg_as(1, &Type::String)?);
-        let searcher = prepare(call, &regex)?;
-        let is_safe = searcher.constant().is_some_and(|searcher| !searcher.can_fail());
-        Ok((Search { arguments: vec![text, regex], is_safe }, searcher))
-    }
-
-    /// As `new`, for a call whose third argument is the number of a group.
-    fn for_group(call: &Call<'_>) -> Result<(Search, Prepared<Searcher>), Diagnostic> {
-        let (mut search, searcher) = Search::new(call)?;
-        let group = call.arg_or(2, &Type::Int, 1)?;
-        match (searcher.constant(), group.value()) {
-            (Some(searcher), Some(Value::Int(number))) => {
-                if let Err(fault) = existing_group(searcher, number) {
-                    call.warn(Diagnostic::new(fault.message()).at(search.arguments[1].span()));
-                    search.is_safe = false;
-                }
-            }
-            _ => search.is_safe = false,
-        }
-        Ok((search.with(group), searcher))
-    }
-
-    fn with(mut self, argument: Expr) -> Search {
-        self.arguments.push(argument);
-        self
-    }
-
-    fn call(self, kernel: Kernel, ty: Type) -> Bound {
-        let kernel = if self.is_safe { kernel.failing_only_on_limits() } else { kernel };
-        Ok(kernel.call(self.arguments, ty))
-    }
-}
-
-fn existing_group(searcher: &Searcher, group: i64) -> Result<usize, Fault> {
-    let group = usize::try_from(group).ok().filter(|&group| group <= searcher.last_group());
-    group.ok_or_else(|| {
-        fault!("INVALID_PARAMETER_VALUE", "the regex has no such group; group 0 is the whole match")
-    })
-}
-
 fn extract(call: &Call<'_>) -> Bound {
-    let (search, searcher) = Search::for_group(call)?;
+    let (search, searcher) = RegexCall::for_group(call)?;
     let kernel = Kernel::fallible::<(&str, &str, i64), &str>(
         call.name,
         move |scratch, (text, regex, group)| {
@@ -185,7 +132,7 @@ fn extract(call: &Call<'_>) -> Bound {
 }
 
 fn extract_all(call: &Call<'_>) -> Bound {
-    let (search, searcher) = Search::for_group(call)?;
+    let (search, searcher) = RegexCall::for_group(call)?;
     let kernel = Kernel::fallible::<(&str, &str, i64), Array>(
         call.name,
         move |scratch, (text, regex, group)| {
@@ -204,7 +151,7 @@ fn extract_all(call: &Call<'_>) -> Bound {
 }
 
 fn substr(call: &Call<'_>) -> Bound {
-    let (search, searcher) = Search::new(call)?;
+    let (search, searcher) = RegexCall::new(call)?;
     let kernel =
         Kernel::fallible::<(&str, &str), Option<&str>>(call.name, move |scratch, (text, regex)| {
             searcher.with_regex(scratch, regex, |searcher| {
@@ -216,7 +163,7 @@ fn substr(call: &Call<'_>) -> Bound {
 }
 
 fn instr(call: &Call<'_>) -> Bound {
-    let (search, searcher) = Search::new(call)?;
+    let (search, searcher) = RegexCall::new(call)?;
     let kernel =
         Kernel::fallible::<(&str, &str, i64), i64>(call.name, move |scratch, (text, regex, _)| {
             let before = searcher.with_regex(scratch, regex, |searcher| {
@@ -228,7 +175,7 @@ fn instr(call: &Call<'_>) -> Bound {
 }
 
 fn count(call: &Call<'_>) -> Bound {
-    let (search, searcher) = Search::new(call)?;
+    let (search, searcher) = RegexCall::new(call)?;
     let kernel = Kernel::fallible::<(&str, &str), i64>(call.name, move |scratch, (text, regex)| {
         searcher.with_regex(scratch, regex, |searcher| {
             let (mut matches, mut count) = (searcher.matches(scratch, text, 0), 0);

@@ -1,6 +1,6 @@
 //! `regexp_replace`, and the syntax of Java's replacements.
 
-use super::Search;
+use super::call::RegexCall;
 use crate::coerce::Bound;
 use crate::functions::Call;
 use crate::functions::text::{after_chars, at_least_zero};
@@ -9,7 +9,7 @@ use crate::pattern::Searcher;
 use crate::value::{Fault, Scratch, Type, Value, fault};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
-    let (mut search, searcher) = Search::new(call)?;
+    let (mut search, searcher) = RegexCall::new(call)?;
     let (replacement, start) = (call.arg_as(2, &Type::String)?, call.arg_or(3, &Type::Int, 1)?);
     if !matches!(start.value(), Some(Value::Int(1..) | Value::Null)) {
         return Err(call.bad_argument(3, "a positive constant"));
@@ -43,7 +43,7 @@ fn replace<'a>(
     let last_group = if replacement.contains('$') { searcher.last_group() } else { 0 };
     let mut matches = searcher.matches(scratch, searched, last_group);
     let Some(first_gap) = matches.advance()? else { return Ok(text) };
-    if pieces(replacement, searcher).all(|piece| matches!(piece, Ok(Piece::Group(_)))) {
+    if pieces(replacement, searcher).all(|piece| matches!(piece, Ok(ReplacementPiece::Group(_)))) {
         // An empty match inside a surrogate pair would insert nothing, so the pair can stay whole.
         matches.keep_pairs();
     }
@@ -57,8 +57,8 @@ fn replace<'a>(
         out.push_str(before);
         for piece in pieces(replacement, searcher) {
             let text = match piece? {
-                Piece::Text(text) => text,
-                Piece::Group(group) => matches.group(group),
+                ReplacementPiece::Text(text) => text,
+                ReplacementPiece::Group(group) => matches.group(group),
             };
             scratch.reserve::<u8>(text.len())?;
             out.push_str(text);
@@ -69,7 +69,7 @@ fn replace<'a>(
     Ok(out.into_bump_str())
 }
 
-enum Piece<'r> {
+enum ReplacementPiece<'r> {
     Text(&'r str),
     Group(usize),
 }
@@ -77,7 +77,7 @@ enum Piece<'r> {
 fn pieces<'r>(
     mut rest: &'r str,
     searcher: &Searcher,
-) -> impl Iterator<Item = Result<Piece<'r>, Fault>> {
+) -> impl Iterator<Item = Result<ReplacementPiece<'r>, Fault>> {
     std::iter::from_fn(move || {
         let piece = match rest.as_bytes().first()? {
             b'$' => group(&rest[1..], searcher),
@@ -86,7 +86,7 @@ fn pieces<'r>(
                 let text = &rest[usize::from(*first == b'\\')..];
                 let more = text.bytes().skip(1).take_while(|byte| !matches!(byte, b'$' | b'\\'));
                 let (text, after) = text.split_at(1 + more.count());
-                Some((Piece::Text(text), after))
+                Some((ReplacementPiece::Text(text), after))
             }
         };
         rest = piece.as_ref().map_or("", |(_, after)| after);
@@ -100,15 +100,15 @@ fn pieces<'r>(
 }
 
 /// Reads what follows a `$`: a name in braces, or as many digits as make the number of a group.
-fn group<'r>(text: &'r str, searcher: &Searcher) -> Option<(Piece<'r>, &'r str)> {
+fn group<'r>(text: &'r str, searcher: &Searcher) -> Option<(ReplacementPiece<'r>, &'r str)> {
     if let Some(text) = text.strip_prefix('{') {
         let (name, after) = text.split_once('}')?;
-        return Some((Piece::Group(searcher.group_named(name)?), after));
+        return Some((ReplacementPiece::Group(searcher.group_named(name)?), after));
     }
     let digits = text.chars().map_while(|char| char.to_digit(10));
     let numbers = digits.scan(0, |number, digit| {
         *number = *number * 10 + digit as usize;
         (*number <= searcher.last_group()).then_some(*number)
     });
-    numbers.enumerate().last().map(|(at, group)| (Piece::Group(group), &text[at + 1..]))
+    numbers.enumerate().last().map(|(at, group)| (ReplacementPiece::Group(group), &text[at + 1..]))
 }

@@ -2,7 +2,7 @@
 
 use bumpalo::collections::Vec as BumpVec;
 
-use super::{Search, prepare};
+use super::call::{RegexCall, prepare};
 use crate::coerce::Bound;
 use crate::functions::Call;
 use crate::functions::nested::maps::MapBuilder;
@@ -12,7 +12,7 @@ use crate::pattern::Searcher;
 use crate::value::{Fault, Scratch, Type, Value};
 
 pub(super) fn bind(call: &Call<'_>) -> Bound {
-    let (search, searcher) = Search::new(call)?;
+    let (search, searcher) = RegexCall::new(call)?;
     let kernel = Kernel::fallible::<(&str, &str, i64), Array>(
         "split",
         move |scratch, (text, regex, limit)| {

@@ -120,7 +120,7 @@ fn elt(call: &Call<'_>) -> Bound {
     });
     let arms = arms.collect::<Result<Vec<_>, Diagnostic>>()?;
     let missing = Kernel::fallible::<i64, Value>("elt", |_, _| {
-        Err(fault!("INVALID_ARRAY_INDEX", "no argument of elt has this number"))
+        Err(fault!("INVALID_ARRAY_INDEX", "`elt` has no argument with this number"))
     });
     Ok(Expr::case(arms, missing.null_on_fault(call.is_legacy()).call([number], ty)))
 }

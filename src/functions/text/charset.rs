@@ -154,7 +154,7 @@ fn collect(scratch: &Scratch, chars: impl Iterator<Item = Option<char>>) -> Opti
 }
 
 fn malformed() -> Fault {
-    fault!("MALFORMED_CHARACTER_CODING", "the value does not fit the character set")
+    fault!("MALFORMED_CHARACTER_CODING", "the value is not valid in the character set")
 }
 
 pub(in crate::functions) fn decoded(bytes: Expr, charset: Expr) -> Expr {

@@ -211,7 +211,7 @@ fn split_part(call: &Call<'_>) -> Bound {
                 0 => {
                     return Err(fault!(
                         "INVALID_INDEX_OF_ZERO",
-                        "parts are counted from 1, or from -1"
+                        "the part number is 0, but parts are counted from 1, or from -1"
                     ));
                 }
                 _ if delimiter.is_empty() => return Ok(if distance == 1 { text } else { "" }),

@@ -48,7 +48,10 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         bind: |call| {
             let kernel = Kernel::fallible::<&str, &[u8]>("unbase64", |scratch, text| {
                 from_base64(scratch, text).ok_or_else(|| {
-                    fault!("CONVERSION_INVALID_INPUT", "the base 64 text ends wrongly")
+                    fault!(
+                        "CONVERSION_INVALID_INPUT",
+                        "the base 64 text is cut short, or its padding is wrong"
+                    )
                 })
             });
             call.apply(&[Type::String], Type::Binary, kernel)
@@ -230,8 +233,12 @@ fn to_binary(call: &Call<'_>, lenient: bool) -> Bound {
             _ => return Ok(Expr::null(Type::Binary)),
         };
     let kernel = Kernel::fallible::<&str, &[u8]>("to_binary", move |scratch, text| {
-        decode(scratch, text)
-            .ok_or_else(|| fault!("CONVERSION_INVALID_INPUT", "the text is not in this format"))
+        decode(scratch, text).ok_or_else(|| {
+            fault!(
+                "CONVERSION_INVALID_INPUT",
+                "the text is not valid in the format given to `to_binary`"
+            )
+        })
     });
     Ok(kernel.null_on_fault(lenient).call([text], Type::Binary))
 }

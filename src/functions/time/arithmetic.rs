@@ -1,11 +1,11 @@
 //! What the arithmetic operators mean for dates, timestamps and intervals.
 
-use super::super::Call;
 use super::calendar::{add_days, add_months, counts_days, is_whole_number};
 use super::interval::{self, DAY_TO_SECOND, DAYS, Scaling};
 use super::shift::{micros_between, plus_day_time, plus_interval, plus_micros, plus_months};
 use super::{number_overflow, overflow, timestamp_type};
 use crate::coerce::{Bound, Coercer};
+use crate::functions::Call;
 use crate::ir::{Expr, Kernel};
 use crate::syntax::Diagnostic;
 use crate::time::MICROS_PER_DAY;
@@ -17,19 +17,20 @@ pub(in crate::functions) fn arithmetic(call: &Call<'_>) -> Option<Bound> {
     if !operands.iter().any(|operand| operand.ty().is_datetime() || is_interval(operand.ty())) {
         return None;
     }
-    let rules = Rules { coercer: call, legacy: call.is_legacy() && !operator.starts_with("try_") };
+    let operators =
+        TimeOperators { coercer: call, legacy: call.is_legacy() && !operator.starts_with("try_") };
     let result = match (operator, operands) {
-        ("+" | "try_add", [a, b]) => rules.add(a, b).or_else(|| rules.add(b, a)),
-        ("-" | "try_subtract", [a, b]) => rules.subtract(a, b),
-        ("*" | "try_multiply", [a, b]) => {
-            rules.scale(a, Scaling::Multiply, b).or_else(|| rules.scale(b, Scaling::Multiply, a))
-        }
-        ("/" | "try_divide", [a, b]) => rules.scale(a, Scaling::Divide, b),
+        ("+" | "try_add", [a, b]) => operators.add(a, b).or_else(|| operators.add(b, a)),
+        ("-" | "try_subtract", [a, b]) => operators.subtract(a, b),
+        ("*" | "try_multiply", [a, b]) => operators
+            .scale(a, Scaling::Multiply, b)
+            .or_else(|| operators.scale(b, Scaling::Multiply, a)),
+        ("/" | "try_divide", [a, b]) => operators.scale(a, Scaling::Divide, b),
         ("div", [a, b]) => common_interval_type(a, b)
             .filter(|ty| *ty != Type::Interval)
-            .map(|_| Ok(interval::whole_quotient(a.clone(), b.clone(), rules.legacy))),
+            .map(|_| Ok(interval::whole_quotient(a.clone(), b.clone(), operators.legacy))),
         ("negative", [a]) if is_interval(a.ty()) => {
-            Some(Ok(interval::negate(a.clone(), rules.legacy)))
+            Some(Ok(interval::negate(a.clone(), operators.legacy)))
         }
         ("positive", [a]) if is_interval(a.ty()) => Some(Ok(a.clone())),
         ("abs", [a]) if a.ty().is_ansi_interval() => Some(Ok(interval::abs(a.clone()))),
@@ -76,12 +77,12 @@ fn common_interval_type(a: &Expr, b: &Expr) -> Option<Type> {
 
 /// Binds the operators on times and intervals. Each method gives `None` if it does not apply to its
 /// operands' types.
-struct Rules<'b> {
+struct TimeOperators<'b> {
     coercer: &'b Coercer,
     legacy: bool,
 }
 
-impl Rules<'_> {
+impl TimeOperators<'_> {
     fn add(&self, a: &Expr, b: &Expr) -> Option<Bound> {
         if let Some(ty) = common_interval_type(a, b) {
             return Some(Ok(interval::add(a.clone(), b.clone(), 1, ty, self.legacy)));

@@ -1,10 +1,10 @@
 //! Moving dates and timestamps, and measuring between them.
 
-use super::super::{Call, Function};
 use super::shift::{micros_between, month_and_day, plus_days, plus_micros, plus_months};
 use super::unit::Unit;
 use super::{number_overflow, overflow};
 use crate::coerce::Bound;
+use crate::functions::{Call, Function};
 use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;
 use crate::time::{

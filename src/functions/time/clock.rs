@@ -1,9 +1,9 @@
 //! The current time, and moving between zones.
 
-use super::super::prepared::Prepared;
-use super::super::{Call, Function};
 use super::{overflow, parse_zone};
 use crate::coerce::{Bound, Coercer};
+use crate::functions::prepared::Prepared;
+use crate::functions::{Call, Function};
 use crate::ir::{Expr, Kernel};
 use crate::time::{MICROS_PER_SECOND, WallClock, Zone};
 use crate::value::{Timestamp, Type};

@@ -1,8 +1,8 @@
 //! Dates and timestamps as counts since 1970-01-01.
 
-use super::super::{Call, Function};
 use super::overflow;
 use crate::coerce::Bound;
+use crate::functions::{Call, Function};
 use crate::ir::{Hint, Kernel};
 use crate::time::MICROS_PER_SECOND;
 use crate::value::decimal::power_of_ten;

@@ -1,10 +1,10 @@
 //! Dates, timestamps and intervals from their parts.
 
-use super::super::prepared::Prepared;
-use super::super::{Call, Function};
 use super::interval::{DAY_TO_SECOND, YEAR_TO_MONTH, months_in_range};
 use super::{interval_overflow, number_overflow, overflow, parse_zone};
 use crate::coerce::Bound;
+use crate::functions::prepared::Prepared;
+use crate::functions::{Call, Function};
 use crate::ir::{Expr, Kernel};
 use crate::syntax::Diagnostic;
 use crate::time::{MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, WallClock, days_in_month};
@@ -117,7 +117,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 ];
 
 /// The year, month, day, hour and minute, and the microseconds within the minute.
-type Parts = (i64, i64, i64, i64, i64, i128);
+type TimestampParts = (i64, i64, i64, i64, i64, i128);
 
 const OUT_OF_BOUNDS: &str = "DATETIME_FIELD_OUT_OF_BOUNDS";
 const LEAP_FRACTION: &str = "INVALID_FRACTION_OF_SECOND";
@@ -165,7 +165,9 @@ fn date(year: i64, month: i64, day: i64) -> Result<Date, Fault> {
 }
 
 /// The wall-clock time with these parts. A 60th second is the start of the next minute.
-fn wall_clock((year, month, day, hour, minute, micros): Parts) -> Result<WallClock, Fault> {
+fn wall_clock(
+    (year, month, day, hour, minute, micros): TimestampParts,
+) -> Result<WallClock, Fault> {
     // Spark keeps only the low 32 bits.
     let micros = i64::from(micros as i32);
     if (MICROS_PER_MINUTE + 1..MICROS_PER_MINUTE + 1_000_000).contains(&micros) {

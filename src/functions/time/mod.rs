@@ -61,7 +61,7 @@ fn parse_zone(name: &str) -> Result<Zone, Fault> {
     Zone::parse(name).ok_or_else(|| {
         fault!(
             "INVALID_TIMEZONE",
-            "a time zone is a region such as Europe/Paris, or an offset such as +01:00"
+            "the time zone is unknown; use a region such as Europe/Paris, or an offset such as +01:00"
         )
     })
 }

@@ -1,7 +1,7 @@
 //! The year, hour and other parts of dates, timestamps and intervals.
 
-use super::super::{Call, Function};
 use crate::coerce::Bound;
+use crate::functions::{Call, Function};
 use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;
 use crate::time::{
@@ -16,49 +16,49 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         aliases: &[],
         about: "The year.",
         example: ("year(DATE '2024-02-29')", "2024"),
-        bind: |call| Part::Year.of_datetime(call, 0),
+        bind: |call| DatePart::Year.of_datetime(call, 0),
     },
     Function {
         signature: "quarter(date)",
         aliases: &[],
         about: "The quarter of the year, from 1 to 4.",
         example: ("quarter('2024-08-01')", "3"),
-        bind: |call| Part::Quarter.of_datetime(call, 0),
+        bind: |call| DatePart::Quarter.of_datetime(call, 0),
     },
     Function {
         signature: "month(date)",
         aliases: &[],
         about: "The month, from 1 to 12.",
         example: ("month('2024-02-29')", "2"),
-        bind: |call| Part::Month.of_datetime(call, 0),
+        bind: |call| DatePart::Month.of_datetime(call, 0),
     },
     Function {
         signature: "weekofyear(date)",
         aliases: &[],
         about: "The ISO week. Weeks start on Monday, and week 1 has the year's first Thursday.",
         example: ("weekofyear('2021-01-03')", "53"),
-        bind: |call| Part::Week.of_datetime(call, 0),
+        bind: |call| DatePart::Week.of_datetime(call, 0),
     },
     Function {
         signature: "day(date)",
         aliases: &["dayofmonth"],
         about: "The day of the month.",
         example: ("day('2024-02-29')", "29"),
-        bind: |call| Part::Day.of_datetime(call, 0),
+        bind: |call| DatePart::Day.of_datetime(call, 0),
     },
     Function {
         signature: "dayofyear(date)",
         aliases: &[],
         about: "The day of the year, from 1.",
         example: ("dayofyear('2024-02-29')", "60"),
-        bind: |call| Part::DayOfYear.of_datetime(call, 0),
+        bind: |call| DatePart::DayOfYear.of_datetime(call, 0),
     },
     Function {
         signature: "dayofweek(date)",
         aliases: &[],
         about: "The day of the week, from 1 for Sunday to 7 for Saturday.",
         example: ("dayofweek('2024-02-29')", "5"),
-        bind: |call| Part::DayOfWeek.of_datetime(call, 0),
+        bind: |call| DatePart::DayOfWeek.of_datetime(call, 0),
     },
     Function {
         signature: "weekday(date)",
@@ -86,14 +86,14 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
         aliases: &[],
         about: "The hour, from 0 to 23. As in Spark, further arguments are ignored.",
         example: ("hour('2024-02-29 13:45:10')", "13"),
-        bind: |call| Part::Hour.of_datetime(call, 0),
+        bind: |call| DatePart::Hour.of_datetime(call, 0),
     },
     Function {
         signature: "minute(timestamp[, ...])",
         aliases: &[],
         about: "The minute. Further arguments are ignored.",
         example: ("minute('2024-02-29 13:45:10')", "45"),
-        bind: |call| Part::Minute.of_datetime(call, 0),
+        bind: |call| DatePart::Minute.of_datetime(call, 0),
     },
     Function {
         signature: "second(timestamp[, ...])",
@@ -115,7 +115,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 const SECONDS: Type = Type::Decimal(8, 6);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum DatePart {
     Year,
     YearOfWeek,
     Quarter,
@@ -140,7 +140,7 @@ fn date_part(call: &Call<'_>) -> Bound {
     let text = name.text().ok_or_else(|| call.bad_argument(0, "a constant string"))?;
     let ty = source.ty().clone();
     let missing = || Diagnostic::new(format!("{ty} has no part called `{text}`")).at(name.span());
-    let part = Part::named(text).ok_or_else(missing)?;
+    let part = DatePart::named(text).ok_or_else(missing)?;
     match ty {
         Type::YearMonth(..) | Type::DayTime(..) | Type::Interval => {
             part.of_interval(source).ok_or_else(missing)
@@ -149,21 +149,21 @@ fn date_part(call: &Call<'_>) -> Bound {
     }
 }
 
-impl Part {
-    fn named(name: &str) -> Option<Part> {
+impl DatePart {
+    fn named(name: &str) -> Option<DatePart> {
         Some(match name.to_ascii_lowercase().as_str() {
-            "year" | "y" | "years" | "yr" | "yrs" => Part::Year,
-            "yearofweek" => Part::YearOfWeek,
-            "quarter" | "qtr" => Part::Quarter,
-            "month" | "mon" | "mons" | "months" => Part::Month,
-            "week" | "w" | "weeks" => Part::Week,
-            "day" | "d" | "days" => Part::Day,
-            "dayofweek" | "dow" => Part::DayOfWeek,
-            "dayofweek_iso" | "dow_iso" => Part::IsoDayOfWeek,
-            "doy" => Part::DayOfYear,
-            "hour" | "h" | "hours" | "hr" | "hrs" => Part::Hour,
-            "minute" | "m" | "min" | "mins" | "minutes" => Part::Minute,
-            "second" | "s" | "sec" | "seconds" | "secs" => Part::Second,
+            "year" | "y" | "years" | "yr" | "yrs" => DatePart::Year,
+            "yearofweek" => DatePart::YearOfWeek,
+            "quarter" | "qtr" => DatePart::Quarter,
+            "month" | "mon" | "mons" | "months" => DatePart::Month,
+            "week" | "w" | "weeks" => DatePart::Week,
+            "day" | "d" | "days" => DatePart::Day,
+            "dayofweek" | "dow" => DatePart::DayOfWeek,
+            "dayofweek_iso" | "dow_iso" => DatePart::IsoDayOfWeek,
+            "doy" => DatePart::DayOfYear,
+            "hour" | "h" | "hours" | "hr" | "hrs" => DatePart::Hour,
+            "minute" | "m" | "min" | "mins" | "minutes" => DatePart::Minute,
+            "second" | "s" | "sec" | "seconds" | "secs" => DatePart::Second,
             _ => return None,
         })
     }
@@ -171,18 +171,18 @@ impl Part {
     /// This part of the argument at `index`.
     fn of_datetime(self, call: &Call<'_>, index: usize) -> Bound {
         let kernel = match self {
-            Part::Year => of_date("year", Date::year).hint(Hint::Monotone),
-            Part::YearOfWeek => of_date("yearofweek", |date| date.iso_week().0),
-            Part::Quarter => of_date("quarter", |date| date.ymd().1.div_ceil(3)),
-            Part::Month => of_date("month", |date| date.ymd().1),
-            Part::Week => of_date("weekofyear", |date| date.iso_week().1),
-            Part::Day => of_date("day", |date| date.ymd().2),
-            Part::DayOfWeek => of_date("dayofweek", |date| (date.weekday() + 1) % 7 + 1),
-            Part::IsoDayOfWeek => of_date("dayofweek_iso", |date| date.weekday() + 1),
-            Part::DayOfYear => of_date("dayofyear", Date::day_of_year),
-            Part::Hour => return of_clock::<MICROS_PER_HOUR, 24>(call, index, "hour"),
-            Part::Minute => return of_clock::<MICROS_PER_MINUTE, 60>(call, index, "minute"),
-            Part::Second => {
+            DatePart::Year => of_date("year", Date::year).hint(Hint::Monotone),
+            DatePart::YearOfWeek => of_date("yearofweek", |date| date.iso_week().0),
+            DatePart::Quarter => of_date("quarter", |date| date.ymd().1.div_ceil(3)),
+            DatePart::Month => of_date("month", |date| date.ymd().1),
+            DatePart::Week => of_date("weekofyear", |date| date.iso_week().1),
+            DatePart::Day => of_date("day", |date| date.ymd().2),
+            DatePart::DayOfWeek => of_date("dayofweek", |date| (date.weekday() + 1) % 7 + 1),
+            DatePart::IsoDayOfWeek => of_date("dayofweek_iso", |date| date.weekday() + 1),
+            DatePart::DayOfYear => of_date("dayofyear", Date::day_of_year),
+            DatePart::Hour => return of_clock::<MICROS_PER_HOUR, 24>(call, index, "hour"),
+            DatePart::Minute => return of_clock::<MICROS_PER_MINUTE, 60>(call, index, "minute"),
+            DatePart::Second => {
                 let (timestamp, zone) = call.any_timestamp(index)?;
                 let kernel = Kernel::new::<Timestamp, i128>("seconds", move |_, at| {
                     (zone.wall_clock(at).micros % MICROS_PER_MINUTE).into()
@@ -204,32 +204,34 @@ impl Part {
         };
         // The part is the interval's count of months or microseconds, `% whole / size`.
         let (whole, size, ty) = match self {
-            Part::Year if has(Some(YearMonthUnit::Year), None) => (None, 12, Type::Int),
-            Part::Month if has(Some(YearMonthUnit::Month), None) => (Some(12), 1, Type::TinyInt),
-            Part::Day if has(None, Some(DayTimeUnit::Day)) => (None, MICROS_PER_DAY, Type::Int),
-            Part::Hour if has(None, Some(DayTimeUnit::Hour)) => {
+            DatePart::Year if has(Some(YearMonthUnit::Year), None) => (None, 12, Type::Int),
+            DatePart::Month if has(Some(YearMonthUnit::Month), None) => {
+                (Some(12), 1, Type::TinyInt)
+            }
+            DatePart::Day if has(None, Some(DayTimeUnit::Day)) => (None, MICROS_PER_DAY, Type::Int),
+            DatePart::Hour if has(None, Some(DayTimeUnit::Hour)) => {
                 (Some(MICROS_PER_DAY), MICROS_PER_HOUR, Type::TinyInt)
             }
-            Part::Minute if has(None, Some(DayTimeUnit::Minute)) => {
+            DatePart::Minute if has(None, Some(DayTimeUnit::Minute)) => {
                 (Some(MICROS_PER_HOUR), MICROS_PER_MINUTE, Type::TinyInt)
             }
-            Part::Second if has(None, Some(DayTimeUnit::Second)) => {
+            DatePart::Second if has(None, Some(DayTimeUnit::Second)) => {
                 (Some(MICROS_PER_MINUTE), 1, SECONDS)
             }
             _ => return None,
         };
         let part = move |count: i64| whole.map_or(count, |whole| count % whole) / size;
         let kernel = match (interval.ty(), self) {
-            (Type::Interval, Part::Second) => {
+            (Type::Interval, DatePart::Second) => {
                 Kernel::new::<Interval, i128>("seconds", move |_, all| part(all.micros).into())
             }
-            (_, Part::Second) => {
+            (_, DatePart::Second) => {
                 Kernel::new::<i64, i128>("seconds", move |_, micros| part(micros).into())
             }
             (Type::Interval, _) => {
                 Kernel::new::<Interval, i64>("date_part", move |_, all| match self {
-                    Part::Year | Part::Month => part(all.months.into()),
-                    Part::Day => i64::from(all.days) + part(all.micros),
+                    DatePart::Year | DatePart::Month => part(all.months.into()),
+                    DatePart::Day => i64::from(all.days) + part(all.micros),
                     _ => part(all.micros),
                 })
             }

@@ -1,9 +1,9 @@
 //! Dates and timestamps to and from text, by Java's patterns.
 
-use super::super::prepared::Prepared;
-use super::super::{Call, Function};
 use super::overflow;
 use crate::coerce::{Bound, CastMode};
+use crate::functions::prepared::Prepared;
+use crate::functions::{Call, Function};
 use crate::ir::{Expr, Hint, Kernel};
 use crate::time::{DatePattern, MICROS_PER_SECOND};
 use crate::value::{Timestamp, Type, fault};

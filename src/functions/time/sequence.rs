@@ -116,7 +116,7 @@ fn dates(
 ) -> Result<&[Value<'_>], Fault> {
     match step {
         Interval { months: 0, days: 0, .. } => {
-            Err(fault!("INVALID_PARAMETER_VALUE", "a step between dates is at least a day"))
+            Err(fault!("INVALID_PARAMETER_VALUE", "a step between dates must be at least a day"))
         }
         Interval { months: 0, days, micros: 0 } => {
             let date = |day| Value::Date(Date(day as i32));

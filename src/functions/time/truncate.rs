@@ -2,11 +2,11 @@
 
 use hashbrown::HashSet;
 
-use super::super::{Call, Function};
 use super::number_overflow;
 use super::shift::{month_and_day, plus_day_time, plus_micros, plus_months};
 use super::unit::Unit;
 use crate::coerce::Bound;
+use crate::functions::{Call, Function};
 use crate::ir::{Expr, Hint, Kernel, Node};
 use crate::time::{
     MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND, WallClock, Zone,

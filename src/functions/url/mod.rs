@@ -85,7 +85,7 @@ fn parse_url(call: &Call<'_>, lenient: bool) -> Bound {
 
 fn part_of<'a>(url: &'a str, part: &str) -> Result<Option<&'a str>, Fault> {
     let uri = Uri::parse(url).ok_or_else(|| {
-        fault!("INVALID_URL", "the URL is invalid; try_parse_url gives NULL for that")
+        fault!("INVALID_URL", "the URL is invalid; `try_parse_url` gives NULL instead")
     })?;
     Ok(match part {
         "PROTOCOL" => uri.scheme,

@@ -1,16 +1,28 @@
 //! From a pattern's text to its elements.
 
-use super::{Element, Field, Fraction, Length, Number, OffsetStyle, Sign};
+use super::element::{Element, NumberElement, SignStyle};
+use super::field::{Length, TimeField};
+use super::offset::OffsetStyle;
 use crate::value::{Fault, fault};
 
 const INVALID: &str = "INVALID_DATETIME_PATTERN";
 /// Spark's error condition for a pattern that was valid before Spark 3.
 const NO_LONGER_VALID: &str = "INCONSISTENT_BEHAVIOR_CROSS_VERSION";
+/// Optional sections are parsed and written by recursion, so their depth is bounded.
 const MAX_NESTING: usize = 32;
 /// The digits of the widest number that Java reads.
 const ANY_WIDTH: usize = 19;
 
-enum Token {
+/// What a run of more than three `S` means in a mask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fraction {
+    /// A count of milliseconds, as for Hop's Date.
+    Millis,
+    /// The digits of a fraction, as for Hop's Timestamp.
+    Nanos,
+}
+
+enum PatternToken {
     /// A letter, and how often it is repeated.
     Letters(char, usize),
     Quoted(char),
@@ -19,7 +31,7 @@ enum Token {
 
 /// Splits a pattern into tokens. Two quotes stand for a literal one, except that in Spark's dialect
 /// the first of three opens a quotation.
-fn tokens(pattern: &str, is_mask: bool) -> Result<Vec<Token>, Fault> {
+fn tokens(pattern: &str, is_mask: bool) -> Result<Vec<PatternToken>, Fault> {
     let (mut tokens, mut quoted) = (Vec::new(), false);
     let mut characters = pattern.chars().peekable();
     while let Some(character) = characters.next() {
@@ -27,14 +39,16 @@ fn tokens(pattern: &str, is_mask: bool) -> Result<Vec<Token>, Fault> {
             '\'' if !is_mask && !quoted && characters.clone().take(2).eq(['\''; 2]) => {
                 quoted = true
             }
-            '\'' if characters.next_if_eq(&'\'').is_some() => tokens.push(Token::Quoted('\'')),
+            '\'' if characters.next_if_eq(&'\'').is_some() => {
+                tokens.push(PatternToken::Quoted('\''))
+            }
             '\'' => quoted = !quoted,
-            _ if quoted => tokens.push(Token::Quoted(character)),
+            _ if quoted => tokens.push(PatternToken::Quoted(character)),
             'a'..='z' | 'A'..='Z' => {
                 let repeats = std::iter::from_fn(|| characters.next_if_eq(&character)).count();
-                tokens.push(Token::Letters(character, repeats + 1));
+                tokens.push(PatternToken::Letters(character, repeats + 1));
             }
-            _ => tokens.push(Token::Other(character)),
+            _ => tokens.push(PatternToken::Other(character)),
         }
     }
     if quoted {
@@ -54,9 +68,9 @@ fn push_literal(elements: &mut Vec<Element>, character: char) {
 pub(super) fn spark(pattern: &str, parsing: bool) -> Result<Vec<Element>, Fault> {
     let tokens = tokens(pattern, false)?;
     let has = |wanted: &str| {
-        tokens
-            .iter()
-            .any(|token| matches!(token, Token::Letters(letter, _) if wanted.contains(*letter)))
+        tokens.iter().any(
+            |token| matches!(token, PatternToken::Letters(letter, _) if wanted.contains(*letter)),
+        )
     };
     if has("YWwuec") {
         return Err(fault!(
@@ -64,14 +78,18 @@ pub(super) fn spark(pattern: &str, parsing: bool) -> Result<Vec<Element>, Fault>
             "Spark's date patterns have no week-based letters (Y, W, w, u, e, c); a year is `yyyy`"
         ));
     }
-    let year = if has("G") { Field::YearOfEra } else { Field::Year };
+    let year = if has("G") { TimeField::YearOfEra } else { TimeField::Year };
     spark_elements(&tokens, year, parsing).map_err(|reason| {
         let code = if mask(pattern, Fraction::Millis).is_ok() { NO_LONGER_VALID } else { INVALID };
         fault!(code, "the date pattern is not valid: {reason}")
     })
 }
 
-fn spark_elements(tokens: &[Token], year: Field, parsing: bool) -> Result<Vec<Element>, String> {
+fn spark_elements(
+    tokens: &[PatternToken],
+    year: TimeField,
+    parsing: bool,
+) -> Result<Vec<Element>, String> {
     let (mut elements, mut enclosing) = (Vec::new(), Vec::new());
     let close = |elements: &mut Vec<_>, outer| {
         let section = std::mem::replace(elements, outer);
@@ -79,21 +97,25 @@ fn spark_elements(tokens: &[Token], year: Field, parsing: bool) -> Result<Vec<El
     };
     for token in tokens {
         match *token {
-            Token::Letters(letter @ ('E' | 'F' | 'Q' | 'q'), _) if parsing => {
-                return Err(format!("`{letter}` can be written, but not read"));
+            PatternToken::Letters(letter @ ('E' | 'F' | 'Q' | 'q'), _) if parsing => {
+                return Err(format!(
+                    "`{letter}` can be used to format a date, but not to parse one"
+                ));
             }
-            Token::Letters(letter, count) => elements.push(
+            PatternToken::Letters(letter, count) => elements.push(
                 spark_element(letter, count, year).ok_or_else(|| meaningless(letter, count))?,
             ),
-            Token::Other('[') if enclosing.len() == MAX_NESTING => {
+            PatternToken::Other('[') if enclosing.len() == MAX_NESTING => {
                 return Err(format!("more than {MAX_NESTING} levels of `[`"));
             }
-            Token::Other('[') => enclosing.push(std::mem::take(&mut elements)),
-            Token::Other(']') => close(&mut elements, enclosing.pop().ok_or("`]` without `[`")?),
-            Token::Other(reserved @ ('{' | '}' | '#')) => {
+            PatternToken::Other('[') => enclosing.push(std::mem::take(&mut elements)),
+            PatternToken::Other(']') => {
+                close(&mut elements, enclosing.pop().ok_or("`]` without `[`")?)
+            }
+            PatternToken::Other(reserved @ ('{' | '}' | '#')) => {
                 return Err(format!("`{reserved}` needs quotes"));
             }
-            Token::Quoted(character) | Token::Other(character) => {
+            PatternToken::Quoted(character) | PatternToken::Other(character) => {
                 push_literal(&mut elements, character);
             }
         }
@@ -103,47 +125,49 @@ fn spark_elements(tokens: &[Token], year: Field, parsing: bool) -> Result<Vec<El
 }
 
 fn meaningless(letter: char, count: usize) -> String {
-    format!("`{}` has no meaning", letter.to_string().repeat(count.min(12)))
+    format!("`{}` is not a pattern symbol", letter.to_string().repeat(count.min(12)))
 }
 
 /// The field of a letter that means the same in both dialects.
-fn common_field(letter: char) -> Option<Field> {
+fn common_field(letter: char) -> Option<TimeField> {
     Some(match letter {
-        'M' | 'L' => Field::Month,
-        'd' => Field::Day,
-        'D' => Field::DayOfYear,
-        'F' => Field::WeekdayInMonth,
-        'H' => Field::Hour0To23,
-        'k' => Field::Hour1To24,
-        'K' => Field::Hour0To11,
-        'h' => Field::Hour1To12,
-        'm' => Field::Minute,
-        's' => Field::Second,
+        'M' | 'L' => TimeField::Month,
+        'd' => TimeField::Day,
+        'D' => TimeField::DayOfYear,
+        'F' => TimeField::WeekdayInMonth,
+        'H' => TimeField::Hour0To23,
+        'k' => TimeField::Hour1To24,
+        'K' => TimeField::Hour0To11,
+        'h' => TimeField::Hour1To12,
+        'm' => TimeField::Minute,
+        's' => TimeField::Second,
         _ => return None,
     })
 }
 
-fn spark_element(letter: char, count: usize, year: Field) -> Option<Element> {
+fn spark_element(letter: char, count: usize, year: TimeField) -> Option<Element> {
     let length = if count < 4 { Length::Short } else { Length::Full };
     let number = |field, most, sign| {
-        Element::Number(Number { field, least: count, most, sign, reserved: 0 })
+        Element::Number(NumberElement { field, least: count, most, sign, reserved: 0 })
     };
     let field =
-        if matches!(letter, 'Q' | 'q') { Some(Field::Quarter) } else { common_field(letter) };
+        if matches!(letter, 'Q' | 'q') { Some(TimeField::Quarter) } else { common_field(letter) };
     let offset = |zulu, count| {
         let (least, most) = (if count == 1 { 1 } else { 2 }, if count > 3 { 3 } else { 2 });
         Element::Offset(OffsetStyle { zulu, colons: count == 3 || count == 5, least, most })
     };
     Some(match (letter, count) {
-        ('G', ..=4) => Element::Name(Field::Era, length),
+        ('G', ..=4) => Element::Name(TimeField::Era, length),
         ('y', 2) => Element::ShortYear(year),
-        ('y', 1 | 3) => number(year, ANY_WIDTH, Sign::IfNegative),
-        ('y', 4..=6) => number(year, ANY_WIDTH, Sign::IfNegativeOrWide),
+        ('y', 1 | 3) => number(year, ANY_WIDTH, SignStyle::IfNegative),
+        ('y', 4..=6) => number(year, ANY_WIDTH, SignStyle::IfNegativeOrWide),
         ('M' | 'L' | 'Q' | 'q', 3 | 4) => Element::Name(field?, length),
-        ('D', 2 | 3) => number(Field::DayOfYear, 3, Sign::Never),
-        ('g', ..=ANY_WIDTH) => number(Field::ModifiedJulianDay, ANY_WIDTH, Sign::IfNegative),
-        ('E', ..=4) => Element::Name(Field::Weekday, length),
-        ('a', 1) => Element::Name(Field::HalfOfDay, length),
+        ('D', 2 | 3) => number(TimeField::DayOfYear, 3, SignStyle::Never),
+        ('g', ..=ANY_WIDTH) => {
+            number(TimeField::ModifiedJulianDay, ANY_WIDTH, SignStyle::IfNegative)
+        }
+        ('E', ..=4) => Element::Name(TimeField::Weekday, length),
+        ('a', 1) => Element::Name(TimeField::HalfOfDay, length),
         ('S', ..=9) => Element::Fraction(count),
         ('V', 2) => Element::ZoneId,
         ('z', ..=4) => Element::ZoneName(length),
@@ -152,8 +176,8 @@ fn spark_element(letter: char, count: usize, year: Field) -> Option<Element> {
         ('Z', ..=3) => offset(false, 2),
         ('X', ..=5) | ('Z', 5) => offset(true, count),
         ('x', ..=5) => offset(false, count),
-        (_, 1) => number(field?, ANY_WIDTH, Sign::IfNegative),
-        (_, 2) if letter != 'F' => number(field?, 2, Sign::Never),
+        (_, 1) => number(field?, ANY_WIDTH, SignStyle::IfNegative),
+        (_, 2) if letter != 'F' => number(field?, 2, SignStyle::Never),
         _ => return None,
     })
 }
@@ -180,12 +204,12 @@ pub(super) fn mask(mask: &str, fraction: Fraction) -> Result<Vec<Element>, Fault
     let mut elements = Vec::new();
     for token in tokens(mask, true)? {
         match token {
-            Token::Letters(letter, count) => {
+            PatternToken::Letters(letter, count) => {
                 elements.push(mask_element(letter, count, fraction).ok_or_else(|| {
                     fault!(INVALID, "the date mask is not valid: {}", meaningless(letter, count))
                 })?);
             }
-            Token::Quoted(character) | Token::Other(character) => {
+            PatternToken::Quoted(character) | PatternToken::Other(character) => {
                 push_literal(&mut elements, character);
             }
         }
@@ -197,25 +221,31 @@ fn mask_element(letter: char, count: usize, fraction: Fraction) -> Option<Elemen
     let length = if count < 4 { Length::Short } else { Length::Full };
     let number = |field| {
         let (least, most) = (count, usize::MAX);
-        Element::Number(Number { field, least, most, sign: Sign::IfNegative, reserved: 0 })
+        Element::Number(NumberElement {
+            field,
+            least,
+            most,
+            sign: SignStyle::IfNegative,
+            reserved: 0,
+        })
     };
     let offset = |zulu, colons, parts| {
         Element::Offset(OffsetStyle { zulu, colons, least: parts, most: parts })
     };
     Some(match (letter, count) {
-        ('G', _) => Element::Name(Field::Era, Length::Short),
-        ('y', 2) => Element::ShortYear(Field::YearOfEra),
-        ('y', _) => number(Field::YearOfEra),
-        ('Y', 2) => Element::ShortYear(Field::WeekYear),
-        ('Y', _) => number(Field::WeekYear),
-        ('M' | 'L', 3..) => Element::Name(Field::Month, length),
-        ('w', _) => number(Field::WeekOfYear),
-        ('W', _) => number(Field::WeekOfMonth),
-        ('E', _) => Element::Name(Field::Weekday, length),
-        ('u', _) => number(Field::Weekday),
-        ('a', _) => Element::Name(Field::HalfOfDay, length),
+        ('G', _) => Element::Name(TimeField::Era, Length::Short),
+        ('y', 2) => Element::ShortYear(TimeField::YearOfEra),
+        ('y', _) => number(TimeField::YearOfEra),
+        ('Y', 2) => Element::ShortYear(TimeField::WeekYear),
+        ('Y', _) => number(TimeField::WeekYear),
+        ('M' | 'L', 3..) => Element::Name(TimeField::Month, length),
+        ('w', _) => number(TimeField::WeekOfYear),
+        ('W', _) => number(TimeField::WeekOfMonth),
+        ('E', _) => Element::Name(TimeField::Weekday, length),
+        ('u', _) => number(TimeField::Weekday),
+        ('a', _) => Element::Name(TimeField::HalfOfDay, length),
         ('S', 4..) if fraction == Fraction::Nanos => Element::Fraction(count.min(9)),
-        ('S', _) => number(Field::Milli),
+        ('S', _) => number(TimeField::Milli),
         ('z', _) => Element::ZoneName(length),
         ('Z', _) => offset(false, false, 2),
         ('X', ..=3) => offset(true, count == 3, count.min(2)),

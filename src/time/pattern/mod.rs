@@ -1,11 +1,13 @@
 //! Java's date patterns, in two dialects: `DateTimeFormatter`'s as Spark restricts it, and
 //! `SimpleDateFormat`'s, which Hop calls masks.
 //!
-//! Both compile to one list of [`Element`]s, which one writer prints. Each has its own reader, as
+//! Both compile to one list of [`Element`]s, which one writer prints. Each has its own parser, as
 //! they disagree on nearly every detail of what text is acceptable.
 
 mod compile;
+mod element;
 mod field;
+mod offset;
 mod read;
 mod read_mask;
 mod write;
@@ -13,7 +15,9 @@ mod zone_names;
 
 use std::fmt;
 
-use self::field::Field;
+pub(crate) use self::compile::Fraction;
+use self::element::Element;
+pub(crate) use self::read_mask::MaskReading;
 use super::{Reading, Timestamp, Zone};
 use crate::value::Fault;
 
@@ -50,26 +54,6 @@ impl DatePattern {
 #[derive(Clone, Debug)]
 pub(crate) struct DateMask(Vec<Element>);
 
-/// What a run of more than three `S` means in a mask.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fraction {
-    /// A count of milliseconds, as for Hop's Date.
-    Millis,
-    /// The digits of a fraction, as for Hop's Timestamp.
-    Nanos,
-}
-
-/// The result of parsing a text with a date mask.
-pub(crate) struct MaskReading<'t> {
-    pub(crate) instant: Timestamp,
-    /// The nanoseconds beyond the instant's last whole microsecond.
-    pub(crate) nanos: u32,
-    /// The text that the mask did not reach.
-    pub(crate) rest: &'t str,
-    /// Whether the milliseconds have other than three digits, as in `.1`, which is 1 ms.
-    pub(crate) has_short_fraction: bool,
-}
-
 impl DateMask {
     pub(crate) fn new(mask: &str, fraction: Fraction) -> Result<DateMask, Fault> {
         compile::mask(mask, fraction).map(DateMask)
@@ -89,63 +73,6 @@ impl DateMask {
     ) -> fmt::Result {
         write::write(&self.0, out, at, extra_nanos, zone)
     }
-}
-
-#[derive(Clone, Debug)]
-enum Element {
-    Literal(String),
-    Number(Number),
-    /// The last two digits of a year.
-    ShortYear(Field),
-    /// The name of a month, weekday, era, quarter or half of the day.
-    Name(Field, Length),
-    /// This many digits of the second's fraction.
-    Fraction(usize),
-    Offset(OffsetStyle),
-    /// `GMT+8`, or in full `GMT+08:00`.
-    GmtOffset(Length),
-    ZoneId,
-    /// `PDT`, or in full `Pacific Daylight Time`.
-    ZoneName(Length),
-    /// `PT`, or in full `Pacific Time`.
-    GenericZoneName(Length),
-    /// A section in brackets, which the text may leave out.
-    Optional(Vec<Element>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Length {
-    Short,
-    Full,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Number {
-    field: Field,
-    /// The least and the greatest number of digits.
-    least: usize,
-    most: usize,
-    sign: Sign,
-    /// The digits to leave for the numbers of fixed width that follow, as `yyyy` does in `yyyyMMdd`.
-    reserved: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Sign {
-    Never,
-    IfNegative,
-    /// A minus, or a plus if the number has more digits than its minimum width.
-    IfNegativeOrWide,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct OffsetStyle {
-    /// Whether UTC is `Z` rather than zeros.
-    zulu: bool,
-    colons: bool,
-    /// The least and the greatest number of parts shown, out of hours, minutes and seconds.
-    least: usize,
-    most: usize,
 }
 
 #[cfg(test)]

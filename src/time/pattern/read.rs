@@ -1,48 +1,54 @@
 //! Reads text by a pattern of Spark's, as Java's strict, case-blind `DateTimeFormatter` does.
 
-use super::field::{EPOCH_AS_MODIFIED_JULIAN_DAY, Given};
-use super::{Element, Field, Length, Number, OffsetStyle, Sign, zone_names};
+use super::element::{Element, NumberElement, SignStyle};
+use super::field::{EPOCH_AS_MODIFIED_JULIAN_DAY, ParsedFields, TimeField};
+use super::offset::{OffsetStyle, read_gmt_offset, read_offset};
+use super::zone_names;
 use crate::time::cursor::Cursor;
 use crate::time::region::Region;
 use crate::time::{Date, Reading, WallClock, Zone};
 
 pub(super) fn read(elements: &[Element], text: &str) -> Option<Reading> {
-    let mut reader =
-        Reader { cursor: Cursor::new(text), given: Given::default(), zone: None, offset: None };
-    reader.read(elements)?;
-    reader.cursor.is_done().then_some(())?;
-    let clock = reader.given.time_on(date(&reader.given)?)?;
-    let zone = match reader.offset {
-        Some(offset) => reader.zone.or(Some(Zone::at_offset(offset)?)),
-        None => reader.zone,
+    let mut parser = PatternParser {
+        cursor: Cursor::new(text),
+        given: ParsedFields::default(),
+        zone: None,
+        offset: None,
+    };
+    parser.read(elements)?;
+    parser.cursor.is_done().then_some(())?;
+    let clock = parser.given.time_on(date(&parser.given)?)?;
+    let zone = match parser.offset {
+        Some(offset) => parser.zone.or(Some(Zone::at_offset(offset)?)),
+        None => parser.zone,
     };
     Some(Reading { clock, zone })
 }
 
 #[inline]
-fn date(given: &Given) -> Option<Date> {
-    if let Some(day) = given.get(Field::ModifiedJulianDay) {
+fn date(given: &ParsedFields) -> Option<Date> {
+    if let Some(day) = given.get(TimeField::ModifiedJulianDay) {
         let date = Date(day).plus_days(-EPOCH_AS_MODIFIED_JULIAN_DAY)?;
-        let fields = [Field::Year, Field::Month, Field::Day, Field::DayOfYear];
+        let fields = [TimeField::Year, TimeField::Month, TimeField::Day, TimeField::DayOfYear];
         return given.agrees(&fields, WallClock::midnight(date)).then_some(date);
     }
-    given.date_in(match (given.get(Field::Era), given.get(Field::YearOfEra)) {
+    given.date_in(match (given.get(TimeField::Era), given.get(TimeField::YearOfEra)) {
         (_, Some(..=0)) => return None,
         (Some(0), Some(year)) => 1 - year,
         (Some(_), Some(year)) => year,
-        _ => given.get(Field::Year).unwrap_or(1970),
+        _ => given.get(TimeField::Year).unwrap_or(1970),
     })
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct PatternParser<'a> {
     cursor: Cursor<'a>,
-    given: Given,
+    given: ParsedFields,
     zone: Option<Zone>,
     offset: Option<i32>,
 }
 
-impl Reader<'_> {
+impl PatternParser<'_> {
     fn read(&mut self, elements: &[Element]) -> Option<()> {
         for element in elements {
             let cursor = &mut self.cursor;
@@ -54,7 +60,9 @@ impl Reader<'_> {
                 Element::Number(ref number) => (number.field, read_number(cursor, number)?),
                 Element::ShortYear(field) => (field, 2000 + cursor.digits(2, 2)? as i32),
                 Element::Name(field, length) => (field, field.read_name(cursor, length)?),
-                Element::Fraction(most) => (Field::Nano, cursor.fraction(1, most)? as i32 * 1000),
+                Element::Fraction(most) => {
+                    (TimeField::Nano, cursor.fraction(1, most)? as i32 * 1000)
+                }
                 _ => {
                     self.read_rare(element)?;
                     continue;
@@ -97,8 +105,8 @@ impl Reader<'_> {
 }
 
 #[inline]
-fn read_number(cursor: &mut Cursor<'_>, number: &Number) -> Option<i32> {
-    if number.sign == Sign::Never && number.most == 2 {
+fn read_number(cursor: &mut Cursor<'_>, number: &NumberElement) -> Option<i32> {
+    if number.sign == SignStyle::Never && number.most == 2 {
         return cursor.digits(2, 2).map(u32::cast_signed);
     }
     let sign = cursor.sign();
@@ -109,49 +117,18 @@ fn read_number(cursor: &mut Cursor<'_>, number: &Number) -> Option<i32> {
     }
     let (value, count) = cursor.counted_digits(most);
     let sign_fits = match (number.sign, sign) {
-        (Sign::Never, Some(_)) | (Sign::IfNegative, Some(1)) => false,
+        (SignStyle::Never, Some(_)) | (SignStyle::IfNegative, Some(1)) => false,
         (_, Some(-1)) => value != 0,
-        (Sign::IfNegativeOrWide, _) => sign.is_some() == (count > number.least),
+        (SignStyle::IfNegativeOrWide, _) => sign.is_some() == (count > number.least),
         _ => true,
     };
     let value = i32::try_from(value).ok()? * sign.unwrap_or(1);
     (sign_fits && count >= number.least).then_some(value)
 }
 
-/// Reads an offset whose hours have at least `hour_digits` digits, and returns its seconds.
-pub(super) fn read_offset(
-    cursor: &mut Cursor<'_>,
-    style: OffsetStyle,
-    hour_digits: usize,
-) -> Option<i32> {
-    if style.zulu && cursor.eat_word("Z") {
-        return Some(0);
-    }
-    let sign = cursor.sign()?;
-    let mut seconds = 3600 * cursor.digits(hour_digits, 2).filter(|&hours| hours < 24)?;
-    for (part, size) in (1..style.most).zip([60, 1]) {
-        let mut ahead = *cursor;
-        match (!style.colons || ahead.eat(b':')).then(|| ahead.digits(2, 2)).flatten() {
-            Some(count @ ..60) => (seconds, *cursor) = (seconds + count * size, ahead),
-            _ if part < style.least => return None,
-            _ => break,
-        }
-    }
-    Some(sign * seconds as i32)
-}
-
 /// Records an offset, and fails if the text has already given a different one.
 fn agree(known: &mut Option<i32>, offset: i32) -> Option<()> {
     (*known.get_or_insert(offset) == offset).then_some(())
-}
-
-fn read_gmt_offset(cursor: &mut Cursor<'_>, length: Length) -> Option<i32> {
-    cursor.eat_word("GMT").then_some(())?;
-    if !matches!(cursor.peek(), Some(b'+' | b'-')) {
-        return Some(0);
-    }
-    let least = if length == Length::Full { 2 } else { 1 };
-    read_offset(cursor, OffsetStyle { zulu: false, colons: true, least, most: 3 }, least)
 }
 
 fn read_zone_id(cursor: &mut Cursor<'_>) -> Option<Zone> {

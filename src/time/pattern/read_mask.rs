@@ -1,16 +1,33 @@
 //! Reads text by a mask of Hop's, as Java's `SimpleDateFormat` does when it is not lenient.
 
-use super::field::Given;
-use super::read::read_offset;
-use super::{Element, Field, Length, MaskReading, OffsetStyle, zone_names};
+use super::element::Element;
+use super::field::{Length, ParsedFields, TimeField};
+use super::offset::{OffsetStyle, read_offset};
+use super::zone_names;
 use crate::time::cursor::Cursor;
 use crate::time::{Date, MICROS_PER_DAY, Timestamp, WallClock, Zone};
 
-const WEEK_FIELDS: [Field; 5] =
-    [Field::WeekYear, Field::WeekOfYear, Field::Weekday, Field::WeekOfMonth, Field::WeekdayInMonth];
+const WEEK_FIELDS: [TimeField; 5] = [
+    TimeField::WeekYear,
+    TimeField::WeekOfYear,
+    TimeField::Weekday,
+    TimeField::WeekOfMonth,
+    TimeField::WeekdayInMonth,
+];
+
+/// The result of parsing a text with a date mask.
+pub(crate) struct MaskReading<'t> {
+    pub(crate) instant: Timestamp,
+    /// The nanoseconds beyond the instant's last whole microsecond.
+    pub(crate) nanos: u32,
+    /// The text that the mask did not reach.
+    pub(crate) rest: &'t str,
+    /// Whether the milliseconds have other than three digits, as in `.1`, which is 1 ms.
+    pub(crate) has_short_fraction: bool,
+}
 
 pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Option<MaskReading<'t>> {
-    let (mut cursor, mut given) = (Cursor::new(text), Given::default());
+    let (mut cursor, mut given) = (Cursor::new(text), ParsedFields::default());
     let (mut offset, mut century_start, mut has_short_fraction) = (None, None, false);
     for (at, element) in elements.iter().enumerate() {
         if let Element::Literal(text) = element {
@@ -27,12 +44,15 @@ pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Optio
             let most = if abuts { width.saturating_sub(skipped) } else { usize::MAX };
             let (value, count) = cursor.counted_digits(most);
             let mut value = i32::try_from(value).ok().filter(|_| count > 0)?;
-            if matches!(field, Field::YearOfEra | Field::WeekYear) && width <= 2 && count == 2 {
+            if matches!(field, TimeField::YearOfEra | TimeField::WeekYear)
+                && width <= 2
+                && count == 2
+            {
                 let start = zone.wall_clock(Timestamp::now()).date.plus_months(-80 * 12)?;
                 value = start.year() + (value - start.year()).rem_euclid(100);
                 century_start = Some(start);
             }
-            has_short_fraction |= field == Field::Milli && count != 3 && value != 0;
+            has_short_fraction |= field == TimeField::Milli && count != 3 && value != 0;
             given.set(field, value);
             Some(())
         };
@@ -45,8 +65,9 @@ pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Optio
             }
             Element::Fraction(_) => {
                 let (value, count) = cursor.counted_digits(9);
-                (count > 0)
-                    .then(|| given.set(Field::Nano, value as i32 * 10_i32.pow(9 - count as u32)))?;
+                (count > 0).then(|| {
+                    given.set(TimeField::Nano, value as i32 * 10_i32.pow(9 - count as u32))
+                })?;
             }
             Element::Offset(style) if style.zulu => {
                 offset = Some(read_offset(&mut cursor, style, 2)?);
@@ -54,35 +75,35 @@ pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Optio
             _ => offset = Some(read_any_zone(&mut cursor)?),
         }
     }
-    if let Some(millis) = given.get(Field::Milli) {
-        (millis < 1000).then(|| given.set(Field::Nano, millis * 1_000_000))?;
+    if let Some(millis) = given.get(TimeField::Milli) {
+        (millis < 1000).then(|| given.set(TimeField::Nano, millis * 1_000_000))?;
     }
     let clock = given.time_on(date(&given, century_start)?)?;
     let instant = match offset {
         Some(offset) => clock.minus_offset(offset)?,
         None => latest_instant(clock, zone)?,
     };
-    let nanos = given.or(Field::Nano, 0) % 1000;
+    let nanos = given.or(TimeField::Nano, 0) % 1000;
     Some(MaskReading { instant, nanos, rest: cursor.rest(), has_short_fraction })
 }
 
 /// The date that the parsed fields give. A two-digit year falls in the hundred years from
 /// `century_start`.
-fn date(given: &Given, century_start: Option<Date>) -> Option<Date> {
-    if let Some(year) = given.get(Field::WeekYear) {
-        let mut week = Given::default();
-        week.set(Field::WeekYear, year);
-        week.set(Field::WeekOfYear, given.get(Field::WeekOfYear).unwrap_or(1));
-        week.set(Field::Weekday, given.get(Field::Weekday).unwrap_or(7));
+fn date(given: &ParsedFields, century_start: Option<Date>) -> Option<Date> {
+    if let Some(year) = given.get(TimeField::WeekYear) {
+        let mut week = ParsedFields::default();
+        week.set(TimeField::WeekYear, year);
+        week.set(TimeField::WeekOfYear, given.get(TimeField::WeekOfYear).unwrap_or(1));
+        week.set(TimeField::Weekday, given.get(TimeField::Weekday).unwrap_or(7));
         return first_agreeing(&week, Date::from_ymd(year, 1, 1)?.plus_days(-6)?);
     }
-    let year = given.get(Field::YearOfEra).unwrap_or(1970);
-    let year = if given.get(Field::Era) == Some(0) { 1 - year } else { year };
-    let mut date = given.date_in(year).filter(|_| given.get(Field::YearOfEra) != Some(0))?;
+    let year = given.get(TimeField::YearOfEra).unwrap_or(1970);
+    let year = if given.get(TimeField::Era) == Some(0) { 1 - year } else { year };
+    let mut date = given.date_in(year).filter(|_| given.get(TimeField::YearOfEra) != Some(0))?;
     if century_start.is_some_and(|start| date < start) {
         date = given.date_in(year + 100)?;
     }
-    if given.has_any(&[Field::Day, Field::DayOfYear]) {
+    if given.has_any(&[TimeField::Day, TimeField::DayOfYear]) {
         given.agrees(&WEEK_FIELDS, WallClock::midnight(date)).then_some(date)
     } else {
         first_agreeing(given, date)
@@ -90,7 +111,7 @@ fn date(given: &Given, century_start: Option<Date>) -> Option<Date> {
 }
 
 /// The first day from `start` on, within 54 weeks, that has the given week fields.
-fn first_agreeing(given: &Given, start: Date) -> Option<Date> {
+fn first_agreeing(given: &ParsedFields, start: Date) -> Option<Date> {
     let mut days = (0..54 * 7).map_while(|days| start.plus_days(days));
     days.find(|&date| given.agrees(&WEEK_FIELDS, WallClock::midnight(date)))
 }

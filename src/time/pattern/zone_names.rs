@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-use super::Length;
-use super::write::write_gmt_offset;
+use super::field::Length;
+use super::offset::write_gmt_offset;
 use crate::time::cursor::Cursor;
 use crate::time::{Timestamp, Zone};
 

@@ -9,27 +9,27 @@ use crate::value::{Fault, Scratch, recurse};
 const MOST_DIGITS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stop {
+pub(super) enum ParseError {
     Malformed,
     TooDeep,
 }
 
-pub(super) type Read<T> = Result<T, Stop>;
+pub(super) type Parsed<T> = Result<T, ParseError>;
 
 /// Turns malformed JSON into `None`, and too deep JSON into a fault for the limit `nesting`.
-pub(super) fn unless_malformed<T>(read: Read<T>, nesting: usize) -> Result<Option<T>, Fault> {
+pub(super) fn unless_malformed<T>(read: Parsed<T>, nesting: usize) -> Result<Option<T>, Fault> {
     match read {
-        Err(Stop::TooDeep) => Err(Fault::limit("nesting", nesting)),
+        Err(ParseError::TooDeep) => Err(Fault::limit("nesting", nesting)),
         _ => Ok(read.ok()),
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(super) enum Leniency {
     /// The rules of `get_json_object`, in which strings may hold control characters.
-    Paths,
+    ControlCharacters,
     /// The rules of `from_json`, in which `NaN` and the infinities are numbers.
-    Schemas,
+    NonFiniteNumbers,
 }
 
 /// A value, or just the bracket that opens it.
@@ -39,28 +39,28 @@ pub(super) enum Token<'a> {
     Bool(bool),
     Integer(&'a str),
     Float(&'a str),
-    Text(Text<'a>),
+    Text(JsonString<'a>),
     Array,
     Object,
 }
 
 /// The raw text between a string's quotes. Its escapes are known to be valid.
 #[derive(Clone, Copy)]
-pub(super) struct Text<'a> {
+pub(super) struct JsonString<'a> {
     written: &'a str,
     has_escapes: bool,
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct SparkJsonParser<'a> {
     text: &'a str,
     at: usize,
-    dialect: Dialect,
+    leniency: Leniency,
     levels_left: usize,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(text: &'a str, dialect: Dialect, nesting: usize) -> Reader<'a> {
-        Reader { text, at: 0, dialect, levels_left: nesting }
+impl<'a> SparkJsonParser<'a> {
+    pub(super) fn new(text: &'a str, leniency: Leniency, nesting: usize) -> SparkJsonParser<'a> {
+        SparkJsonParser { text, at: 0, leniency, levels_left: nesting }
     }
 
     pub(super) fn is_at_end(&mut self) -> bool {
@@ -69,12 +69,12 @@ impl<'a> Reader<'a> {
 
     /// The token that starts the outermost value.
     #[inline]
-    pub(super) fn first(&mut self) -> Read<Token<'a>> {
+    pub(super) fn first(&mut self) -> Parsed<Token<'a>> {
         let token = self.token()?;
         let after = self.text.as_bytes().get(self.at);
         match token {
             Token::Integer(_) | Token::Float(_) if !after.is_none_or(is_space) => {
-                Err(Stop::Malformed)
+                Err(ParseError::Malformed)
             }
             _ => Ok(token),
         }
@@ -85,11 +85,11 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn elements(
         &mut self,
-        mut element: impl FnMut(&mut Self, Token<'a>) -> Read<()>,
-    ) -> Read<()> {
-        self.list(b']', |reader| {
-            let token = reader.token()?;
-            element(reader, token)
+        mut element: impl FnMut(&mut Self, Token<'a>) -> Parsed<()>,
+    ) -> Parsed<()> {
+        self.list(b']', |parser| {
+            let token = parser.token()?;
+            element(parser, token)
         })
     }
 
@@ -98,37 +98,37 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn members(
         &mut self,
-        mut member: impl FnMut(&mut Self, Text<'a>, Token<'a>) -> Read<()>,
-    ) -> Read<()> {
-        self.list(b'}', |reader| {
-            let Token::Text(key) = reader.token()? else { return Err(Stop::Malformed) };
-            if !reader.eat(b':') {
-                return Err(Stop::Malformed);
+        mut member: impl FnMut(&mut Self, JsonString<'a>, Token<'a>) -> Parsed<()>,
+    ) -> Parsed<()> {
+        self.list(b'}', |parser| {
+            let Token::Text(key) = parser.token()? else { return Err(ParseError::Malformed) };
+            if !parser.eat(b':') {
+                return Err(ParseError::Malformed);
             }
-            let token = reader.token()?;
-            member(reader, key, token)
+            let token = parser.token()?;
+            member(parser, key, token)
         })
     }
 
     /// Reads the rest of the value that starts with `token`.
     #[inline]
-    pub(super) fn skip(&mut self, token: Token<'a>) -> Read<()> {
+    pub(super) fn skip(&mut self, token: Token<'a>) -> Parsed<()> {
         match token {
-            Token::Array => self.elements(Reader::skip),
-            Token::Object => self.members(|reader, _, token| reader.skip(token)),
+            Token::Array => self.elements(SparkJsonParser::skip),
+            Token::Object => self.members(|parser, _, token| parser.skip(token)),
             _ => Ok(()),
         }
     }
 
-    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
-        self.levels_left = self.levels_left.checked_sub(1).ok_or(Stop::TooDeep)?;
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        self.levels_left = self.levels_left.checked_sub(1).ok_or(ParseError::TooDeep)?;
         if !self.eat(close) {
             recurse(|| {
                 item(self)?;
                 while self.eat(b',') {
                     item(self)?;
                 }
-                if self.eat(close) { Ok(()) } else { Err(Stop::Malformed) }
+                if self.eat(close) { Ok(()) } else { Err(ParseError::Malformed) }
             })?;
         }
         self.levels_left += 1;
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn token(&mut self) -> Read<Token<'a>> {
+    fn token(&mut self) -> Parsed<Token<'a>> {
         let token = match self.peek() {
             Some(quote @ (b'"' | b'\'')) => self.string(quote).map(Token::Text),
             Some(bracket @ (b'[' | b'{')) => {
@@ -161,11 +161,11 @@ impl<'a> Reader<'a> {
             Some(b'-' | b'0'..=b'9') => self.number().or_else(|| self.word()),
             _ => self.word(),
         };
-        token.ok_or(Stop::Malformed)
+        token.ok_or(ParseError::Malformed)
     }
 
     #[inline(always)]
-    fn string(&mut self, quote: u8) -> Option<Text<'a>> {
+    fn string(&mut self, quote: u8) -> Option<JsonString<'a>> {
         let (bytes, start) = (self.text.as_bytes(), self.at + 1);
         let (mut end, mut has_escapes) = (start, false);
         loop {
@@ -182,8 +182,9 @@ impl<'a> Reader<'a> {
         }
         self.at = end + 1;
         let written = &self.text[start..end];
-        let is_valid = self.dialect == Dialect::Paths || written.bytes().all(|byte| byte >= b' ');
-        is_valid.then_some(Text { written, has_escapes })
+        let is_valid = self.leniency == Leniency::ControlCharacters
+            || written.bytes().all(|byte| byte >= b' ');
+        is_valid.then_some(JsonString { written, has_escapes })
     }
 
     fn number(&mut self) -> Option<Token<'a>> {
@@ -217,7 +218,7 @@ impl<'a> Reader<'a> {
         match word {
             "null" => Some(Token::Null),
             "true" | "false" => Some(Token::Bool(word == "true")),
-            _ if self.dialect == Dialect::Schemas && is_non_finite(word) => {
+            _ if self.leniency == Leniency::NonFiniteNumbers && is_non_finite(word) => {
                 Some(Token::Float(word))
             }
             _ => None,
@@ -245,7 +246,7 @@ pub(super) fn is_non_finite(word: &str) -> bool {
     matches!(word, "NaN" | "Infinity" | "+Infinity" | "-Infinity" | "+INF" | "-INF")
 }
 
-impl<'a> Text<'a> {
+impl<'a> JsonString<'a> {
     /// The string as UTF-16 units, since an escape can stand for an unpaired surrogate.
     pub(super) fn units(self) -> impl Iterator<Item = u16> {
         let mut units = self.written.encode_utf16();
@@ -278,7 +279,7 @@ impl<'a> Text<'a> {
     }
 
     #[inline]
-    pub(super) fn has_half_character(self) -> bool {
+    pub(super) fn has_unpaired_surrogate(self) -> bool {
         self.has_escapes && char::decode_utf16(self.units()).any(|char| char.is_err())
     }
 
