@@ -12,8 +12,10 @@ mod coerce;
 pub mod files;
 mod functions;
 mod hop;
+mod index;
 mod ir;
 mod json;
+mod mask;
 mod number_mask;
 mod optimize;
 mod pattern;
@@ -28,6 +30,7 @@ mod vm;
 pub use functions::{
     Function, HostArgument, HostFunction, HostResult, IntoHostFunction, functions,
 };
+pub use mask::StreamMask;
 #[cfg(feature = "arrow")]
 pub use router::{BatchMatches, BatchOutcome};
 pub use router::{
@@ -39,7 +42,7 @@ pub use value::{
     Date, DayTimeUnit, Decimal, Fault, Field, Interval, Limits, Schema, Scratch, Timestamp, Type,
     Value, YearMonthUnit, folded_name,
 };
-pub use vm::{FieldRef, Row, StreamMask, TryRow};
+pub use vm::{FieldRef, Row, TryRow};
 
 /// Runs the README's example as a test.
 #[cfg(doctest)]

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::{ACCEPT, Address, Exits, Instruction, Program, REJECT};
-use crate::value::{Date, Decimal, Timestamp, Value, float_from_ordinal};
+use super::prologue::Probe;
+use super::{ACCEPT, Address, Exits, Instruction, Op, Program, REJECT, Source};
+use crate::index::Sorter;
 
 impl Program {
     /// Lists the code, with a heading above each routine. `named` are those that others start.
@@ -12,13 +13,21 @@ impl Program {
         named: impl Iterator<Item = (Address, String)>,
         out: &mut impl fmt::Write,
     ) -> fmt::Result {
+        if !self.prologue.probes.is_empty() {
+            writeln!(out, "prologue:")?;
+        }
+        for probe in &self.prologue.probes {
+            writeln!(out, "        {}", self.describe_probe(probe))?;
+        }
         let shared = self.shared.iter().enumerate();
         let lambdas = self.applications.iter().flat_map(|call| {
             call.lambdas
                 .iter()
                 .map(|(_, start)| (*start, format!("lambda of {}", call.function.name)))
         });
+        let keys = self.prologue.routines().map(|start| (start, format!("routine {start}")));
         let mut headings: Vec<_> = named
+            .chain(keys)
             .chain(shared.map(|(slot, value)| (value.start, format!("shared {slot}"))))
             .chain(lambdas)
             .collect();
@@ -36,14 +45,48 @@ impl Program {
         always.into_iter().try_for_each(|(_, heading)| writeln!(out, "{heading}:\n        accept"))
     }
 
+    fn describe_probe(&self, probe: &Probe) -> String {
+        let name = |field: u32| self.fields[field as usize].name().to_owned();
+        let describe_source = |source: &Source| match *source {
+            Source::Field(field) | Source::Collection { field, .. } => name(field),
+            Source::Member { slot, ref path } => format!("member {path:?} of shared {slot}"),
+            Source::Untyped(read, _) => name(read.field),
+            Source::Routine(start) => format!("routine {start}"),
+        };
+        let number = match &probe.op {
+            &(Op::Int(field)
+            | Op::Float(field)
+            | Op::Decimal { field, .. }
+            | Op::Date(field)
+            | Op::Timestamp(field)
+            | Op::Bool(field)) => name(field),
+            Op::Call { kernel, operands: [a, b] } if a == b => format!("{} of r{a}", kernel.name()),
+            Op::Call { kernel, operands: [a, b] } => format!("{} of r{a}, r{b}", kernel.name()),
+            Op::Number(source) => describe_source(source),
+            Op::Text { field, slot, texts } => {
+                return format!(
+                    "key {}: {} among {} text(s)",
+                    slot.key,
+                    name(*field),
+                    texts.iter().len()
+                );
+            }
+            Op::Sort(source, None) => return format!("read {}", describe_source(source)),
+            Op::Sort(source, Some((sorter, slots))) => {
+                let (key, source) = (slots[0].key, describe_source(source));
+                return match sorter {
+                    Sorter::Classifier(by) => format!("key {key}: {source} by {by}"),
+                    Sorter::Tests(tests) => format!("key {key}: {source} {tests}"),
+                };
+            }
+        };
+        let key = probe.key.as_ref().map(|(slot, _)| format!("key {}: ", slot.key));
+        format!("{}r{} = {number}", key.unwrap_or_default(), probe.register)
+    }
+
     fn describe(&self, instruction: Instruction) -> String {
         use Instruction::*;
-        let name = |field: u16| self.fields[usize::from(field)].name();
-        let range = |field, exits, low, high, value: &dyn Fn(i64) -> Value<'static>| {
-            let bound = |at, open| if at == open { String::new() } else { value(at).to_string() };
-            let (low, high) = (bound(low, i64::MIN), bound(high, i64::MAX));
-            format!("{} in [{low}..{high}]{}", name(field), show_exits(exits))
-        };
+        let name = |field: u32| self.fields[field as usize].name();
         match instruction {
             Constant(at) => format!("constant {}", self.constants[at as usize].value()),
             Field(at) => format!("field {}", self.fields[at as usize].name()),
@@ -67,28 +110,8 @@ impl Program {
             BranchOnTest { test, exits } => {
                 format!("test {}{}", self.tests[test as usize], show_exits(exits))
             }
-            FieldTest { field, test, exits }
-            | TextTest { field, test, exits }
-            | TextIn { field, test, exits, .. } => {
+            FieldTest { field, test, exits } => {
                 format!("{} {}{}", name(field), self.tests[test as usize], show_exits(exits))
-            }
-            Shortcut { kind, field, test, exits } => {
-                let (kind, test) = (format!("{kind:?}").to_lowercase(), &self.tests[test as usize]);
-                format!("if {} is {kind}: {test}{}", name(field), show_exits(exits))
-            }
-            FieldIsNull { field, exits } => format!("{} is null{}", name(field), show_exits(exits)),
-            IntIn { field, exits, low, high } => range(field, exits, low, high, &Value::Int),
-            FloatIn { field, exits, low, high } => {
-                range(field, exits, low, high, &|at| float_from_ordinal(at).into())
-            }
-            DecimalIn { scale, field, exits, low, high } => {
-                range(field, exits, low, high, &|at| Decimal::of_type(at.into(), scale).into())
-            }
-            DateIn { field, exits, low, high } => {
-                range(field, exits, low, high, &|at| Date(at as i32).into())
-            }
-            TimestampIn { field, exits, low, high } => {
-                range(field, exits, low, high, &|at| Timestamp(at).into())
             }
             CompareFields { comparison, left, right, exits } => {
                 format!(

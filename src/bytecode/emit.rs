@@ -7,12 +7,11 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::fuse::{fuse, shortcut};
 use super::sharing::Sharing;
 use super::{
     ACCEPT, Address, Application, Exits, Instruction, KeySource, Program, REJECT, SharedValue,
 };
-use crate::ir::{Expr, HigherOrder, Hint, Kernel, Lambda, Node, Place};
+use crate::ir::{Domain, Expr, HigherOrder, Hint, Kernel, Lambda, Node, Place};
 use crate::value::{Field, Value, recurse};
 
 pub(crate) struct Emitter {
@@ -39,7 +38,7 @@ struct Routine {
 }
 
 /// Adds to a pool, and gives the position.
-pub(super) fn pool<T>(pool: &mut Vec<T>, item: T) -> u32 {
+fn pool<T>(pool: &mut Vec<T>, item: T) -> u32 {
     pool.push(item);
     (pool.len() - 1) as u32
 }
@@ -166,7 +165,7 @@ impl Emitter {
     fn branch_directly(&mut self, condition: &Expr, exits: Exits) -> bool {
         if self.fusing
             && !self.in_loop
-            && let Some(fused) = fuse(condition, exits, &mut self.program)
+            && let Some(fused) = self.fused(condition, exits)
         {
             self.push(fused);
             return true;
@@ -178,13 +177,6 @@ impl Emitter {
             Node::Or(terms) => return self.branch_on_terms(terms, true, exits),
             Node::Test(subject, test) => {
                 let test = pool(&mut self.program.tests, Arc::clone(test));
-                if self.fusing
-                    && !self.in_loop
-                    && !self.sharing.is_shared(subject)
-                    && let Some(shortcut) = shortcut(subject, test, exits)
-                {
-                    self.push(shortcut);
-                }
                 self.value(subject);
                 self.push(Instruction::BranchOnTest { test, exits });
             }
@@ -192,6 +184,31 @@ impl Emitter {
             _ => return false,
         }
         true
+    }
+
+    /// The one instruction that reads fields and branches on `condition`, if there is one.
+    fn fused(&mut self, condition: &Expr, exits: Exits) -> Option<Instruction> {
+        let field_of = |expr: &Expr| match *expr.before_retyping().node() {
+            Node::Field(position) => Some(position),
+            _ => None,
+        };
+        match condition.node() {
+            Node::Test(subject, test) => {
+                let field = field_of(subject)?;
+                let test = pool(&mut self.program.tests, Arc::clone(test));
+                Some(Instruction::FieldTest { field, test, exits })
+            }
+            Node::Call(kernel, sides) => match (kernel.meaning(), &sides[..]) {
+                (Hint::Compare(comparison), [left, right])
+                    if Domain::of(left.ty()) == Some(Domain::Typed) =>
+                {
+                    let (left, right) = (field_of(left)?, field_of(right)?);
+                    Some(Instruction::CompareFields { comparison, left, right, exits })
+                }
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// An AND or OR, which a term that is `decisive` ends.
@@ -248,7 +265,8 @@ impl Emitter {
         });
     }
 
-    fn slot(&mut self, expr: &Expr) -> u32 {
+    /// The slot of the shared value that `expr` is.
+    pub(super) fn slot(&mut self, expr: &Expr) -> u32 {
         if let Some(&slot) = self.slots.get(&expr.id()) {
             return slot;
         }

@@ -1,7 +1,6 @@
 //! The instruction set.
 
 use crate::ir::{Comparison, Truth};
-use crate::value::Value;
 
 /// A position in the code, or one of the two ends of a routine.
 pub(crate) type Address = u32;
@@ -25,33 +24,6 @@ impl Exits {
     #[inline(always)]
     pub(crate) fn on_bool(&self, holds: bool) -> Address {
         self.0[usize::from(holds)]
-    }
-}
-
-/// The untyped values that one reading leaves as they are.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Kind {
-    Text,
-    Number,
-    Integer,
-    Double,
-    Date,
-    Timestamp,
-}
-
-impl Kind {
-    #[inline(always)]
-    pub(crate) fn holds(self, value: Value<'_>) -> bool {
-        matches!(
-            (self, value),
-            (_, Value::Null)
-                | (Kind::Text, Value::Text(_))
-                | (Kind::Number | Kind::Integer, Value::Int(_))
-                | (Kind::Number | Kind::Double, Value::Float(_))
-                | (Kind::Number, Value::Decimal(_))
-                | (Kind::Date, Value::Date(_))
-                | (Kind::Timestamp, Value::Timestamp(_))
-        )
     }
 }
 
@@ -99,93 +71,26 @@ pub(crate) enum Instruction {
         exits: Exits,
     },
 
-    // The rest fuse reading a field, testing it and branching, and leave the stack alone.
-    /// Any test.
+    // These two read fields, test them and branch, and leave the stack alone. The batch VM runs them
+    // on its columns as they are stored.
     FieldTest {
-        field: u16,
-        test: u32,
-        exits: Exits,
-    },
-    /// A test of text.
-    TextTest {
-        field: u16,
-        test: u32,
-        exits: Exits,
-    },
-    /// A test for being one of up to three texts, whose sketches decide it for most values.
-    TextIn {
-        field: u16,
-        test: u32,
-        exits: Exits,
-        sketches: [u32; 3],
-    },
-    /// Whether the field is NULL.
-    FieldIsNull {
-        field: u16,
-        exits: Exits,
-    },
-    /// Whether the ordinal is in `low..=high`.
-    IntIn {
-        field: u16,
-        exits: Exits,
-        low: i64,
-        high: i64,
-    },
-    FloatIn {
-        field: u16,
-        exits: Exits,
-        low: i64,
-        high: i64,
-    },
-    DecimalIn {
-        scale: u8,
-        field: u16,
-        exits: Exits,
-        low: i64,
-        high: i64,
-    },
-    DateIn {
-        field: u16,
-        exits: Exits,
-        low: i64,
-        high: i64,
-    },
-    TimestampIn {
-        field: u16,
-        exits: Exits,
-        low: i64,
-        high: i64,
-    },
-    /// Any test of an untyped field that is NULL or of this kind already. Otherwise it goes on to
-    /// the next instructions, which convert the value and test that.
-    Shortcut {
-        kind: Kind,
-        field: u16,
+        field: u32,
         test: u32,
         exits: Exits,
     },
     /// Compares two fields of one ordered type.
     CompareFields {
         comparison: Comparison,
-        left: u16,
-        right: u16,
+        left: u32,
+        right: u32,
         exits: Exits,
     },
 }
 
-const _: () = assert!(size_of::<Instruction>() == 32);
-
-/// A fused instruction's bound as an ordinal: the ends of `i64` leave a range open.
-pub(crate) fn widen_bound(bound: i64) -> i128 {
-    match bound {
-        i64::MIN => i128::MIN,
-        i64::MAX => i128::MAX,
-        _ => bound.into(),
-    }
-}
+const _: () = assert!(size_of::<Instruction>() == 24);
 
 impl Instruction {
-    /// How it changes the height of the stack, for the instruction that is written next.
+    /// The change in the height of the stack, as the next instruction in the code finds it.
     pub(super) fn stack_effect(&self) -> isize {
         use Instruction::*;
         match *self {
@@ -196,12 +101,12 @@ impl Instruction {
         }
     }
 
-    /// The work of running it once, besides that on its operands.
+    /// The units of work for running the instruction once, besides the work on its operands.
     pub(super) fn work(&self) -> usize {
         if matches!(self, Instruction::Call { .. }) { 24 } else { 3 }
     }
 
-    /// The addresses that it can jump to.
+    /// The addresses that the instruction can jump to.
     pub(super) fn targets_mut(&mut self) -> &mut [Address] {
         use Instruction::*;
         match self {
@@ -218,15 +123,6 @@ impl Instruction {
             Branch(exits)
             | BranchOnTest { exits, .. }
             | FieldTest { exits, .. }
-            | TextTest { exits, .. }
-            | TextIn { exits, .. }
-            | FieldIsNull { exits, .. }
-            | IntIn { exits, .. }
-            | FloatIn { exits, .. }
-            | DecimalIn { exits, .. }
-            | DateIn { exits, .. }
-            | TimestampIn { exits, .. }
-            | Shortcut { exits, .. }
             | CompareFields { exits, .. } => &mut exits.0,
         }
     }

@@ -2,15 +2,16 @@
 
 mod disassemble;
 mod emit;
-mod fuse;
 mod instruction;
+mod prologue;
 mod sharing;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use emit::Emitter;
-pub(crate) use instruction::{ACCEPT, Address, Exits, Instruction, REJECT, widen_bound};
+pub(crate) use instruction::{ACCEPT, Address, Exits, Instruction, REJECT};
+pub(crate) use prologue::{Op, Prologue, Register, Source, State, is_collection};
 
 use crate::ir::{HigherOrder, Kernel, Place, Test};
 use crate::value::{Constant, Field};
@@ -19,6 +20,7 @@ use crate::value::{Constant, Field};
 /// of its own subexpressions, so every run ends.
 #[derive(Default)]
 pub(crate) struct Program {
+    pub(crate) prologue: Prologue,
     pub(crate) code: Vec<Instruction>,
     /// The part of a condition that each instruction computes.
     pub(crate) places: Vec<Place>,
@@ -47,11 +49,11 @@ pub(crate) struct Application {
 #[derive(Clone, Copy)]
 pub(crate) struct SharedValue {
     pub(crate) start: Address,
-    /// If so, it is kept only until a lambda is next called or returns.
+    /// A value that reads a variable is kept only until a lambda is next called or returns.
     pub(crate) reads_variable: bool,
 }
 
-/// Where the value of one of the index's keys comes from.
+/// Where a block of rows gets the values of one of the index's keys.
 #[derive(Clone, Copy)]
 pub(crate) enum KeySource {
     Field(u32),

@@ -17,6 +17,15 @@ pub(super) trait Body: Send + Sync {
         scratch: &'a Scratch,
     ) -> Result<(), Box<Fault>>;
 
+    /// Whether [`Body::run_narrow`] can give a result.
+    fn is_narrow(&self) -> bool {
+        false
+    }
+
+    fn run_narrow(&self, _: i64, _: i64, _: &Scratch) -> Option<i64> {
+        None
+    }
+
     #[cfg(feature = "arrow")]
     fn run_block<'a>(
         &self,
@@ -50,6 +59,17 @@ where
             kernel.pay(&slots[..count], scratch)?;
         }
         kernel.store::<R>((self.body)(scratch, arguments), &mut slots[0], scratch)
+    }
+
+    fn is_narrow(&self) -> bool {
+        R::FIXED_WIDTH && A::from_bits(&[0; 2]).is_some()
+    }
+
+    fn run_narrow(&self, first: i64, second: i64, scratch: &Scratch) -> Option<i64> {
+        if !(A::FIXED_WIDTH && R::FIXED_WIDTH) {
+            return None;
+        }
+        R::into_bits((self.body)(scratch, A::from_bits(&[first, second])?).ok()?)
     }
 
     #[cfg(feature = "arrow")]

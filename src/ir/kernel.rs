@@ -264,6 +264,18 @@ impl Kernel {
             .map_err(|fault| *fault)
     }
 
+    /// Whether it takes at most two plain numbers, is NULL if one is, and gives a plain number.
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.body.is_narrow() && self.purity != Purity::Volatile
+    }
+
+    /// Computes one value of a narrow kernel in 64-bit registers. `None` stands for a fault, for
+    /// NULL, and for a result that needs more bits.
+    #[inline(always)]
+    pub(crate) fn run_narrow(&self, [first, second]: [i64; 2], scratch: &Scratch) -> Option<i64> {
+        self.body.run_narrow(first, second, scratch)
+    }
+
     /// Computes one value with a kernel of one argument that cannot fail and has [`Pace::Constant`],
     /// whatever the row's budget.
     pub(crate) fn run_unlimited<'a>(&self, argument: Value<'a>, scratch: &'a Scratch) -> Value<'a> {

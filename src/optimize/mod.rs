@@ -6,7 +6,6 @@
 mod case_blind;
 mod choices;
 mod constant_tests;
-pub(crate) mod index;
 mod lint;
 mod merge;
 mod monotone;
@@ -16,7 +15,6 @@ mod text_parts;
 
 use hashbrown::HashMap;
 
-use self::index::Index;
 pub(crate) use self::lint::lint;
 use crate::ir::Expr;
 use crate::value::recurse;
@@ -44,13 +42,21 @@ pub(crate) fn simplify(conditions: &[Conjuncts]) -> Vec<Conjuncts> {
     conditions.iter().map(|terms| merge::conjuncts(rewriter.all(terms))).collect()
 }
 
-/// The final form of simplified conditions, and an index of them if that pays.
-pub(crate) fn plan(conditions: &[Conjuncts]) -> (Vec<Conjuncts>, Option<(Index, Vec<Expr>)>) {
-    let mut rewriter = Rewriter::new(TUNE);
-    let tuned =
-        conditions.iter().map(|terms| reorder::cheapest_first(rewriter.all(terms))).collect();
-    let index = Index::build(conditions).map(|(index, keys)| (index, rewriter.all(&keys)));
-    (tuned, index)
+/// Brings simplified expressions to their final form. Nodes that they share stay shared.
+pub(crate) struct Tuner(Rewriter);
+
+impl Tuner {
+    pub(crate) fn new() -> Tuner {
+        Tuner(Rewriter::new(TUNE))
+    }
+
+    pub(crate) fn conditions(&mut self, conditions: &[Conjuncts]) -> Vec<Conjuncts> {
+        conditions.iter().map(|terms| reorder::cheapest_first(self.0.all(terms))).collect()
+    }
+
+    pub(crate) fn expression(&mut self, expr: &Expr) -> Expr {
+        self.0.rewrite(expr)
+    }
 }
 
 pub(crate) fn expressions(roots: &[Expr]) -> Vec<Expr> {

@@ -3,7 +3,10 @@
 //! A pattern is the segments between its `%`s. Taking the earliest match of each in turn is always
 //! right, so nothing backtracks.
 
+use regex_syntax::hir::{Dot, Hir, Look, Repetition};
+
 use super::Needle;
+use super::automaton::{Pattern, literal};
 use crate::value::{Fault, QUICK_BYTES, fault};
 
 #[derive(Clone, Debug)]
@@ -178,6 +181,29 @@ impl Like {
 
     pub(crate) fn is_blind(&self) -> bool {
         self.literals().any(Needle::is_blind)
+    }
+
+    /// The same pattern, for an automaton.
+    pub(crate) fn to_pattern(&self) -> Pattern {
+        let repeated = |dot, min, max| {
+            Hir::repetition(Repetition { min, max, greedy: true, sub: Box::new(Hir::dot(dot)) })
+        };
+        let mut parts = Vec::new();
+        for (at, segment) in self.segments().filter(|segment| !segment.0.is_empty()).enumerate() {
+            parts.extend((at > 0).then(|| repeated(Dot::AnyByte, 0, None)));
+            for (skipped, needle) in &segment.0 {
+                parts.push(repeated(Dot::AnyChar, *skipped as u32, Some(*skipped as u32)));
+                parts.push(literal(needle.as_str(), needle.is_blind()));
+            }
+        }
+        // A `%` at either end is the absence of an anchor.
+        if !self.first.0.is_empty() || self.last.is_none() {
+            parts.insert(0, Hir::look(Look::Start));
+        }
+        if self.last.as_ref().is_none_or(|last| !last.0.is_empty()) {
+            parts.push(Hir::look(Look::End));
+        }
+        Pattern::new(Hir::concat(parts))
     }
 
     /// The same pattern, ignoring ASCII letter case, unless a literal is too long for that.

@@ -1,11 +1,14 @@
 //! Matching of text: LIKE patterns, Java's regular expressions, and the searches under both.
 
+mod automaton;
 mod like;
 mod needle;
 mod needle_set;
 mod regex;
+mod signatures;
 pub(crate) mod text_set;
 
+pub(crate) use automaton::{Automaton, Pattern};
 pub(crate) use like::Like;
 pub(crate) use needle::Needle;
 pub(crate) use needle_set::{NeedleSet, Sought};

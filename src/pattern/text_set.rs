@@ -7,6 +7,8 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::signatures::Signatures;
+
 /// Strings up to this long are equal if their heads are.
 pub(crate) const HEAD_BYTES: usize = 7;
 
@@ -16,6 +18,8 @@ pub(crate) struct TextSet {
     texts: Box<[Box<str>]>,
     blind: bool,
     table: Table,
+    /// The quickest way to look up one text, unless the members are many or `blind`.
+    signatures: Option<Signatures>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,20 +62,6 @@ pub(crate) fn head(text: &[u8]) -> u64 {
     bytes | (len as u64) << 56
 }
 
-/// Strings up to this long are equal if their sketches are.
-pub(crate) const SKETCH_BYTES: usize = 3;
-
-/// A text's length with its first, middle and last byte. Unlike a head, it needs no branch on the length.
-#[inline(always)]
-pub(crate) fn sketch(text: &[u8]) -> u32 {
-    match (text.first(), text.last()) {
-        (Some(&first), Some(&last)) => {
-            u32::from_le_bytes([first, text[text.len() / 2], last, text.len() as u8])
-        }
-        _ => 0,
-    }
-}
-
 /// Puts the letters of a head of ASCII text in lower case.
 #[inline(always)]
 fn lower_head(head: u64) -> u64 {
@@ -86,15 +76,20 @@ impl TextSet {
         let mut texts: Vec<Box<str>> = texts.into_iter().map(Into::into).collect();
         texts.sort_unstable();
         texts.dedup();
-        let table = Perfect::search(&texts).map_or_else(|| hashed(&texts), Table::Perfect);
-        TextSet { texts: texts.into(), blind: false, table }
+        let heads = texts.iter().map(|text| head(text.as_bytes()));
+        let table = Perfect::search(heads).map_or_else(|| hashed(&texts), Table::Perfect);
+        TextSet { signatures: Signatures::new(&texts), texts: texts.into(), blind: false, table }
     }
 
     /// A set of ASCII strings, to be asked about ASCII text, that ignores letter case. `None` if it
     /// would be no faster than changing the case.
     pub(crate) fn blind<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<TextSet> {
         let lower: Vec<_> = texts.into_iter().map(str::to_ascii_lowercase).collect();
-        let set = TextSet { blind: true, ..TextSet::new(lower.iter().map(String::as_str)) };
+        let set = TextSet {
+            blind: true,
+            signatures: None,
+            ..TextSet::new(lower.iter().map(String::as_str))
+        };
         (matches!(set.table, Table::Perfect(_)) || lower.is_empty()).then_some(set)
     }
 
@@ -134,7 +129,21 @@ impl TextSet {
     /// Where `text` is among the members.
     #[inline(always)]
     pub(crate) fn position(&self, text: &str) -> Option<usize> {
-        self.position_by_head(head(text.as_bytes()), || text.as_bytes())
+        (self.rank(text) as usize).checked_sub(1)
+    }
+
+    /// Where `text` is among the members, counted from 1, or 0 if it is none of them.
+    #[inline(always)]
+    pub(crate) fn rank(&self, text: &str) -> u32 {
+        match &self.signatures {
+            Some(signatures) => signatures.rank(text, &self.texts),
+            None => self.rank_by_head(text.as_bytes()),
+        }
+    }
+
+    #[inline(never)]
+    fn rank_by_head(&self, text: &[u8]) -> u32 {
+        self.position_by_head(head(text), || text).map_or(0, |at| at as u32 + 1)
     }
 
     /// The same, for a caller that has the head and would rather not fetch the text.
@@ -176,19 +185,20 @@ fn hashed(texts: &[Box<str>]) -> Table {
 }
 
 impl Perfect {
-    fn search(texts: &[Box<str>]) -> Option<Perfect> {
+    pub(super) fn search(heads: impl ExactSizeIterator<Item = u64>) -> Option<Perfect> {
         const MOST_MEMBERS: usize = 200;
         const ATTEMPTS: u64 = 64;
-        if texts.is_empty() || texts.len() > MOST_MEMBERS {
+        let count = heads.len();
+        if count == 0 || count > MOST_MEMBERS {
             return None;
         }
         // With this many slots, at least one multiplier in eight has no collision.
-        let slots = (texts.len().pow(2) / 4).max(2 * texts.len()).next_power_of_two();
+        let slots = (count.pow(2) / 4).max(2 * count).next_power_of_two();
         let mut table = Perfect {
             multiplier: 0x9E37_79B9_7F4A_7C15,
             shift: 64 - slots.ilog2(),
             slots: vec![0; slots].into(),
-            heads: texts.iter().map(|text| head(text.as_bytes())).collect(),
+            heads: heads.collect(),
         };
         for _ in 0..ATTEMPTS {
             for (at, &head) in table.heads.iter().enumerate() {
@@ -207,10 +217,16 @@ impl Perfect {
         (head.wrapping_mul(self.multiplier) >> self.shift) as usize
     }
 
+    /// The only member that can have this head.
+    #[inline(always)]
+    pub(super) fn candidate(&self, head: u64) -> usize {
+        usize::from(self.slots[self.slot(head)])
+    }
+
     /// The only member that can have this head, and whether it does.
     #[inline(always)]
     pub(crate) fn probe(&self, head: u64) -> (usize, bool) {
-        let at = usize::from(self.slots[self.slot(head)]);
+        let at = self.candidate(head);
         (at, self.heads[at] == head)
     }
 }

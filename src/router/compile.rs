@@ -1,17 +1,19 @@
 //! Takes conditions through every stage: check, optimize, emit.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 
 use super::Builder;
-use crate::bytecode::{Address, Emitter, KeySource, Program};
+use crate::bytecode::{Address, Emitter, KeySource, Program, Prologue, is_collection};
 use crate::check::Checker;
 use crate::coerce::CastMode;
+use crate::index::{Index, Keyed, Subject, is_cheap};
 use crate::ir::{Expr, Node};
 use crate::json::Projection;
-use crate::optimize::{self, index::Index};
+use crate::optimize::{self, Conjuncts, Tuner};
 use crate::syntax::{CompileError, Source, Warning};
 use crate::value::{Limits, Timestamp, Type};
 use crate::vm::FieldsRead;
@@ -24,14 +26,19 @@ pub(super) struct Compiled {
     pub(super) program: Program,
     /// The routine of each stream.
     pub(super) starts: Vec<Address>,
-    pub(super) index: Option<(Index, Vec<KeySource>)>,
+    /// The index for single rows, whose keys the program's prologue computes.
+    pub(super) index: Arc<Index>,
+    /// The index for blocks of rows, if one pays, and the source of each of its keys.
+    pub(super) block_index: Option<(Arc<Index>, Vec<KeySource>)>,
     /// The simplified conditions, by which [`Router::rules_out`](super::Router::rules_out) judges.
     #[cfg(feature = "files")]
-    pub(super) prunable: Option<Vec<optimize::Conjuncts>>,
+    pub(super) prunable: Option<Vec<Conjuncts>>,
     pub(super) names: Vec<String>,
     pub(super) sources: Vec<Source>,
     pub(super) fields_read: Vec<usize>,
     pub(super) projection: Arc<Projection>,
+    /// For each stream, the fields that its condition names.
+    pub(super) fields_named: Vec<Box<[u32]>>,
     pub(super) warnings: Vec<Warning>,
     pub(super) first_match: bool,
     pub(super) now: Option<Timestamp>,
@@ -51,29 +58,60 @@ impl Compiled {
             conditions.push(condition.map_err(|error| CompileError::new(error, source))?);
             compiled.take_warnings(&checker, source);
         }
-        compiled.note_reads(&conditions, &checker);
+        let fields = compiled.note_fields(&conditions, &checker);
         let mut conditions: Vec<_> = conditions.iter().map(Expr::conjuncts).collect();
-        let mut index = None;
-        if builder.optimize {
-            let simplified = optimize::simplify(&conditions);
-            for (stream, warning) in
-                optimize::lint(&simplified, &compiled.names, builder.first_match)
-            {
-                compiled.warnings.push(Warning::new(warning, &streams[stream].1));
-            }
-            (conditions, index) = optimize::plan(&simplified);
-            #[cfg(feature = "files")]
-            if simplified.len() <= MOST_PRUNABLE_STREAMS {
-                compiled.prunable = Some(simplified);
-            }
-        }
-        let roots = conditions.iter().chain(index.iter().map(|(_, keys)| keys)).flatten();
-        let mut emitter = Emitter::new(checker.fields(), roots, builder.optimize);
+        let ((index, subjects), for_blocks) = match builder.optimize {
+            true => compiled.optimize(&mut conditions),
+            false => (Index::without_keys(streams.len()), None),
+        };
+        // A cheap key is computed again by the bytecode that needs it, and a costly one is shared.
+        let costly_keys = subjects.iter().filter(|it| !is_cheap(&it.expr));
+        let keys = costly_keys.chain(for_blocks.iter().flat_map(|(_, subjects)| subjects));
+        let roots = conditions.iter().flatten().chain(keys.map(|subject| &subject.expr));
+        let mut emitter =
+            Emitter::new(checker.fields(), roots.chain(kept(&fields)), builder.optimize);
         compiled.starts = conditions.iter().map(|conjuncts| emitter.condition(conjuncts)).collect();
-        compiled.index =
-            index.map(|(index, keys)| (index, keys.iter().map(|key| emitter.key(key)).collect()));
-        compiled.finish(emitter, &checker);
+        compiled.block_index = for_blocks.map(|(index, subjects)| {
+            (index, subjects.iter().map(|subject| emitter.key(&subject.expr)).collect())
+        });
+        let prologue = Prologue::emit(&mut emitter, &fields, &subjects, &index.slots);
+        compiled.index = index;
+        compiled.finish(emitter, prologue, &checker);
         Ok(compiled)
+    }
+
+    /// Rewrites and lints the conditions, and gives their indexes for rows and for blocks.
+    fn optimize(&mut self, conditions: &mut Vec<Conjuncts>) -> (Keyed, Option<Keyed>) {
+        let (simplified, mut tuner) = (optimize::simplify(conditions), Tuner::new());
+        for (stream, warning) in optimize::lint(&simplified, &self.names, self.first_match) {
+            self.warnings.push(Warning::new(warning, &self.sources[stream]));
+        }
+        *conditions = tuner.conditions(&simplified);
+        let (mut for_rows, mut for_blocks) = Index::build(&simplified, conditions);
+        for (_, subjects) in for_blocks.iter_mut().chain([&mut for_rows]) {
+            subjects.iter_mut().for_each(|it: &mut Subject| it.expr = tuner.expression(&it.expr));
+        }
+        #[cfg(feature = "files")]
+        if simplified.len() <= MOST_PRUNABLE_STREAMS {
+            self.prunable = Some(simplified);
+        }
+        (for_rows, for_blocks)
+    }
+
+    /// Records the fields that each root names, and gives the nodes of them all. `roots` are not
+    /// yet optimised, so what is read does not depend on the optimizer.
+    fn note_fields(&mut self, roots: &[Expr], checker: &Checker) -> Vec<Expr> {
+        let mut all = BTreeMap::new();
+        for root in roots {
+            let own = fields_in(root);
+            self.fields_named.push(own.keys().copied().collect());
+            all.extend(own);
+        }
+        self.fields_read = all.keys().map(|&position| position as usize).collect();
+        let fields = checker.fields();
+        let read = self.fields_read.iter().map(|&position| (position, &fields[position]));
+        self.projection = Arc::new(Projection::of_fields(read).narrowed_to(roots));
+        all.into_values().cloned().collect()
     }
 
     /// Two routines: one gives the expression's value, and the other that value as text.
@@ -89,13 +127,15 @@ impl Compiled {
         compiled.take_warnings(&checker, &source);
         let ty = value.ty().clone();
         let mut roots = vec![value, text];
-        compiled.note_reads(&roots, &checker);
+        let fields = compiled.note_fields(&roots, &checker);
         if builder.optimize {
             roots = optimize::expressions(&roots);
         }
-        let mut emitter = Emitter::new(checker.fields(), &roots, builder.optimize);
+        let mut emitter =
+            Emitter::new(checker.fields(), roots.iter().chain(kept(&fields)), builder.optimize);
         compiled.starts = roots.iter().map(|root| emitter.expression(root)).collect();
-        compiled.finish(emitter, &checker);
+        let prologue = Prologue::emit(&mut emitter, &fields, &[], &[]);
+        compiled.finish(emitter, prologue, &checker);
         Ok((compiled, ty))
     }
 
@@ -104,26 +144,20 @@ impl Compiled {
         Compiled {
             program: Program::default(),
             starts: Vec::new(),
-            index: None,
+            index: Index::without_keys(0).0,
+            block_index: None,
             #[cfg(feature = "files")]
             prunable: None,
             names,
             sources,
             fields_read: Vec::new(),
             projection: Arc::default(),
+            fields_named: Vec::new(),
             warnings: Vec::new(),
             first_match: builder.first_match,
             now: builder.now,
             limits: builder.settings.limits,
         }
-    }
-
-    /// `roots` are not yet optimised, so what is read does not depend on the optimizer.
-    fn note_reads(&mut self, roots: &[Expr], checker: &Checker) {
-        self.fields_read = fields_read(roots);
-        let fields = checker.fields();
-        let read = self.fields_read.iter().map(|&position| (position, &fields[position]));
-        self.projection = Arc::new(Projection::of_fields(read).narrowed_to(roots));
     }
 
     fn take_warnings(&mut self, checker: &Checker, source: &Source) {
@@ -134,7 +168,7 @@ impl Compiled {
         }
     }
 
-    fn finish(&mut self, mut emitter: Emitter, checker: &Checker) {
+    fn finish(&mut self, mut emitter: Emitter, prologue: Prologue, checker: &Checker) {
         let fields = checker.fields();
         for &index in &self.fields_read {
             let (untyped, ty) = (Expr::variable(0, Type::Any), fields[index].arriving_ty());
@@ -142,7 +176,7 @@ impl Compiled {
                 emitter.converter(index, &conversion);
             }
         }
-        self.program = emitter.finish();
+        self.program = Program { prologue, ..emitter.finish() };
     }
 
     #[inline(always)]
@@ -153,31 +187,43 @@ impl Compiled {
     pub(super) fn disassemble(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let streams = self.names.iter().map(|name| format!("stream {name}"));
         let mut headings: Vec<_> = self.starts.iter().copied().zip(streams).collect();
-        if let Some((index, keys)) = &self.index {
-            let keys = keys.iter().enumerate().map(|(at, key)| match *key {
-                KeySource::Field(field) => self.program.fields[field as usize].name().to_owned(),
-                KeySource::Routine(start) => {
-                    headings.push((start, format!("key {at}")));
-                    format!("key {at}")
-                }
-            });
-            index.describe(keys, &self.names, f)?;
+        if !self.index.slots.is_empty() {
+            self.index.describe("rows", &self.names, f)?;
+        }
+        if let Some((index, sources)) = &self.block_index {
+            index.describe("batches", &self.names, f)?;
+            for (at, (source, classifier)) in sources.iter().zip(&index.classifiers).enumerate() {
+                let name = match *source {
+                    KeySource::Field(field) => {
+                        self.program.fields[field as usize].name().to_owned()
+                    }
+                    KeySource::Routine(start) => {
+                        headings.push((start, format!("batch key {at}")));
+                        format!("batch key {at}")
+                    }
+                };
+                writeln!(f, "  {name} by {classifier}")?;
+            }
         }
         self.program.disassemble(headings.into_iter(), f)
     }
 }
 
-fn fields_read(roots: &[Expr]) -> Vec<usize> {
-    let (mut seen, mut fields) = (HashSet::new(), Vec::new());
-    let mut pending: Vec<_> = roots.iter().collect();
+/// The fields that the prologue keeps as shared values.
+fn kept(fields: &[Expr]) -> impl Iterator<Item = &Expr> {
+    fields.iter().filter(|field| is_collection(field.ty()))
+}
+
+/// The nodes of the fields that `root` names, by position.
+fn fields_in(root: &Expr) -> BTreeMap<u32, &Expr> {
+    let (mut seen, mut fields, mut pending) = (HashSet::new(), BTreeMap::new(), vec![root]);
     while let Some(expr) = pending.pop() {
         match expr.node() {
-            _ if !seen.insert(expr.id()) => {}
-            Node::Field(index) => fields.push(*index as usize),
-            node => node.for_each_child(|child| pending.push(child)),
+            Node::Constant(_) => {}
+            Node::Field(position) => _ = fields.insert(*position, expr),
+            node if seen.insert(expr.id()) => node.for_each_child(|child| pending.push(child)),
+            _ => {}
         }
     }
-    fields.sort_unstable();
-    fields.dedup();
     fields
 }

@@ -80,6 +80,11 @@ impl Vm {
         let checked = row.check(compiled.read(), &self.scratch);
         checked.map_err(|fault| Failure::of_row(compiled, 0, fault))?;
         let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
+        if machine.run_prologue(&mut self.registers, &mut self.look_up.classes).is_err()
+            && let Some((field, stop)) = machine.unfit_fields(&compiled.fields_read).first()
+        {
+            return Err(Failure::of_field(compiled, 0, *field, stop));
+        }
         machine.evaluate(compiled.starts[routine]).map_err(|stop| Failure::new(compiled, 0, *stop))
     }
 }

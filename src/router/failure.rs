@@ -48,6 +48,20 @@ impl Failure {
         }
     }
 
+    /// The value of a field that the stream names is not of the field's type.
+    pub(super) fn of_field(
+        compiled: &Compiled,
+        stream: usize,
+        field: u32,
+        stop: &Stop<'_>,
+    ) -> Failure {
+        Failure {
+            part: compiled.program.fields[field as usize].name().to_owned(),
+            values: stop.values.iter().map(ToString::to_string).collect(),
+            ..Failure::of_row(compiled, stream, stop.fault.clone())
+        }
+    }
+
     /// The row itself is at fault, and no part of the condition.
     pub(super) fn of_row(compiled: &Compiled, stream: usize, fault: Fault) -> Failure {
         let name = compiled.names[stream].clone();

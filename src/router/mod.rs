@@ -12,7 +12,6 @@ mod message;
 #[cfg(feature = "files")]
 mod prune;
 mod route;
-mod select;
 mod settings;
 
 use std::fmt;

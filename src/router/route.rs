@@ -2,44 +2,25 @@
 
 use super::compile::Compiled;
 use super::message::MessageReader;
-use super::select::{add_failure, run, select_and_run, verdict};
 use super::{Failure, Router};
-use crate::optimize::index::{Classes, Verdict};
+use crate::bytecode::Register;
+use crate::index::{RowLookUp, Verdict};
+use crate::mask::StreamMask;
 use crate::value::{Fault, Scratch, Timestamp, set_bits};
-use crate::vm::{Machine, Row, StreamMask};
+use crate::vm::{Machine, Row, UnfitField};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
 pub struct Vm {
     pub(super) router: Router,
     pub(super) scratch: Scratch,
+    /// Where the row loop keeps each shared value.
     pub(super) positions: Vec<u32>,
-    plan: Plan,
+    pub(super) registers: Vec<Register>,
+    pub(super) look_up: RowLookUp,
     matched: StreamMask,
-    classes: Classes,
-    candidates: StreamMask,
     failures: Vec<Failure>,
     /// Made for the first JSON message.
     messages: Option<Box<MessageReader>>,
-}
-
-/// How a router's rows are routed. Each way does only the bookkeeping that it needs.
-#[derive(Clone, Copy, PartialEq)]
-enum Plan {
-    /// Every stream runs, and they fit in a word.
-    InTurn,
-    /// By an index that gives the streams as a word.
-    Directly,
-    Selectively,
-}
-
-impl Plan {
-    fn of(compiled: &Compiled) -> Plan {
-        match &compiled.index {
-            Some((index, _)) if index.direct.is_some() => Plan::Directly,
-            None if compiled.starts.len() <= 64 && !compiled.first_match => Plan::InTurn,
-            _ => Plan::Selectively,
-        }
-    }
 }
 
 /// Where one row goes.
@@ -83,16 +64,15 @@ impl Vm {
             scratch: Scratch::new(compiled.limits, compiled.now),
             positions: vec![0; compiled.program.shared.len()],
             matched: StreamMask::new(compiled.starts.len()),
-            classes: Classes::new(compiled.index.as_ref().map_or(0, |(index, _)| index.keys.len())),
-            candidates: StreamMask::new(compiled.starts.len()),
+            registers: compiled.program.prologue.registers.clone(),
+            look_up: RowLookUp::new(&compiled.index, compiled.starts.len()),
             failures: Vec::new(),
             messages: None,
-            plan: Plan::of(compiled),
             router,
         }
     }
 
-    /// The router that it runs.
+    /// The router that this VM runs.
     pub fn router(&self) -> &Router {
         &self.router
     }
@@ -112,24 +92,20 @@ impl Vm {
         let compiled = &*self.router.0;
         if let Err(fault) = row.check(compiled.read(), &self.scratch) {
             self.fail_whole_row(fault);
-        } else if self.plan == Plan::Directly {
-            self.route_directly(row);
-        } else if self.plan == Plan::Selectively {
-            self.route_selectively(row);
-        } else {
+        } else if let Some(table) = &compiled.index.word_table {
             let mut machine =
                 Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
-            let (mut matched, mut bit) = (0, 1u64);
-            for &start in &compiled.starts {
-                match machine.holds(start) {
-                    Ok(holds) => matched |= bit & u64::from(holds).wrapping_neg(),
-                    Err(stop) => {
-                        add_failure(&mut self.failures, compiled, bit.ilog2() as usize, stop)
-                    }
+            let mut look_up = table.start_row();
+            match machine.run_prologue(&mut self.registers, &mut look_up) {
+                Ok(()) => {
+                    let verdict = look_up.verdict();
+                    let matches = decide(compiled, &mut machine, (0, verdict), &mut self.failures);
+                    self.matched.set_word(0, matches);
                 }
-                bit <<= 1;
+                Err(UnfitField) => self.route_with_unfit_fields(row),
             }
-            self.matched.set_only_word(matched);
+        } else {
+            self.route_by_words(row);
         }
         Outcome { matched: &self.matched, failures: &self.failures }
     }
@@ -173,7 +149,7 @@ impl Vm {
             (0..compiled.starts.len()).take(if compiled.first_match { 1 } else { usize::MAX });
         self.failures
             .extend(streams.map(|stream| Failure::of_row(compiled, stream, fault.clone())));
-        self.matched = StreamMask::new(compiled.starts.len());
+        self.matched.clear();
     }
 
     #[cold]
@@ -181,48 +157,95 @@ impl Vm {
         self.failures.clear();
     }
 
+    /// Routes a row by more clauses than one word holds.
     #[inline(never)]
-    fn route_directly<R: Row + ?Sized>(&mut self, row: &R) {
-        let compiled = &*self.router.0;
-        let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
-        let all = || Verdict { matches: 0, candidates: u64::MAX >> (64 - compiled.starts.len()) };
-        let Verdict { mut matches, mut candidates } =
-            verdict(compiled, &mut machine).unwrap_or_else(all);
-        if compiled.first_match {
-            // Only the streams before the first sure match can come first.
-            matches &= matches.wrapping_neg();
-            candidates &= matches.wrapping_sub(1);
-        }
-        if candidates & !matches != 0 {
-            let mut found = 0;
-            run(
-                compiled,
-                &mut machine,
-                set_bits(candidates & !matches),
-                &mut found,
-                &mut self.failures,
-            );
-            let overtaken = compiled.first_match && (found != 0 || !self.failures.is_empty());
-            matches = if overtaken { found } else { matches | found };
-        }
-        self.matched.set_only_word(matches);
-    }
-
-    #[inline(never)]
-    fn route_selectively<R: Row + ?Sized>(&mut self, row: &R) {
-        let Vm { router, scratch, positions, matched, classes, candidates, failures, .. } = self;
+    fn route_by_words<R: Row + ?Sized>(&mut self, row: &R) {
+        let Vm { router, scratch, positions, registers, look_up, matched, failures, .. } = self;
         let compiled = &*router.0;
         let mut machine = Machine::new(&compiled.program, row, scratch, positions);
-        if compiled.starts.len() <= 64 {
-            let mut word = 0;
-            select_and_run(compiled, &mut machine, classes, (&mut word, &mut 0), failures);
-            matched.set_only_word(word);
-        } else {
-            matched.clear();
-            candidates.clear();
-            select_and_run(compiled, &mut machine, classes, (matched, candidates), failures);
+        look_up.classes.start_row();
+        if let Err(UnfitField) = machine.run_prologue(registers, &mut look_up.classes) {
+            return self.route_with_unfit_fields(row);
+        }
+        matched.clear();
+        let mut is_decided = false;
+        look_up.for_each_verdict(&compiled.index, |word, verdict| {
+            if !is_decided {
+                let matches = decide(compiled, &mut machine, (word, verdict), failures);
+                matched.set_word(word, matches);
+                is_decided = compiled.first_match && (matches != 0 || !failures.is_empty());
+            }
+        });
+    }
+
+    /// Fails the streams that name a field whose value is not of its type, and runs all the others.
+    #[cold]
+    #[inline(never)]
+    fn route_with_unfit_fields<R: Row + ?Sized>(&mut self, row: &R) {
+        let compiled = &*self.router.0;
+        let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
+        let unfit = machine.unfit_fields(&compiled.fields_read);
+        self.matched.clear();
+        for (stream, named) in compiled.fields_named.iter().enumerate() {
+            let holds = match unfit.iter().find(|(field, _)| named.contains(field)) {
+                Some((field, stop)) => Err(Failure::of_field(compiled, stream, *field, stop)),
+                None => (machine.holds(compiled.starts[stream]))
+                    .map_err(|stop| Failure::new(compiled, stream, *stop)),
+            };
+            match holds {
+                Ok(false) => continue,
+                Ok(true) => self.matched.insert(stream),
+                Err(failure) => self.failures.push(failure),
+            }
+            if compiled.first_match {
+                break;
+            }
         }
     }
+}
+
+/// The matches in one word of streams, given the word's position and the index's verdict on it.
+#[inline(always)]
+fn decide<R: Row + ?Sized>(
+    compiled: &Compiled,
+    machine: &mut Machine<'_, R>,
+    (word, Verdict { mut matches, mut candidates }): (usize, Verdict),
+    failures: &mut Vec<Failure>,
+) -> u64 {
+    if compiled.first_match {
+        // Only the streams before the first sure match can come first.
+        matches &= matches.wrapping_neg();
+        candidates &= matches.wrapping_sub(1);
+    }
+    match candidates & !matches {
+        0 => matches,
+        candidates => {
+            run_candidates(compiled, machine, (word, Verdict { matches, candidates }), failures)
+        }
+    }
+}
+
+#[inline(never)]
+fn run_candidates<R: Row + ?Sized>(
+    compiled: &Compiled,
+    machine: &mut Machine<'_, R>,
+    (word, Verdict { mut matches, candidates }): (usize, Verdict),
+    failures: &mut Vec<Failure>,
+) -> u64 {
+    for bit in set_bits(candidates) {
+        let stream = 64 * word + bit;
+        match machine.holds(compiled.starts[stream]) {
+            Ok(holds) if compiled.first_match && holds => return 1 << bit,
+            Ok(holds) => matches |= u64::from(holds) << bit,
+            Err(stop) => {
+                failures.push(Failure::new(compiled, stream, *stop));
+                if compiled.first_match {
+                    return 0;
+                }
+            }
+        }
+    }
+    matches
 }
 
 /// A fresh VM for the same router.

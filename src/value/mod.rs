@@ -103,6 +103,15 @@ impl Value<'_> {
         matches!(self, Value::Null)
     }
 
+    /// The member of a struct at this position; NULL for a NULL struct.
+    #[inline]
+    pub(crate) fn member(self, at: usize) -> Self {
+        match self {
+            Value::Struct(members) => members.get(at).copied().unwrap_or_default(),
+            _ => Value::Null,
+        }
+    }
+
     /// An integer or a decimal, as a decimal.
     #[inline]
     pub(crate) fn as_exact(self) -> Option<Decimal> {

@@ -20,6 +20,9 @@ pub(crate) trait Arguments: 'static {
     /// `None` if an argument is NULL and does not accept that.
     fn from_values<'a>(values: &[Value<'a>]) -> Option<Self::Of<'a>>;
 
+    /// `None` unless the arguments are at most two plain numbers, none of which accepts NULL.
+    fn from_bits<'a>(bits: &[i64; 2]) -> Option<Self::Of<'a>>;
+
     #[cfg(feature = "arrow")]
     fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a>;
 
@@ -44,6 +47,11 @@ macro_rules! arguments {
             #[inline]
             fn from_values<'a>(values: &[Value<'a>]) -> Option<Self::Of<'a>> {
                 Some(($($lane::from_value(*values.get($index)?)?),*))
+            }
+
+            #[inline(always)]
+            fn from_bits<'a>(bits: &[i64; 2]) -> Option<Self::Of<'a>> {
+                Some(($($lane::from_bits(*bits.get($index)?)?),*))
             }
 
             #[cfg(feature = "arrow")]

@@ -41,6 +41,18 @@ pub(crate) trait Lane: 'static {
     /// `scale` is that of the result's type, if it is a decimal.
     fn into_value(lane: Self::Of<'_>, scale: u8) -> Value<'_>;
 
+    /// The lane that a 64-bit register holds, if this is a plain number.
+    #[inline(always)]
+    fn from_bits<'a>(_: i64) -> Option<Self::Of<'a>> {
+        None
+    }
+
+    /// The lane as a 64-bit register holds it, if it is a plain number that fits.
+    #[inline(always)]
+    fn into_bits(_: Self::Of<'_>) -> Option<i64> {
+        None
+    }
+
     /// The vector's own storage, if that is of this type.
     #[cfg(feature = "arrow")]
     fn borrow<'a>(_: Lanes<'a>) -> Option<&'a [Self::Of<'a>]> {
@@ -64,8 +76,23 @@ pub(crate) trait Lane: 'static {
     }
 }
 
+/// Declares how a lane goes into a register and comes out of one.
+macro_rules! in_registers {
+    ($from:expr, $into:expr) => {
+        #[inline(always)]
+        fn from_bits<'a>(bits: i64) -> Option<Self::Of<'a>> {
+            Some($from(bits))
+        }
+
+        #[inline(always)]
+        fn into_bits(lane: Self::Of<'_>) -> Option<i64> {
+            $into(lane)
+        }
+    };
+}
+
 macro_rules! lanes {
-    ($($marker:ty: $of:ty, $variant:ident $(, $stored:ident, fixed = $fixed:literal)?;)*) => {$(
+    ($($marker:ty: $of:ty, $variant:ident $(, $stored:ident, fixed = $fixed:literal)? $({ $($more:tt)* })?;)*) => {$(
         impl Lane for $marker {
             type Of<'a> = $of;
 
@@ -98,15 +125,23 @@ macro_rules! lanes {
                     Lanes::$stored(lanes)
                 }
             )?
+
+            $($($more)*)?
         }
     )*};
 }
 
 lanes! {
-    i64: i64, Int, Int, fixed = true;
-    f64: f64, Float, Float, fixed = true;
-    Date: Date, Date, Date, fixed = true;
-    Timestamp: Timestamp, Timestamp, Timestamp, fixed = true;
+    i64: i64, Int, Int, fixed = true { in_registers!(i64::from, Some); };
+    f64: f64, Float, Float, fixed = true {
+        in_registers!(|bits| f64::from_bits(bits as u64), |it: f64| Some(it.to_bits() as i64));
+    };
+    Date: Date, Date, Date, fixed = true {
+        in_registers!(|days| Date(days as i32), |date: Date| Some(date.0.into()));
+    };
+    Timestamp: Timestamp, Timestamp, Timestamp, fixed = true {
+        in_registers!(Timestamp, |time: Timestamp| Some(time.0));
+    };
     &'static str: &'a str, Text, Text, fixed = false;
     &'static [u8]: &'a [u8], Binary;
     Interval: Interval, Interval;
@@ -118,6 +153,8 @@ impl Lane for bool {
     type Of<'a> = bool;
 
     const FIXED_WIDTH: bool = true;
+
+    in_registers!(|bits| bits != 0, |truth| Some(i64::from(truth)));
 
     #[inline]
     fn from_value(value: Value<'_>) -> Option<bool> {
@@ -142,6 +179,8 @@ impl Lane for i128 {
     type Of<'a> = i128;
 
     const FIXED_WIDTH: bool = true;
+
+    in_registers!(i128::from, |units| i64::try_from(units).ok());
 
     #[inline]
     fn from_value(value: Value<'_>) -> Option<i128> {
@@ -216,6 +255,11 @@ impl<L: Lane> Lane for Option<L> {
     #[inline]
     fn into_value(lane: Self::Of<'_>, scale: u8) -> Value<'_> {
         lane.map_or(Value::Null, |lane| L::into_value(lane, scale))
+    }
+
+    #[inline(always)]
+    fn into_bits(lane: Self::Of<'_>) -> Option<i64> {
+        L::into_bits(lane?)
     }
 
     #[cfg(feature = "arrow")]

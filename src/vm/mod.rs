@@ -4,10 +4,8 @@
 pub(crate) mod batch;
 mod json;
 mod machine;
-mod mask;
 mod row;
 
-pub(crate) use machine::{Machine, Stop};
-pub use mask::StreamMask;
+pub(crate) use machine::{Machine, Stop, UnfitField};
 pub(crate) use row::FieldsRead;
 pub use row::{FieldRef, Row, TryRow};

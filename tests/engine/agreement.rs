@@ -31,9 +31,20 @@ fn on_several_blocks_of_rows() {
 
 #[test]
 fn on_indexed_rule_sets() {
-    for routers in [check(16, 60, 70, false), check(2, 1200, 30, false)] {
-        assert!(routers.iter().any(|router| router.bytecode().to_string().starts_with("index:")));
+    // These sizes take one word of clauses, several words, and only keys that streams share.
+    for routers in [check(24, 20, 70, false), check(12, 100, 70, false), check(2, 1200, 30, false)]
+    {
+        assert!(
+            routers
+                .iter()
+                .any(|router| router.bytecode().to_string().starts_with("index for rows"))
+        );
     }
+}
+
+#[test]
+fn on_more_clauses_than_a_table_holds() {
+    check(1, 4200, 8, true);
 }
 
 #[test]

@@ -79,6 +79,37 @@ fn a_value_of_another_type_is_converted_or_fails() {
 }
 
 #[test]
+fn a_value_that_cannot_be_converted_fails_every_stream_that_names_its_field() {
+    let streams = [("guarded", "d = 1 AND n > 0"), ("other", "d = 0"), ("folded", "n > 0 OR true")];
+    for optimize in [false, true] {
+        let builder = builder().streams(streams).optimize(optimize);
+        assert_eq!(
+            route(builder, ["many".into(), 0.into(), Value::Null]),
+            "other guarded! folded!"
+        );
+    }
+}
+
+#[test]
+fn a_row_that_fails_as_a_whole_leaves_the_next_rows_alone() {
+    let mut vm = Builder::default().stream("one", "a = 1").build().unwrap().vm();
+    assert_eq!(vm.route(&json!({"a": 1, "A": 2})).failures().len(), 1);
+    assert_eq!(vm.route(&json!({"a": 1})).matched().collect::<Vec<_>>(), [0]);
+    assert!(vm.route(&json!({"a": 2})).is_default());
+}
+
+#[test]
+fn a_name_is_the_same_in_every_letter_case() {
+    let schema = Schema::parse("`κοστος` int").unwrap();
+    let mut typed = Filter::new(&schema, "`ΚΟΣΤΟΣ` = 1").unwrap();
+    let mut untyped = Filter::new(&Schema::untyped(), "`κοστος` = 1 AND `ΚΟΣΤΟΣ` > 0").unwrap();
+    assert_eq!(untyped.router().fields().len(), 1);
+    for row in [json!({"ΚΟΣΤΟΣ": 1}), json!({"κοστος": 1})] {
+        assert_eq!((typed.matches(&row), untyped.matches(&row)), (Ok(true), Ok(true)));
+    }
+}
+
+#[test]
 fn the_clock_and_the_zone_can_be_set() {
     let builder = builder().stream("a", "hour(now()) = 9").zone("Asia/Tokyo").now(Timestamp(0));
     let mut vm = builder.build().unwrap().vm();
@@ -112,7 +143,7 @@ fn streams_that_cannot_be_meant_get_a_warning() {
 }
 
 #[test]
-fn common_shapes_compile_to_single_instructions() {
+fn the_listing_shows_the_index_the_prologue_and_the_code() {
     let schema = Schema::parse("n int, s string, d date, e date, m decimal(10,2)").unwrap();
     let router = Router::builder(&schema)
         .stream("range", "year(d) BETWEEN 2000 AND 2009 AND d < e AND m <> 5")

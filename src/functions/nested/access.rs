@@ -16,7 +16,7 @@ pub(crate) fn extract(coercer: &Coercer, base: Expr, key: Expr) -> Bound {
         (Type::Any, _) => Ok(untyped(coercer, base, key)),
         (Type::Struct(members), Some(name)) => {
             let at = position(members, name)?;
-            let kernel = Kernel::new::<Value, Value>("member", move |_, of| member(of, at));
+            let kernel = Kernel::new::<Value, Value>("member", move |_, of| of.member(at));
             Ok(kernel.hint(Hint::Member(at)).call([base], members[at].1.clone()))
         }
         (Type::Struct(_), None) => {
@@ -25,7 +25,7 @@ pub(crate) fn extract(coercer: &Coercer, base: Expr, key: Expr) -> Bound {
         (Type::Array(element), Some(name)) if let Type::Struct(members) = &**element => {
             let at = position(members, name)?;
             let kernel = Kernel::new::<Array, Array>("members", move |scratch, items| {
-                scratch.collect(items.iter().map(|&item| member(item, at)))
+                scratch.collect(items.iter().map(|&item| item.member(at)))
             });
             Ok(kernel.call([base], Type::array(members[at].1.clone())))
         }
@@ -80,14 +80,6 @@ fn position(members: &[(String, Type)], name: &str) -> Result<usize, Diagnostic>
         (Some(_), Some(_)) => Err(Diagnostic::new(format!("two members are called `{name}`"))),
         (None, _) => Err(Diagnostic::new(format!("this struct has no member `{name}`"))
             .suggest(name, members.iter().map(|(known, _)| known.as_str()))),
-    }
-}
-
-#[inline]
-pub(super) fn member(of: Value<'_>, at: usize) -> Value<'_> {
-    match of {
-        Value::Struct(members) => members.get(at).copied().unwrap_or_default(),
-        _ => Value::Null,
     }
 }
 

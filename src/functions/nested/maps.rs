@@ -2,7 +2,6 @@
 
 use bumpalo::collections::Vec as BumpVec;
 
-use super::access::member;
 use super::value_set::{ValueSet, without_negative_zero};
 use super::{entries, within_limits};
 use crate::coerce::Bound;
@@ -198,7 +197,7 @@ fn map_from_entries(call: &Call<'_>) -> Bound {
         if pairs.iter().any(Value::is_null) {
             return Ok(Value::Null);
         }
-        build(scratch, pairs.len(), pairs.iter().map(|&pair| (member(pair, 0), member(pair, 1))))
+        build(scratch, pairs.len(), pairs.iter().map(|&pair| (pair.member(0), pair.member(1))))
     });
     Ok(kernel.call([call.cast(array, &Type::array(entry))?], ty))
 }

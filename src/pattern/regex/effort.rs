@@ -20,7 +20,7 @@ const TRIAL: usize = 1 << 20;
 pub(super) struct Effort {
     /// The work for a byte of text, if the search has to follow every path at once.
     pub(super) worst_rate: usize,
-    pattern: Hir,
+    pub(super) pattern: Hir,
     automaton: OnceLock<Option<Box<DFA>>>,
 }
 

@@ -12,7 +12,7 @@ use super::effort::Effort;
 use super::simulation::Simulation;
 use super::tree::Node;
 use super::{Slot, literals, too_large};
-use crate::pattern::Needle;
+use crate::pattern::{Needle, Pattern};
 use crate::value::{Fault, Limits, QUICK_BYTES};
 
 #[derive(Debug)]
@@ -111,6 +111,12 @@ impl Regex {
     /// A literal that every match contains.
     pub(crate) fn required(&self) -> Option<&Needle> {
         self.required.as_ref()
+    }
+
+    /// The same pattern, for an automaton.
+    pub(crate) fn to_pattern(&self) -> Pattern {
+        let pattern = Pattern::new(self.effort.pattern.clone());
+        if self.exact.is_some() { pattern.on_plain_text_only() } else { pattern }
     }
 
     /// The pattern, as it was written.

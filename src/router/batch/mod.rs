@@ -17,9 +17,10 @@ use self::tally::Tally;
 use super::compile::Compiled;
 use super::expression::TEXT;
 use super::{Expression, Failure, Vm};
+use crate::index::{Entry, Matches, Shortlist};
 use crate::value::{Scratch, Timestamp, Value};
 use crate::vector::{BLOCK_ROWS, Rows};
-use crate::vm::batch::{BlockVm, Columns, Entry, Matches, OverBudget, Shortlist};
+use crate::vm::batch::{BlockVm, Columns, OverBudget};
 
 /// Once a block's vectors take this much, they are dropped before the next stream runs.
 const KEPT_BYTES: usize = 4 << 20;
@@ -123,7 +124,7 @@ impl Vm {
         on_block: &mut dyn FnMut(Range<usize>, &Tally),
     ) {
         let mut tally = Tally::new(self.router.streams().len());
-        let indexed = self.router.0.index.as_ref().is_some_and(|(index, _)| index.suits_blocks);
+        let indexed = self.router.0.block_index.is_some();
         let mut shortlist = indexed.then(|| Shortlist::new(self.router.streams().len()));
         self.with_clock_stopped(|vm| {
             for rows in blocks(len) {
@@ -188,7 +189,7 @@ impl Vm {
         }
         let (compiled, scratch, all) =
             (&*self.router.0, &mut self.scratch, Rows::first(rows.len()));
-        let (Some(shortlist), Some((index, keys))) = (shortlist, &compiled.index) else {
+        let (Some(shortlist), Some((index, keys))) = (shortlist, &compiled.block_index) else {
             let entry = Entry { matches: Rows::NONE, candidates: all };
             let streams = (0..compiled.starts.len()).map(|stream| (stream, &entry));
             return run_streams(compiled, columns, rows, streams, scratch, tally).map(|()| all);
@@ -196,7 +197,8 @@ impl Vm {
         scratch.reset();
         let mut machine = BlockVm::new(&compiled.program, columns, rows.clone(), scratch);
         let matches = (!compiled.first_match).then_some(&mut *tally);
-        let routed = shortlist.look_up((index, keys), &mut machine, matches)?;
+        let (keys, routed) = machine.key_columns(index, keys)?;
+        shortlist.look_up(index, &keys, (routed, rows.len()), scratch, matches);
         drop(machine);
         run_streams(compiled, columns, rows, shortlist.iter(), scratch, tally).map(|()| routed)
     }

@@ -1,8 +1,9 @@
 //! The matches and failures of one block, which are collected before they join a batch's outcome.
 
+use crate::index::Matches;
 use crate::router::{Failure, Outcome};
 use crate::vector::{BLOCK_ROWS, Rows};
-use crate::vm::batch::{Matches, OverBudget};
+use crate::vm::batch::OverBudget;
 
 /// Failures are held until the block ends, to be sorted by row. A block with more than this many is
 /// routed a row at a time instead, which keeps memory flat.

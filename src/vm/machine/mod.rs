@@ -1,17 +1,19 @@
 //! The row loop.
 
-mod fused;
 mod lambdas;
+mod prologue;
 
 use std::hint::cold_path;
 
 use bumpalo::collections::Vec as BumpVec;
 
+pub(crate) use self::prologue::UnfitField;
 use super::{FieldRef, Row};
-use crate::bytecode::{ACCEPT, Address, Instruction, KeySource, Program};
-use crate::ir::Truth;
-use crate::value::{Fault, Scratch, Type, Value, fault, recurse};
+use crate::bytecode::{ACCEPT, Address, Instruction, Program};
+use crate::ir::{Domain, Truth};
+use crate::value::{Fault, Scratch, Value, fault, recurse};
 
+/// A stack of so many values is enough for most programs, and lives on the thread's own.
 const SMALL_STACK: usize = 8;
 
 /// Why and where a run failed.
@@ -32,7 +34,7 @@ pub(crate) struct Machine<'a, R: ?Sized> {
     /// For each shared value, where in `Frame::kept` it would be. The entry there names its slot,
     /// so positions left over from other rows need no clearing.
     positions: &'a mut [u32],
-    /// Made when first needed: most conditions are fused instructions alone.
+    /// Made when first needed, as the prologue alone decides most rows.
     frame: Option<&'a mut Frame<'a>>,
 }
 
@@ -41,7 +43,7 @@ struct Frame<'a> {
     spare_stack: Option<&'a mut [Value<'a>]>,
     kept: BumpVec<'a, Kept<'a>>,
     variables: BumpVec<'a, Value<'a>>,
-    /// Changes whenever the variables do.
+    /// A count that changes whenever the variables do.
     binding: u64,
 }
 
@@ -74,16 +76,8 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     }
 
     /// Whether the condition that starts at `address` holds.
-    #[inline(always)]
-    pub(crate) fn holds(&mut self, mut address: Address) -> Run<'a, bool> {
-        let code = self.program.code.as_slice();
-        while let Some(instruction) = code.get(address as usize) {
-            match self.step_fused(instruction) {
-                Some(next) => address = next,
-                None => address = self.step_unfused(instruction, address)?,
-            }
-        }
-        Ok(address == ACCEPT)
+    pub(crate) fn holds(&mut self, address: Address) -> Run<'a, bool> {
+        self.with_stack(|machine, stack| Ok(machine.run(address, stack)? == ACCEPT))
     }
 
     /// The value of the routine that starts at `address`.
@@ -91,28 +85,14 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         self.with_stack(|machine, stack| machine.run(address, stack).map(|_| stack[0]))
     }
 
-    /// The value of one of the index's keys, unless that fails.
+    /// A field's value, converted if it is not of the field's type.
     #[inline(always)]
-    pub(crate) fn key(&mut self, source: KeySource) -> Option<Value<'a>> {
-        match source {
-            KeySource::Field(field) => match self.read(field) {
-                text @ Value::Text(_)
-                    if matches!(
-                        self.program.fields[field as usize].arriving_ty(),
-                        Type::String
-                    ) =>
-                {
-                    Some(text)
-                }
-                _ => self.key_field(field),
-            },
-            KeySource::Routine(start) => self.evaluate(start).ok(),
+    fn field(&mut self, field: u32, address: Address) -> Run<'a, Value<'a>> {
+        let value = self.read(field);
+        if value.fits(self.program.fields[field as usize].arriving_ty()) {
+            return Ok(value);
         }
-    }
-
-    #[inline(never)]
-    fn key_field(&mut self, field: u32) -> Option<Value<'a>> {
-        self.field(field, 0).ok()
+        self.convert(field as usize, value, address)
     }
 
     #[inline(always)]
@@ -130,8 +110,8 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     }
 
     #[inline(always)]
-    fn read(&self, field: impl Into<u32>) -> Value<'a> {
-        let field = FieldRef { index: field.into() as usize, fields: &self.program.fields };
+    fn read(&self, field: u32) -> Value<'a> {
+        let field = FieldRef { index: field as usize, fields: &self.program.fields };
         self.row.value(field, self.scratch)
     }
 
@@ -208,8 +188,16 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                     address = exits.on(self.test(test, &stack[top], address)?);
                     continue;
                 }
-                _ => {
-                    address = self.step_on_fields(instruction, address)?;
+                Instruction::FieldTest { field, test, ref exits } => {
+                    let value = self.field(field, address)?;
+                    address = exits.on(self.test(test, &value, address)?);
+                    continue;
+                }
+                Instruction::CompareFields { comparison, left, right, ref exits } => {
+                    let left = Domain::Typed.ordinal(self.field(left, address)?);
+                    let right = Domain::Typed.ordinal(self.field(right, address)?);
+                    let order = left.zip(right).map(|(left, right)| left.cmp(&right));
+                    address = exits.on(order.map(|order| comparison.accepts(order)).into());
                     continue;
                 }
             }
@@ -235,27 +223,37 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     /// Puts a shared value at the bottom of `stack`.
     #[inline]
     fn shared(&mut self, slot: u32, stack: &mut [Value<'a>]) -> Run<'a, ()> {
-        let shared = self.program.shared[slot as usize];
-        let position = self.positions[slot as usize] as usize;
-        let frame = self.frame();
-        let earlier = frame.kept.get(position).filter(|kept| kept.slot == slot);
-        if let Some(kept) = earlier
-            && (!shared.reads_variable || kept.binding == frame.binding)
-        {
-            kept.value.put(&mut stack[0]);
+        if let Some(value) = self.kept(slot) {
+            value.put(&mut stack[0]);
             return Ok(());
         }
-        let is_stale = earlier.is_some();
-        recurse(|| self.run(shared.start, stack))?;
-        let frame = self.frame();
-        let kept = Kept { slot, binding: frame.binding, value: stack[0] };
-        if is_stale {
-            frame.kept[position] = kept;
-        } else {
-            frame.kept.push(kept);
-            self.positions[slot as usize] = (frame.kept.len() - 1) as u32;
-        }
+        recurse(|| self.run(self.program.shared[slot as usize].start, stack))?;
+        self.keep(slot, stack[0]);
         Ok(())
+    }
+
+    /// A shared value, if it has been computed for this row and these variables.
+    #[inline(always)]
+    fn kept(&self, slot: u32) -> Option<Value<'a>> {
+        let frame = self.frame.as_ref()?;
+        let kept = frame.kept.get(self.positions[slot as usize] as usize)?;
+        let is_current =
+            || kept.binding == frame.binding || !self.program.shared[slot as usize].reads_variable;
+        (kept.slot == slot && is_current()).then_some(kept.value)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, slot: u32, value: Value<'a>) {
+        let position = self.positions[slot as usize] as usize;
+        let frame = self.frame();
+        let kept = Kept { slot, binding: frame.binding, value };
+        match frame.kept.get_mut(position).filter(|earlier| earlier.slot == slot) {
+            Some(stale) => *stale = kept,
+            None => {
+                frame.kept.push(kept);
+                self.positions[slot as usize] = (frame.kept.len() - 1) as u32;
+            }
+        }
     }
 
     #[cold]
@@ -277,7 +275,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
 }
 
 impl<'a> Frame<'a> {
-    /// It lives in the arena, and so needs no dropping.
+    /// A frame lives in the arena, and so needs no dropping.
     #[inline(never)]
     fn new(scratch: &'a Scratch) -> &'a mut Frame<'a> {
         let (kept, variables) = (scratch.vec(8), scratch.vec(0));

@@ -1,6 +1,7 @@
 //! Rule sets and rows made from a source of choices, and the check that every way of running them
 //! agrees. A fuzz target uses this too.
 
+mod reuse;
 mod rows;
 mod rules;
 
@@ -13,6 +14,11 @@ pub struct Choices<'c> {
     /// Whether rules mostly test the same few fields, as those of an index for batches do.
     pub few_subjects: bool,
 }
+
+const SCHEMA: &str = "i int, l bigint, x double, m decimal(10,2), d date, t timestamp, b boolean, \
+    s string, view string, tag string, coded int, cell any, loose any, many int, label string, \
+    items array<int>, words array<string>, pairs map<string, bigint>, \
+    o struct<n: int, t: string, inner: struct<x: double, tag: string>>";
 
 const INTS: &[i32] = &[0, 1, -1, 2, 3, 7, 100, i32::MAX, i32::MIN];
 const TEXTS: &[&str] = &[
@@ -40,6 +46,9 @@ const TEXTS: &[&str] = &[
     "abcdefghijklmnop",
     "abcdefghijkXmnop",
     "abcdefgX",
+    "ab\n",
+    "Clerk#000000123",
+    "Clerk#000100123",
     "a long line with aba in it, and more",
 ];
 impl Choices<'_> {
@@ -54,22 +63,25 @@ impl Choices<'_> {
     fn int(&mut self) -> i32 {
         if self.below(2) == 0 { self.pick(INTS) } else { self.below(600) as i32 }
     }
+
+    /// A timestamp near the start of 1970, and often at midnight.
+    fn micros(&mut self) -> i64 {
+        i64::from(self.int() % 1000) * self.pick(&[1, 3_600_000_000, 86_400_000_000])
+    }
 }
 
 /// A row's matching streams, and its failing ones with the causes.
 type Outcome = (Vec<usize>, Vec<(usize, String)>);
 
+fn outcome_of(outcome: rowshunt::Outcome<'_>) -> Outcome {
+    let (matched, failures): (Vec<_>, _) = (outcome.matched().collect(), outcome.failures());
+    assert_eq!(outcome.is_default(), matched.is_empty() && failures.is_empty());
+    (matched, failures.iter().map(|it| (it.stream(), it.fault().to_string())).collect())
+}
+
 fn by_row(router: &Router, batch: &RecordBatch) -> Vec<Outcome> {
     let mut vm = router.vm();
-    let outcome = |row| {
-        let outcome = vm.route_batch_row(batch, row).unwrap();
-        let failures = outcome
-            .failures()
-            .iter()
-            .map(|failure| (failure.stream(), failure.fault().to_string()));
-        (outcome.matched().collect(), failures.collect())
-    };
-    (0..batch.num_rows()).map(outcome).collect()
+    (0..batch.num_rows()).map(|row| outcome_of(vm.route_batch_row(batch, row).unwrap())).collect()
 }
 
 fn by_batch(router: &Router, batch: &RecordBatch) -> Vec<Outcome> {
@@ -115,10 +127,8 @@ fn expected(
 pub fn check_agreement(choices: &mut Choices<'_>, rules: usize, rows: usize) -> Router {
     let (first_match, legacy) = (choices.below(4) == 0, choices.below(4) == 0);
     let (rules, batch) = (choices.rules(rules), choices.batch(rows));
-    let schema = "i int, l bigint, x double, m decimal(10,2), d date, b boolean, s string, view string, \
-        tag string, coded int, cell any, many int, label string, items array<int>, words array<string>, \
-        pairs map<string, bigint>, o struct<n: int, t: string, inner: struct<x: double, tag: string>>";
-    let builder = Router::builder(&Schema::parse(schema).unwrap()).legacy(legacy);
+    let builder = Router::builder(&Schema::parse(SCHEMA).unwrap()).legacy(legacy);
+    let builder = builder.zone(choices.pick(&["UTC", "America/New_York"]));
     let expected = expected(&builder, &rules, &batch, first_match);
 
     let streams = rules.iter().enumerate().map(|(at, rule)| (format!("r{at}"), rule));
@@ -130,26 +140,30 @@ pub fn check_agreement(choices: &mut Choices<'_>, rules: usize, rows: usize) -> 
         ("the optimised row VM", by_row(&optimized, &batch)),
         ("the optimised batch VM", by_batch(&optimized, &batch)),
     ] {
-        for (row, (found, expected)) in outcomes.iter().zip(&expected).enumerate() {
-            let of = |(matched, failures): &Outcome, stream| {
-                (
-                    matched.contains(&stream),
-                    failures.iter().find(|failure| failure.0 == stream).cloned(),
-                )
-            };
-            if found != expected {
-                let stream = (0..rules.len())
-                    .find(|&at| of(found, at) != of(expected, at))
-                    .unwrap_or_default();
-                let (found, expected, row) =
-                    (of(found, stream), of(expected, stream), batch.slice(row, 1));
-                panic!(
-                    "{engine} gives {found:?}, not {expected:?}, for {} on {:?}",
-                    rules[stream],
-                    row.columns()
-                );
-            }
+        let show_row = |row| format!("{:?}", batch.slice(row, 1).columns());
+        assert_agreement(engine, &rules, &outcomes, &expected, show_row);
+    }
+    reuse::check_reuse(choices, &builder, &rules);
+    optimized
+}
+
+/// Names the first row and rule on which `engine` is wrong.
+fn assert_agreement(
+    engine: &str,
+    rules: &[String],
+    outcomes: &[Outcome],
+    expected: &[Outcome],
+    show_row: impl Fn(usize) -> String,
+) {
+    let of = |(matched, failures): &Outcome, stream| {
+        (matched.contains(&stream), failures.iter().find(|failure| failure.0 == stream).cloned())
+    };
+    for (row, (found, expected)) in outcomes.iter().zip(expected).enumerate() {
+        if found != expected {
+            let stream =
+                (0..rules.len()).find(|&at| of(found, at) != of(expected, at)).unwrap_or(0);
+            let (found, expected, rule) = (of(found, stream), of(expected, stream), &rules[stream]);
+            panic!("{engine} gives {found:?}, not {expected:?}, for {rule} on {}", show_row(row));
         }
     }
-    optimized
 }

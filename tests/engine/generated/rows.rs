@@ -9,9 +9,9 @@ use arrow_schema::{DataType, Field};
 
 use super::{Choices, INTS, TEXTS};
 
-const DOUBLES: &[f64] =
+pub const DOUBLES: &[f64] =
     &[0.0, -0.0, 1.0, 1.5, -2.5, 7.0, 1e300, f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
-const CELLS: &[&str] =
+pub const CELLS: &[&str] =
     &["0", "1", "7", "1.50", "-2.5", "1e2", "0.0000000000000000001", "3", "2", "NA"];
 
 impl Choices<'_> {
@@ -31,7 +31,17 @@ impl Choices<'_> {
         let (some, index) = (all / 3, |this: &mut Self| this.below(all / 3) as i32);
         let many = Arc::new(Int32Array::from(self.column(some, Self::int)));
         let labels = Arc::new(StringArray::from(self.column(some, |this| this.pick(TEXTS))));
-        let columns: [(&str, ArrayRef); 13] = [
+        let times = TimestampMicrosecondArray::from(self.column(all, Self::micros));
+        // An untyped field takes a column of any type.
+        let loose: ArrayRef = match self.below(4) {
+            0 => Arc::new(Int32Array::from(self.column(all, Self::int))),
+            1 => Arc::new(Float64Array::from(self.column(all, |this| this.pick(DOUBLES)))),
+            2 => Arc::new(Date32Array::from(self.column(all, Self::int))),
+            _ => Arc::new(StringArray::from(self.column(all, |this| this.pick(TEXTS)))),
+        };
+        let columns: [(&str, ArrayRef); 15] = [
+            ("t", Arc::new(times.with_timezone("UTC"))),
+            ("loose", loose),
             (
                 "many",
                 Arc::new(DictionaryArray::new(Int32Array::from(self.column(all, index)), many)),

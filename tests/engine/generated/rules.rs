@@ -17,6 +17,10 @@ const REGEXES: &[&str] = &[
     "(abc|str)[a-z]",
     "(?i)(a lo|abcd).*[eg]",
     "^(a|b)b?$",
+    "(?m)^a?$",
+    r"\\bab\\b",
+    r"^\\w+#\\d{9}$",
+    "a.{3}$",
 ];
 const COMPARISONS: &[&str] = &["=", "=", "<>", "<", "<=", ">", ">="];
 
@@ -52,6 +56,11 @@ impl Choices<'_> {
                 "if(b, x, m)",
                 "length(tag)",
                 "m * 2",
+                "month(d)",
+                "hour(t)",
+                "i % 7",
+                "o.n % 3",
+                "m * m",
                 "o.n",
                 "o.inner.x",
                 "size(items)",
@@ -79,6 +88,8 @@ impl Choices<'_> {
             _ => self.pick(&[
                 "cell",
                 "cell",
+                "loose",
+                "l - i",
                 "100 / i",
                 "i + 1",
                 "i * 2",
@@ -123,7 +134,7 @@ impl Choices<'_> {
     fn test(&mut self, risky: bool) -> String {
         let (not, comparison) = (self.pick(&["", "", "", "NOT "]), self.pick(COMPARISONS));
         let quoted = |this: &mut Self| format!("'{}'", this.pick(TEXTS));
-        match self.below(14) {
+        match self.below(15) {
             0..3 => format!("{} {comparison} {}", self.numeric(risky), self.number()),
             3 => format!(
                 "{} {not}BETWEEN {} AND {}",
@@ -148,6 +159,16 @@ impl Choices<'_> {
                 if self.below(2) == 0 { self.text() } else { self.numeric(risky) }
             ),
             12 => format!("d {comparison} DATE '{}'", self.pick(DATES)),
+            13 => {
+                let time = self.pick(&["00:00:00", "00:00:00.000007", "19:00:00"]);
+                let subject = self.pick(&["t", "t", "date(t)", "date_trunc('hour', t)", "d"]);
+                format!("{subject} {comparison} TIMESTAMP '{} {time}'", self.pick(DATES))
+            }
+            _ if risky && self.below(2) == 0 => {
+                let others =
+                    ["= 'a'", "LIKE '%b%'", "IS NULL", "= cell", "> DATE '1970-01-05'", "AND b"];
+                format!("loose {}", self.pick(&others))
+            }
             _ if risky => {
                 self.pick(&["exists(array(i, l), v -> 6 / v > coded)", "b", "NULL = i"]).to_owned()
             }
@@ -181,11 +202,58 @@ impl Choices<'_> {
         }
     }
 
+    /// A Hop `<condition>`, after the operator that joins it to the one before.
+    fn hop_condition(&mut self, depth: usize, operator: &str) -> String {
+        let body = if depth > 0 && self.below(2) == 0 {
+            let operators = ["AND", "OR", "AND NOT", "OR NOT", "XOR"];
+            let inner = |this: &mut Self| {
+                let operator = this.pick(&operators);
+                this.hop_condition(depth - 1, operator)
+            };
+            let first = self.hop_condition(depth - 1, "-");
+            format!("<conditions>{first}{}</conditions>", self.list(2, "", inner))
+        } else {
+            self.hop_leaf()
+        };
+        let negated = self.pick(&["N", "N", "Y"]);
+        format!(
+            "<condition><negated>{negated}</negated><operator>{operator}</operator>{body}</condition>"
+        )
+    }
+
+    fn hop_leaf(&mut self) -> String {
+        let ordering = ["=", "&lt;&gt;", "&lt;", "&gt;=", "IS NULL", "IS NOT NULL"];
+        let on_text =
+            ["=", "&lt;&gt;", "CONTAINS", "STARTS WITH", "ENDS WITH", "IN LIST", "IS NULL"];
+        let (field, function, ty, text) = match self.below(2) {
+            0 => (
+                self.pick(&["i", "l", "x", "m"]),
+                self.pick(&ordering),
+                "Integer",
+                self.int().to_string(),
+            ),
+            _ => (
+                self.pick(&["s", "tag"]),
+                self.pick(&on_text),
+                "String",
+                self.pick(TEXTS).to_owned(),
+            ),
+        };
+        format!(
+            "<leftvalue>{field}</leftvalue><function>{function}</function>\
+             <value><type>{ty}</type><text>{text}</text><isnull>N</isnull></value>"
+        )
+    }
+
     pub fn rules(&mut self, count: usize) -> Vec<String> {
         let (depth, risk) = (self.below(4), self.pick(&[0, 1, 10]));
         let rule = |_| {
             let risky = self.below(10) < risk;
-            self.condition(depth, risky)
+            if self.below(8) == 0 {
+                self.hop_condition(depth, "-")
+            } else {
+                self.condition(depth, risky)
+            }
         };
         (0..count).map(rule).collect()
     }

@@ -14,8 +14,8 @@ use fearless_simd::{Level, dispatch};
 use hashbrown::HashMap;
 
 use self::fields::Fields;
-use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT, widen_bound};
-use crate::ir::Test;
+use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT};
+use crate::ir::{Domain, Test};
 use crate::value::{Scratch, Value, recurse};
 use crate::vector::{Lanes, Rows, Vector};
 use crate::vm::Stop;
@@ -178,40 +178,30 @@ impl<'a> BlockVm<'a> {
                 }
                 return Ok(());
             }
-            Instruction::Shortcut { .. } => return Ok(()),
             Instruction::Branch(exits) => (exits, truths(&self.pop(), active)),
             Instruction::BranchOnTest { test, exits } => {
                 let subject = self.pop();
                 (exits, self.test(&subject, test, address, active)?)
             }
-            Instruction::FieldTest { field, test, exits }
-            | Instruction::TextTest { field, test, exits }
-            | Instruction::TextIn { field, test, exits, .. } => {
+            Instruction::FieldTest { field, test, exits } => {
                 let test = &program.tests[test as usize];
-                self.pay_for_field_test(field.into(), test, active)?;
-                (exits, self.fields.test(field.into(), (address, test), active))
+                self.pay_for_field_test(field, test, active)?;
+                let truths = match &**test {
+                    Test::Null => Truths {
+                        known: *active,
+                        trues: *active - self.fields.present(field, active),
+                    },
+                    Test::Ranges(ranges)
+                        if let (Domain::Typed, &[range]) = (ranges.domain(), ranges.as_slice()) =>
+                    {
+                        self.fields.within(field, (address, range), active)
+                    }
+                    _ => self.fields.test(field, (address, test), active),
+                };
+                (exits, truths)
             }
-            Instruction::FieldIsNull { field, exits } => (
-                exits,
-                Truths {
-                    known: *active,
-                    trues: *active - self.fields.present(field.into(), active),
-                },
-            ),
-            Instruction::IntIn { field, exits, low, high }
-            | Instruction::FloatIn { field, exits, low, high }
-            | Instruction::DecimalIn { field, exits, low, high, .. }
-            | Instruction::DateIn { field, exits, low, high }
-            | Instruction::TimestampIn { field, exits, low, high } => (
-                exits,
-                self.fields.within(
-                    field.into(),
-                    (address, (widen_bound(low), widen_bound(high))),
-                    active,
-                ),
-            ),
             Instruction::CompareFields { comparison, left, right, exits } => {
-                (exits, self.fields.compare(left.into(), comparison, right.into(), active))
+                (exits, self.fields.compare(left, comparison, right, active))
             }
             instruction => {
                 let value = self.compute(instruction, address, active)?;

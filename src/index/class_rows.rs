@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::optimize::index::{Class, Classes, Classifier, Constraint};
+use super::clauses::Constraint;
+use super::{Class, Classes, Classifier};
 use crate::value::Scratch;
 use crate::vector::{Rows, Vector};
 

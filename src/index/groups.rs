@@ -1,21 +1,26 @@
-//! Packing clauses into groups, and the tables that find a row's.
+//! The look-up for very many clauses. They are sorted by their most selective key and packed into
+//! *groups* of 64, each with a table from class to clause bits for each of its keys. A row looks up
+//! only the groups that its classes can satisfy.
 //!
 //! Every table has a bounded size, so memory grows in step with the clauses. Where a table would be
 //! longer, neighbouring classes share an entry, and the few clauses that get through are checked.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::classes::{Class, Classes, Classifier, NULL_CLASS};
 use super::clauses::{Clause, Constraint};
+use super::{Class, Classes, Classifier, NULL_CLASS, Verdict};
 use crate::value::set_bits;
 
 const GROUP_CLAUSES: usize = 64;
+/// The most entries of a table, which then takes 2 KiB.
 const TABLE_ENTRIES: u32 = 256;
-/// In a large index, tables that checks can back up are kept small, so that more stay in cache.
+/// Tables that checks can back up are kept small, so that more stay in cache.
 const CHECKED_TABLE_ENTRIES: u32 = 64;
-const FEW_CLAUSES: usize = 256;
+/// The checks of one clause; with three, a clause fits a cache line.
 const CHECKS: usize = 3;
 const NO_CHECK: (u32, Class, Class) = (0, 0, Class::MAX);
+/// The most entries of the list that leads from a class to its groups.
 const POSTING_ENTRIES: u32 = 1024;
 
 /// Maps classes to a short run of entries. The classes beyond either end share its first or last,
@@ -64,7 +69,7 @@ impl Window {
     }
 }
 
-pub(super) struct Group {
+struct Group {
     clauses: Box<[Member]>,
     tables: Box<[Table]>,
 }
@@ -112,7 +117,7 @@ impl Table {
 }
 
 impl Group {
-    fn new(clauses: &[Placed], classifiers: &[Classifier], many: bool) -> Group {
+    fn new(clauses: &[Placed], classifiers: &[Arc<Classifier>]) -> Group {
         let member = |placed: &Placed| Member {
             stream: placed.stream,
             exact: placed.clause.exact,
@@ -135,7 +140,7 @@ impl Group {
             let has_further_classes = classifier.has_further_classes();
             let checkable =
                 !has_further_classes && constraints.clone().all(|each| each.as_range().is_some());
-            let entries = if many && checkable { CHECKED_TABLE_ENTRIES } else { TABLE_ENTRIES };
+            let entries = if checkable { CHECKED_TABLE_ENTRIES } else { TABLE_ENTRIES };
             let window = Window::new(constraints, classifier.count(), entries);
             let mut allowed = vec![all & !constrained; window.len()];
             for &(bit, constraint) in on_key {
@@ -152,11 +157,12 @@ impl Group {
     }
 
     #[inline(always)]
-    pub(super) fn look_up(&self, classes: &Classes, visit: &mut impl FnMut(usize, bool)) {
+    fn look_up(&self, classes: &Classes, visit: &mut impl FnMut(usize, Verdict)) {
         for at in set_bits(self.satisfied(classes)) {
             let clause = &self.clauses[at];
             if clause.checks[0] == NO_CHECK || clause.passes_checks(classes) {
-                visit(clause.stream as usize, clause.exact);
+                let stream = clause.stream as usize;
+                visit(stream / 64, Verdict::of(1 << (stream % 64), clause.exact));
             }
         }
     }
@@ -175,7 +181,7 @@ impl Group {
 }
 
 /// For each class of a key, a bit for each group that this key leads and that can allow the class.
-pub(super) struct Postings {
+struct Postings {
     key: u32,
     has_further_classes: bool,
     window: Window,
@@ -206,7 +212,7 @@ impl Postings {
     }
 
     #[inline]
-    pub(super) fn for_each_group(&self, classes: &Classes, mut visit: impl FnMut(usize)) {
+    fn for_each_group(&self, classes: &Classes, mut visit: impl FnMut(usize)) {
         let class = classes.by_key[self.key as usize];
         for at in 0..self.words_per_entry {
             let word = |class| self.groups[self.window.entry(class) * self.words_per_entry + at];
@@ -235,7 +241,7 @@ impl Placed {
 struct Odds(Vec<Vec<f64>>);
 
 impl Odds {
-    fn new(clauses: &[(u32, Clause)], classifiers: &[Classifier]) -> Odds {
+    fn new(clauses: &[(u32, Clause)], classifiers: &[Arc<Classifier>]) -> Odds {
         let mut below: Vec<_> =
             classifiers.iter().map(|key| vec![1.0; key.count() as usize + 1]).collect();
         for constraint in clauses.iter().flat_map(|(_, clause)| &clause.constraints) {
@@ -259,38 +265,44 @@ impl Odds {
     }
 }
 
-pub(super) fn pack(
-    clauses: Vec<(u32, Clause)>,
-    classifiers: &[Classifier],
-) -> (Vec<Group>, Vec<Postings>) {
-    let (odds, many) = (Odds::new(&clauses, classifiers), clauses.len() > GROUP_CLAUSES);
-    let mut placed = Vec::with_capacity(clauses.len());
-    for (stream, mut clause) in clauses {
-        clause.constraints.sort_by_cached_key(|constraint| odds.of(constraint).to_bits());
-        if many {
+pub(super) struct Groups {
+    groups: Vec<Group>,
+    postings: Vec<Postings>,
+}
+
+impl Groups {
+    /// Each clause comes after its stream, and has a constraint.
+    pub(super) fn pack(clauses: Vec<(u32, Clause)>, classifiers: &[Arc<Classifier>]) -> Groups {
+        let odds = Odds::new(&clauses, classifiers);
+        let mut placed = Vec::with_capacity(clauses.len());
+        for (stream, mut clause) in clauses {
+            clause.constraints.sort_by_cached_key(|constraint| odds.of(constraint).to_bits());
             placed.extend(split_lead(&clause).map(|clause| Placed { stream, clause }));
-        } else {
-            placed.push(Placed { stream, clause });
+        }
+        // A group is looked at if any of its leads allows the row, so they should be alike.
+        placed.sort_by_cached_key(|placed| {
+            let (low, high) = placed.lead().classes.first().copied().unwrap_or_default();
+            (placed.lead().key, (high - low + 1).ilog2() / 4, low)
+        });
+
+        let (mut groups, mut postings) = (Vec::new(), Vec::new());
+        for led in placed.chunk_by(|a, b| a.lead().key == b.lead().key) {
+            let classifier = &classifiers[led[0].lead().key as usize];
+            postings.push(Postings::new(led, groups.len(), classifier));
+            groups
+                .extend(led.chunks(GROUP_CLAUSES).map(|clauses| Group::new(clauses, classifiers)));
+        }
+        Groups { groups, postings }
+    }
+
+    /// Gives the word of streams of each clause that a row satisfies, and the clause's verdict.
+    #[inline(always)]
+    pub(super) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, Verdict)) {
+        for postings in &self.postings {
+            postings
+                .for_each_group(classes, |group| self.groups[group].look_up(classes, &mut visit));
         }
     }
-    if !many {
-        return (vec![Group::new(&placed, classifiers, false)], Vec::new());
-    }
-    // A group is looked at if any of its leads allows the row, so they should be alike.
-    placed.sort_by_cached_key(|placed| {
-        let (low, high) = placed.lead().classes.first().copied().unwrap_or_default();
-        (placed.lead().key, (high - low + 1).ilog2() / 4, low)
-    });
-
-    let (mut groups, mut postings) = (Vec::new(), Vec::new());
-    for led in placed.chunk_by(|a, b| a.lead().key == b.lead().key) {
-        postings.push(Postings::new(led, groups.len(), &classifiers[led[0].lead().key as usize]));
-        groups.extend(
-            led.chunks(GROUP_CLAUSES)
-                .map(|clauses| Group::new(clauses, classifiers, placed.len() > FEW_CLAUSES)),
-        );
-    }
-    (groups, postings)
 }
 
 /// A clause for each range of the lead, so that each can sit beside its like.

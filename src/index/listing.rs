@@ -1,27 +1,29 @@
 //! The clauses as a plain list, for a block of rows to go through together.
 
-use super::classes::Classifier;
+use std::sync::Arc;
+
+use super::Classifier;
 use super::clauses::{Clause, Constraint};
 use crate::vector::BLOCK_ROWS;
 
-pub(crate) struct Listing {
-    pub(crate) clauses: Vec<Listed>,
+pub(super) struct Listing {
+    pub(super) clauses: Vec<Listed>,
     /// Fewer rows are looked up sooner one by one.
     pub(super) least_rows: usize,
 }
 
-pub(crate) struct Listed {
-    pub(crate) stream: usize,
-    pub(crate) exact: bool,
-    pub(crate) constraints: Box<[Constraint]>,
+pub(super) struct Listed {
+    pub(super) stream: usize,
+    pub(super) exact: bool,
+    pub(super) constraints: Box<[Constraint]>,
 }
 
 impl Listing {
     /// `None` if not even a whole block has rows enough.
-    pub(super) fn new(clauses: &[(u32, Clause)], keys: &[Classifier]) -> Option<Listing> {
+    pub(super) fn new(clauses: &[(u32, Clause)], keys: &[Arc<Classifier>]) -> Option<Listing> {
         // Costs are in operations on one set of rows.
         let constraints = clauses.iter().flat_map(|(_, clause)| &clause.constraints);
-        let of_key = |key: &Classifier| match key.count() as usize {
+        let of_key = |key: &Arc<Classifier>| match key.count() as usize {
             count if key.has_further_classes() => count,
             count => count / 8 + count.min(BLOCK_ROWS),
         };

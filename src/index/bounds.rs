@@ -1,0 +1,125 @@
+//! Counting how many of some sorted bounds a number has reached, without a branch on the number.
+
+use std::hint::select_unpredictable;
+
+use super::Class;
+
+/// Sorted 64-bit bounds.
+///
+/// The span from the least bound to the greatest is cut into equal buckets. A table gives the class
+/// in which each bucket starts, and a binary search of a fixed length covers the bounds inside it.
+#[derive(Clone)]
+pub(crate) struct Bounds {
+    /// The start of the first bucket, which also takes every lower number.
+    low: i64,
+    /// A bucket is `1 << shift` wide. The last one also takes every higher number.
+    shift: u32,
+    /// The first step of the search, or 0 if no bucket has a bound inside it.
+    first_step: u32,
+    first_classes: Box<[Class]>,
+    /// The number just below each bound, then enough of `i64::MAX` for any search to run past the end.
+    thresholds: Box<[i64]>,
+}
+
+impl Bounds {
+    pub(super) fn new(bounds: &[i64]) -> Bounds {
+        /// So many buckets take 1 KiB, and mostly leave one comparison or none.
+        const FEWEST_BUCKETS: usize = 256;
+        debug_assert!(bounds.is_sorted());
+        let low = bounds.first().map_or(0, |first| first.saturating_sub(1));
+        let span = bounds.last().map_or(0, |last| last.abs_diff(low));
+        let most_buckets = (4 * bounds.len()).max(FEWEST_BUCKETS) as u64;
+        let shift = (span / most_buckets).checked_ilog2().map_or(0, |log| log + 1);
+        let reached = |at: i64| bounds.partition_point(|&bound| bound <= at) as Class;
+        let starts = (0..=span >> shift).map(|bucket| low.wrapping_add_unsigned(bucket << shift));
+        let inside =
+            |start: i64| reached(start.saturating_add_unsigned((1 << shift) - 1)) - reached(start);
+        let most_inside = starts.clone().map(inside).max().unwrap_or(0);
+        let first_step = most_inside.checked_ilog2().map_or(0, |log| 1 << log);
+        let padding = std::iter::repeat_n(i64::MAX, 2 * first_step as usize);
+        let thresholds =
+            bounds.iter().map(|bound| bound.saturating_sub(1)).chain(padding).collect();
+        Bounds { low, shift, first_step, first_classes: starts.map(reached).collect(), thresholds }
+    }
+
+    /// How many of the bounds are at most `number`.
+    #[inline(always)]
+    pub(crate) fn class(&self, number: i64) -> Class {
+        let bucket = number.max(self.low).wrapping_sub(self.low) as u64 >> self.shift;
+        let last = self.first_classes.len().wrapping_sub(1);
+        let mut class = self.first_classes[bucket.min(last as u64) as usize];
+        let mut step = self.first_step;
+        while step > 0 {
+            let has_reached = number > self.thresholds[(class + step - 1) as usize];
+            class = select_unpredictable(has_reached, class + step, class);
+            step /= 2;
+        }
+        class
+    }
+}
+
+/// Sorted 128-bit bounds, as the ordinals of wide decimals and of untyped numbers need.
+#[derive(Clone)]
+pub(crate) struct Ordinals {
+    /// Each bound without as many of its low bits as it takes for all to fit in 64.
+    coarse: Bounds,
+    dropped_bits: u32,
+    exact: Box<[i128]>,
+}
+
+impl Ordinals {
+    pub(super) fn new(bounds: Vec<i128>) -> Ordinals {
+        let bits = |&bound: &i128| 128 - (bound ^ (bound >> 127)).leading_zeros();
+        let dropped_bits = bounds.iter().map(bits).max().unwrap_or(0).saturating_sub(63);
+        let coarse: Vec<_> = bounds.iter().map(|bound| (bound >> dropped_bits) as i64).collect();
+        Ordinals { coarse: Bounds::new(&coarse), dropped_bits, exact: bounds.into() }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.exact.len()
+    }
+
+    /// The same bounds in 64 bits, if they all fit.
+    pub(crate) fn narrow(&self) -> Option<&Bounds> {
+        (self.dropped_bits == 0).then_some(&self.coarse)
+    }
+
+    /// How many of the bounds are at most `ordinal`.
+    #[inline]
+    pub(crate) fn class(&self, ordinal: i128) -> Class {
+        let reached = match i64::try_from(ordinal >> self.dropped_bits) {
+            Ok(coarse) => self.coarse.class(coarse) as usize,
+            Err(_) if ordinal < 0 => 0,
+            Err(_) => self.len(),
+        };
+        // The dropped bits seldom put more than the last of those bounds above the ordinal.
+        let is_above = |back: usize| {
+            self.exact.get(reached.wrapping_sub(back)).is_some_and(|&bound| bound > ordinal)
+        };
+        match self.dropped_bits {
+            0 => reached as Class,
+            _ if is_above(2) => self.exact.partition_point(|&bound| bound <= ordinal) as Class,
+            _ => (reached - usize::from(is_above(1))) as Class,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Bounds;
+
+    #[test]
+    fn a_class_is_the_count_of_bounds_reached() {
+        let crowded: Vec<_> = (0..300).map(|at| at * at * at).collect();
+        let sets: [&[i64]; 6] =
+            [&[], &[5, 6], &[i64::MIN], &[i64::MIN, -1, 0, 0, 7, i64::MAX], &[i64::MAX], &crowded];
+        for bounds in sets {
+            let table = Bounds::new(bounds);
+            let near = |&at: &i64| [at.saturating_sub(1), at, at.saturating_add(1)];
+            for number in bounds.iter().chain(&[i64::MIN, 0, i64::MAX]).flat_map(near) {
+                let expected = bounds.iter().filter(|&&bound| bound <= number).count();
+                assert_eq!(table.class(number) as usize, expected, "{number} in {bounds:?}");
+            }
+        }
+    }
+}
