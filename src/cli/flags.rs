@@ -21,7 +21,7 @@ fn flag(setting: &Setting) -> Arg {
     let flag = Arg::new(setting.name).long(long_name(setting.name)).help(setting.help);
     match setting.takes {
         // A switch that is left out stays unset, so that a pipeline file may decide it.
-        Takes::Switch => flag.num_args(0).default_missing_value("true"),
+        Takes::Switch => flag.action(ArgAction::Set).num_args(0).default_missing_value("true"),
         Takes::One(placeholder) => flag.value_name(placeholder).allow_hyphen_values(true),
         Takes::Many(placeholder) => flag.value_name(placeholder).action(ArgAction::Append),
     }
