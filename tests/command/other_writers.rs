@@ -58,12 +58,14 @@ fn inputs_whose_numbers_mean_different_things_are_not_joined() {
     };
     let seconds = durations(Arc::new(DurationSecondArray::from(vec![1])));
     let millis = durations(Arc::new(DurationMillisecondArray::from(vec![1])));
-    for (a, b, what) in [(SPARK, LEGACY, "calendars"), (&seconds, &millis, "schemas")] {
+    for (a, b, what) in
+        [(SPARK, LEGACY, "different calendars"), (&seconds, &millis, "`n` is Duration(s)")]
+    {
         let scratch = Scratch::with("a.parquet", a);
         scratch.write("b.parquet", b);
         scratch
             .run(&["route", "a.parquet", "b.parquet", "--stream", "s=n IS NULL", "--out", "out"])
-            .refused_with(&format!("different {what}"));
+            .refused_with(what);
     }
 }
 

@@ -132,7 +132,7 @@ fn outputs_hold_the_rows_in_every_encoding() {
 
 #[test]
 fn statistics_are_those_of_the_librarys_writer() {
-    let (whole, condition) = (table(1000), "n % 4 = 0");
+    let (whole, condition) = (table(1000), "n % 4 = 0 AND n > 0");
     let scratch = Scratch::with("in.parquet", encoded(&whole, groups_of(1000)));
     scratch.write("expected.parquet", encoded(&where_true(&whole, condition), groups_of(1000)));
     scratch
@@ -157,7 +157,7 @@ fn a_large_row_group_is_cut_into_slices() {
         [("n", Arc::new(Int32Array::from_iter(numbers))), ("flag", Arc::new(flags))];
     let whole = RecordBatch::try_from_iter(columns).unwrap();
     let scratch = Scratch::with("in.parquet", encoded(&whole, groups_of(1 << 20)));
-    let condition = "n BETWEEN 149000 AND 151000";
+    let condition = "n BETWEEN 140000 AND 160000";
     scratch
         .run(&["route", "in.parquet", "--stream", &format!("s={condition}"), "--out", "."])
         .ends_with(0);
@@ -245,7 +245,8 @@ fn inputs_may_be_several_or_piped_but_must_be_whole() {
     };
     route("a.parquet - --count").prints("s\t6\ndefault\t14\nfailed\t0\n");
     route("a.parquet cut.parquet --out out").refused_with("cut.parquet is truncated");
-    route("a.parquet other.parquet --out out").refused_with("different schemas");
+    route("a.parquet other.parquet --out out")
+        .refused_with("column 2 is `long` in the first and missing in the second");
     assert!(!scratch.path("out").exists());
 }
 

@@ -1,16 +1,18 @@
 //! Parquet. Only the columns that conditions read become Arrow arrays. Rows are copied beneath
-//! Arrow, as physical values, so the outputs have exactly the input's schema.
+//! Arrow, as the bytes that their values are stored as, so the outputs have the input's schema.
+//!
+//! `read` cuts a file into slices and decodes each to [`column::Column`]s. `write` encodes some rows
+//! of those columns as a row group of an output.
 
-mod calendar;
 mod column;
-mod file;
-mod flat;
-mod footer;
-mod leveled;
+mod hybrid;
+mod nesting;
 mod pipeline;
-mod slices;
-mod statistics;
-mod template;
-mod writer;
+mod read;
+mod thrift;
+mod write;
 
-pub(super) use slices::ParquetInput;
+pub(super) use pipeline::ParquetInput;
+pub(super) use read::{ParquetFile, Reading, Slice, Slices};
+#[allow(unused_imports)]
+pub(super) use write::{Codec, Columns, MAGIC, Template};

@@ -5,7 +5,6 @@ mod sheet;
 mod summary;
 mod task;
 
-pub(super) use selection::Selection;
 pub(super) use sheet::Sheet;
 pub use summary::{Cause, Place, Summary};
 pub use task::Notation;

@@ -1,15 +1,15 @@
 //! Spark 2 counted days before October 1582 in the Julian calendar, and knew no zone's history before
-//! 1900. Later versions can write such files too. They are read as Spark reads them: each value
+//! 1900. Later versions can write such files too. These files are read as Spark reads them: each value
 //! keeps the date and time of day that it had for its writer.
 
 use std::sync::Arc;
 
+use arrow_array::ArrayRef;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
     ArrowTimestampType, Date32Type, TimestampMicrosecondType, TimestampMillisecondType,
 };
-use arrow_array::{ArrayRef, RecordBatch, make_array};
-use arrow_schema::{ArrowError, DataType, TimeUnit};
+use arrow_schema::{DataType, TimeUnit};
 use parquet::basic::ConvertedType::{DATE, TIMESTAMP_MICROS, TIMESTAMP_MILLIS};
 use parquet::basic::Type as Physical;
 use parquet::file::metadata::FileMetaData;
@@ -30,9 +30,9 @@ const SEASONS: [Timestamp; 2] =
 
 /// How a file's old dates and times were counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Calendar {
+pub(in crate::files::parquet) struct Calendar {
     is_legacy: bool,
-    /// INT96 timestamps changed a version later than the others, and have a setting of their own.
+    /// INT96 timestamps changed calendar one Spark version later than other times, and have a setting of their own.
     int96_is_legacy: bool,
     zone: Option<String>,
 }
@@ -64,35 +64,10 @@ impl Calendar {
         is_legacy && matches!(ty, DataType::Date32 | DataType::Timestamp(_, Some(_)))
     }
 
-    /// `leaves` gives the way in which each leaf of the batch is stored.
-    pub(super) fn correct(
-        &self,
-        batch: RecordBatch,
-        mut leaves: impl Iterator<Item = Physical>,
-    ) -> Result<RecordBatch, ArrowError> {
-        if *self == Calendar::default() || batch.num_columns() == 0 {
-            return Ok(batch);
-        }
-        let (schema, columns, _) = batch.into_parts();
-        let columns = columns.into_iter().map(|column| self.correct_array(column, &mut leaves));
-        RecordBatch::try_new(schema, columns.collect::<Result<_, _>>()?)
-    }
-
-    fn correct_array(
-        &self,
-        array: ArrayRef,
-        leaves: &mut impl Iterator<Item = Physical>,
-    ) -> Result<ArrayRef, ArrowError> {
-        let data = array.to_data();
-        if !data.child_data().is_empty() {
-            let children = data.child_data().iter().cloned().map(make_array);
-            let children = children.map(|child| Ok(self.correct_array(child, leaves)?.to_data()));
-            let children = children.collect::<Result<_, ArrowError>>()?;
-            return data.into_builder().child_data(children).build().map(make_array);
-        }
-        let is_affected = leaves.next().is_some_and(|leaf| self.affects(array.data_type(), leaf));
-        Ok(match array.data_type() {
-            _ if !is_affected => array,
+    /// Corrects the values of one leaf, which is stored in this way.
+    pub(super) fn correct(&self, array: ArrayRef, stored: Physical) -> ArrayRef {
+        match array.data_type() {
+            _ if !self.affects(array.data_type(), stored) => array,
             DataType::Date32 => {
                 let days = array.as_primitive::<Date32Type>();
                 Arc::new(days.unary::<_, Date32Type>(|day| same_date(Date(day)).0))
@@ -104,7 +79,7 @@ impl Calendar {
                 self.correct_instants::<TimestampMillisecondType>(&array, 1000)
             }
             _ => array,
-        })
+        }
     }
 
     fn correct_instants<T: ArrowTimestampType>(&self, array: &ArrayRef, micros: i64) -> ArrayRef {
