@@ -1,5 +1,5 @@
-//! Any text as CSV or as JSON Lines, read as the reference crates read it. Its first byte picks the
-//! format, the escape character and the size of the buffer.
+//! Any text as CSV, JSON Lines or a JSON document, read as the reference crates read it. Its first
+//! byte picks the format, the escape character and the size of the buffer.
 #![no_main]
 
 #[path = "../../tests/command/references.rs"]
@@ -12,7 +12,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let sizes = ([5, 61, 1 << 16, 130][usize::from(choice >> 2) % 4], 1);
-    if choice & 1 == 1 {
+    if choice & 3 == 3 {
+        references::check_document(text, sizes);
+    } else if choice & 1 == 1 {
         let lines = text.split(['\n', '\r']).filter(|line| !is_beyond_serde_json(line));
         references::check_json(&lines.collect::<Vec<_>>(), "\n", sizes);
     } else {

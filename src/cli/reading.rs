@@ -11,7 +11,7 @@ use same_file::Handle;
 
 use super::console::Console;
 use super::signals::stop_on_signals;
-use crate::files::{Error, Format, Job};
+use crate::files::{Error, Format, Job, Quote};
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -24,9 +24,29 @@ pub(super) struct Reading {
     #[arg(long, value_name = "CHARACTER", value_parser = character)]
     delimiter: Option<u8>,
 
+    /// The character around cells, or `none` if quotes are plain text [default: "]
+    #[arg(long, value_name = "CHARACTER", value_parser = quote)]
+    quote: Option<Quote>,
+
     /// The character that escapes a quote inside quotes, usually \; "" is always understood
     #[arg(long, value_name = "CHARACTER", value_parser = character)]
     escape: Option<u8>,
+
+    /// Lines that start with this character are not rows
+    #[arg(long, value_name = "CHARACTER", value_parser = character)]
+    comment: Option<u8>,
+
+    /// The header's line; the lines above it are titles [default: the first with the fields]
+    #[arg(long, value_name = "N", conflicts_with = "no_header")]
+    header_line: Option<NonZero<u64>>,
+
+    /// Rows may leave out their last cells, which are then NULL
+    #[arg(long)]
+    short_rows: bool,
+
+    /// The array that holds a JSON document's rows, such as Records or data.items
+    #[arg(long, value_name = "PATH")]
+    rows: Option<String>,
 
     /// There is no header: the columns are _c0, _c1 and so on, or as --schema names them
     #[arg(long)]
@@ -69,6 +89,14 @@ fn character(argument: &str) -> Result<u8, &'static str> {
     }
 }
 
+fn quote(argument: &str) -> Result<Quote, &'static str> {
+    match argument.as_bytes() {
+        [byte] => Ok(Quote::Character(*byte)),
+        other if other.eq_ignore_ascii_case(b"none") => Ok(Quote::None),
+        _ => Err("it must be one ASCII character, or `none`"),
+    }
+}
+
 /// Whether reading `inputs` would mean waiting for someone to type.
 pub(super) fn is_keyboard(inputs: &[PathBuf]) -> bool {
     inputs.is_empty() && io::stdin().is_terminal()
@@ -80,6 +108,11 @@ impl Reading {
         job.format = self.format;
         job.delimiter = self.delimiter;
         job.escape = self.escape;
+        job.quote = self.quote;
+        job.comment = self.comment;
+        job.header_line = self.header_line;
+        job.short_rows = self.short_rows;
+        job.rows = self.rows;
         job.has_header = !self.no_header;
         job.nulls = self.null;
         job.encoding = self.encoding;

@@ -15,7 +15,7 @@ use super::read::{STANDARD_INPUT, open_regular};
 use super::route::Task;
 use super::run::Run;
 use super::write::{Sink, Staging, Unfinished, file_name};
-use super::{Error, Explanation, Format, Notation, Place, Summary};
+use super::{Error, Explanation, Format, Notation, Place, Quote, Summary};
 use crate::{Builder, Router, Warning};
 
 /// Input files, and the settings for reading them.
@@ -43,6 +43,17 @@ pub struct Job {
     pub delimiter: Option<u8>,
     /// The ASCII character that makes the next one plain text, inside a quoted cell.
     pub escape: Option<u8>,
+    /// Without one, cells may be in `"`, but a line break between tabs that looks like the end of a
+    /// row stops the run.
+    pub quote: Option<Quote>,
+    /// The ASCII character that starts a line which is no row.
+    pub comment: Option<u8>,
+    /// The header's line, counted from 1. Without one, the conditions' fields decide.
+    pub header_line: Option<NonZero<u64>>,
+    /// Whether a CSV row may leave out its last cells, which are then NULL.
+    pub short_rows: bool,
+    /// The array that holds the rows of a JSON document, as in `Records` or `data.items`.
+    pub rows: Option<String>,
     /// Without a header, columns take the builder's field names in order, or are `_c0`, `_c1`...
     pub has_header: bool,
     /// A label such as `windows-1252`, for text that is not UTF-8 and has no byte-order mark.
@@ -90,6 +101,11 @@ impl Job {
             format: None,
             delimiter: None,
             escape: None,
+            quote: None,
+            comment: None,
+            header_line: None,
+            short_rows: false,
+            rows: None,
             has_header: true,
             encoding: None,
             nulls: Vec::new(),

@@ -34,5 +34,5 @@ mod write;
 pub use error::Error;
 pub use explain::{Explanation, Part};
 pub use job::{Job, Watcher};
-pub use read::Format;
+pub use read::{Format, Quote};
 pub use route::{Cause, Notation, Place, Summary};

@@ -32,6 +32,8 @@ pub(crate) struct Scanner {
     /// Buffers for one key: as it is written with escapes undone, and folded.
     tape: Vec<u8>,
     folded: String,
+    /// A folded key that no row should have, and whether one has had it.
+    reserved: Option<(String, bool)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -63,6 +65,7 @@ impl Scanner {
             slots: vec![SlotState::default(); count],
             tape: Vec::new(),
             folded: String::new(),
+            reserved: None,
         }
     }
 
@@ -171,7 +174,7 @@ impl Scanner {
             (true, b'{') | (false, b',') => None,
             _ => return None,
         };
-        let Scanner { projection, leads, slots, tape, folded, .. } = self;
+        let Scanner { projection, leads, slots, tape, folded, reserved, .. } = self;
         if let Some(close) = close {
             return Some(leads.learn(object, previous, &text[from..=close], || Role::Close));
         }
@@ -182,6 +185,9 @@ impl Scanner {
         let colon = skip_spaces(text, key_start + key_length);
         (text.get(colon)? == &b':').then_some(())?;
         let role = || {
+            if let (None, Some((key, was_met))) = (object, reserved) {
+                *was_met |= key == folded;
+            }
             let Some(slot) = projection.slot_of_key(object, folded) else { return Role::Skip };
             slots[slot as usize].was_met = true;
             let has_members = !projection.slots()[slot as usize].member_slots.is_empty();
@@ -210,6 +216,17 @@ impl Scanner {
 /// What the rows so far have had, for warnings about misspelt names.
 #[cfg(feature = "files")]
 impl Scanner {
+    /// Looks out for a top-level key, which need not be in the projection.
+    pub(crate) fn reserve_key(&mut self, key: &str) {
+        self.reserved = Some((crate::value::folded_name(key), false));
+    }
+
+    /// The reserved key, once a row has had it.
+    #[inline]
+    pub(crate) fn taken_key(&self) -> Option<&str> {
+        self.reserved.as_ref().filter(|(_, was_met)| *was_met).map(|(key, _)| key.as_str())
+    }
+
     /// Whether a row has had the value in `slot`, or may have had it inside an array.
     pub(crate) fn has_met(&self, slot: usize) -> bool {
         let parent = self.projection.slots()[slot].parent;

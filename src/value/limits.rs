@@ -48,6 +48,8 @@ limits! {
     compiled_bytes = 512 << 20;
     /// Bytes in one record of an input file.
     record_bytes = 64 << 20;
+    /// Columns of a CSV file.
+    columns = 100_000;
     /// Bytes of the values built for one row.
     value_bytes = 64 << 20;
     /// Lambda calls for one row.

@@ -19,8 +19,13 @@ fn every_case_goes_where_it_must() {
         let stream = format!("match={}", text("condition"));
         let arguments =
             [vec!["route", file, "--stream", &stream, "--out", "out"], texts(&case["options"])];
-        let ran = scratch.run(&arguments.concat()).says(text("says"));
-        if case["refused"] == true {
+        let ran = scratch.run(&arguments.concat());
+        let may_refuse = case["or_refused"].is_string() && ran.status == Some(2);
+        let ran = ran.says(text(if may_refuse { "or_refused" } else { "says" }));
+        if let Some(never) = case["never_says"].as_str() {
+            assert!(!ran.err.to_lowercase().contains(&never.to_lowercase()), "{ran:?}");
+        }
+        if case["refused"] == true || may_refuse {
             ran.ends_with(2);
             assert_eq!(scratch.names("."), [file]);
             continue;

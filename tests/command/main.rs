@@ -1,6 +1,7 @@
 //! The command, and the file routing beneath it.
 
 mod corpus;
+mod json_documents;
 mod limits;
 mod manual;
 mod nothing_lost;
@@ -11,3 +12,4 @@ mod real_files;
 mod references;
 mod reports;
 mod scratch;
+mod untidy_csv;

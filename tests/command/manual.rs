@@ -13,7 +13,11 @@ fn the_manuals_examples_print_what_it_shows() {
     let scratch = Scratch::with("examples/orders.csv", include_str!("../../examples/orders.csv"));
     scratch.write("examples/orders.rules", include_str!("../../examples/orders.rules"));
     scratch.write("examples/orders.hpl", include_str!("../../examples/orders.hpl"));
-    let pages = [include_str!("../../docs/command.md"), include_str!("../../docs/hop.md")];
+    let pages = [
+        include_str!("../../docs/command.md"),
+        include_str!("../../docs/formats.md"),
+        include_str!("../../docs/hop.md"),
+    ];
     let blocks = pages.iter().flat_map(|page| page.split("```console").skip(1));
     let examples: Vec<_> =
         blocks.flat_map(|block| block.split("```").next().unwrap().split("\n$ ").skip(1)).collect();

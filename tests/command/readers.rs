@@ -7,11 +7,11 @@ use rowshunt::Builder;
 
 use crate::references::{check_csv, check_json, job};
 
-fn config() -> Config {
+pub fn config() -> Config {
     Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() }
 }
 
-fn sizes() -> impl Strategy<Value = (usize, usize)> {
+pub fn sizes() -> impl Strategy<Value = (usize, usize)> {
     (prop_oneof![1..40usize, 40..400usize, Just(1 << 16)], 1..4usize)
 }
 
@@ -44,7 +44,7 @@ fn csv_text() -> impl Strategy<Value = String> {
         .prop_map(|(rows, last)| rows.concat() + last)
 }
 
-fn json_line() -> impl Strategy<Value = String> {
+pub fn json_object() -> impl Strategy<Value = String> {
     let scalar = prop_oneof![
         "-?(0|[1-9][0-9]{0,17})(\\.[0-9]{1,3})?",
         "\"([a-zé ]{0,40}|\\\\n|\\\\\"|\\\\\\\\|\\\\u00e9){0,3}\"",
@@ -63,18 +63,21 @@ fn json_line() -> impl Strategy<Value = String> {
     let key = select(&["a", "b", "c", "\\u0061", "a key that is too long to be predicted"][..]);
     let member =
         (key, " ?", value).prop_map(|(key, space, value)| format!("\"{key}\":{space}{value}"));
-    let object = (prop::collection::vec(member, 0..4), " ?").prop_map(|(members, space)| {
+    (prop::collection::vec(member, 0..4), " ?").prop_map(|(members, space)| {
         format!("{{{space}{}}}{space}", members.join(&format!(",{space}")))
-    });
+    })
+}
+
+fn json_line() -> impl Strategy<Value = String> {
     let damage =
         select(&["", "\"", ",", ":", "{", "}", "[", "]", "0", ".", "-", "\\", "\t", "x", " "][..]);
-    let damaged = (object.clone(), any::<prop::sample::Index>(), damage, 0..2usize).prop_map(
+    let damaged = (json_object(), any::<prop::sample::Index>(), damage, 0..2usize).prop_map(
         |(line, at, put, cut)| {
             let at = line.floor_char_boundary(at.index(line.len()));
             format!("{}{put}{}", &line[..at], &line[line.ceil_char_boundary(at + cut)..])
         },
     );
-    prop_oneof![3 => object, 2 => damaged]
+    prop_oneof![3 => json_object(), 2 => damaged]
 }
 
 proptest! {

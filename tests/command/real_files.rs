@@ -18,6 +18,15 @@ pub fn gzip(text: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+/// As `zstd --long=30` packs a pipe.
+fn long_zstd(text: &[u8]) -> Vec<u8> {
+    let mut packed = zstd::encode_all(text, 1).unwrap();
+    // The frame's window descriptor follows its magic number and flags.
+    assert_eq!(packed[4] & 0x20, 0);
+    packed[5] = (30 - 10) << 3;
+    packed
+}
+
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
 }
@@ -34,6 +43,9 @@ fn other_forms_give_the_clean_result() {
         ("a.csv", format!("sep=;\nSales, by name\n{}", CLEAN.replace(',', ";")).into()),
         ("a.csv", utf16(&format!("\u{feff}{CLEAN}"), u16::to_be_bytes)),
         ("a.csv.gz", [gzip(&CLEAN.as_bytes()[..12]), gzip(&CLEAN.as_bytes()[12..])].concat()),
+        ("a.csv.gz", [gzip(CLEAN.as_bytes()), vec![0; 100_000]].concat()),
+        ("a.csv.zst", long_zstd(CLEAN.as_bytes())),
+        ("a.csv", CLEAN.replace(',', ", ").into()),
         ("a.zst", zstd::encode_all(json.as_bytes(), 1).unwrap()),
         ("a.log", format!("\u{feff}{json}").into()),
         ("a.jsonl", utf16(&format!("\u{feff}{json}"), u16::to_le_bytes)),
@@ -57,12 +69,9 @@ fn settings_describe_the_rest() {
 
 #[test]
 fn what_cannot_be_read_names_its_remedy() {
-    count("a.json", "[\n{\"total\": 6}]", &[]).refused_with("jq -c '.[]'");
-    count("a.json", "{\n\"total\": 6\n}", &[]).refused_with("several lines");
     count("a.xlsx", b"PK\x03\x04\x14\x00", &[]).refused_with("save the sheet as CSV");
     count("a.csv", utf16(CLEAN, u16::to_le_bytes), &[]).refused_with("--encoding utf-16le");
     count("a.csv", CLEAN.replace(',', ":"), &[]).refused_with("--delimiter");
-    count("a.csv", CLEAN.replace(',', ", "), &[]).says("trim(field)");
     count("a.csv", "Åsa,6\n", &[]).refused_with("--no-header");
     count("a.csv", "name,total\nÅsa,6\n\"Bo,5\n", &[])
         .refused_with("line 3: a quote is still open");
@@ -82,6 +91,30 @@ fn outputs_keep_the_encoding() {
         let arguments = ["route", "a.csv", "--stream", "s=name = 'Åsa'", "--out", "out"];
         scratch.run(&[&arguments, options].concat()).ends_with(0);
         assert_eq!(scratch.bytes("out/s.csv"), encode("name,total\nÅsa,6\n"));
+    }
+}
+
+#[test]
+fn rows_keep_bytes_that_encoding_them_again_would_change() {
+    // `|` and `\` are also second bytes of characters in the last three.
+    for (encoding, odd, text) in [
+        ("euc-jp", &b"\x8F\xAB\xB1"[..], "é"),
+        ("shift_jis", b"\x87\x90\x83\x7C\x95\x5C", "≒ポ表"),
+        ("gbk", b"\xA2\xE3\x81\x7C", "€亅"),
+        ("big5", b"\x88\x66\xA5\x5C", "Ê功"),
+    ] {
+        let head = [b"a|", odd, b"\r\n"].concat();
+        let (row, broken) = ([odd, b"|\xFF\r\n"].concat(), b"\xFF|1\r\n");
+        let scratch = Scratch::with("a.csv", [&head[..], broken, &row].concat());
+        let stream = format!("s=a = '{text}'");
+        let route = ["route", "a.csv", "--encoding", encoding, "--stream", &stream];
+        scratch.run(&[&route[..], &["--out", "out"]].concat()).ends_with(1).says("line 2");
+        assert_eq!(scratch.bytes("out/s.csv"), [&head[..], &row].concat(), "{encoding}");
+        assert_eq!(scratch.bytes("out/failed.csv"), [&head[..], broken].concat());
+        scratch
+            .run(&[&route[..], &["--tag", "😀"]].concat())
+            .prints("")
+            .refused_with("cannot hold");
     }
 }
 

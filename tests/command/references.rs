@@ -18,7 +18,7 @@ pub fn job(name: &str, text: &str, (buffer, threads): (usize, usize)) -> (TempDi
 }
 
 /// Each row's value of `expression`, or `None` if the row fails.
-fn values(job: &Job, expression: &str) -> Result<Vec<Option<Json>>, Error> {
+pub fn values(job: &Job, expression: &str) -> Result<Vec<Option<Json>>, Error> {
     let mut out = Vec::new();
     job.evaluate(&Builder::default(), expression, Notation::Json, &mut out)?;
     let lines = serde_json::Deserializer::from_slice(&out).into_iter::<Json>();
@@ -59,12 +59,46 @@ fn reference_records(text: &str, escape: Option<u8>) -> Option<Vec<(Vec<String>,
     Some(with_text.filter(|(_, own)| !is_blank(own)).collect())
 }
 
+/// The positions at which a cell goes on behind its closing quote, each with the cell's start.
+fn after_closing_quotes(text: &str, escape: Option<u8>) -> Vec<(usize, usize)> {
+    let (bytes, mut found) = (text.as_bytes(), Vec::new());
+    let ends_cell = |at: usize| matches!(bytes.get(at), None | Some(b',' | b'\n' | b'\r'));
+    let mut at = 0;
+    while at < bytes.len() {
+        let start = at;
+        if bytes[at] == b'"' {
+            at += 1;
+            while at < bytes.len() && (bytes[at] != b'"' || bytes.get(at + 1) == Some(&b'"')) {
+                at += if bytes[at] == b'"' || Some(bytes[at]) == escape { 2 } else { 1 };
+            }
+            at += 1;
+            found.extend((!ends_cell(at)).then_some((start, at)));
+        }
+        at = (at..).find(|&at| ends_cell(at)).unwrap() + 1;
+    }
+    found
+}
+
 pub fn check_csv(body: &str, escape: Option<u8>, sizes: (usize, usize)) {
     const HEAD: &str = "a,b,c\n";
+    // A first row of the header's width shows that no delimiter ends the rows.
+    let body = &format!("x,y,z\n{body}");
     let (folder, mut job) = job("in.csv", &(HEAD.to_owned() + body), sizes);
     job.escape = escape;
     let out = folder.path().join("out");
     let split = job.split(&Builder::default().stream("some", "b IS NOT NULL"), &out);
+    let afters = after_closing_quotes(body, escape);
+    let is_stray = |&(start, after): &(usize, usize)| {
+        let rest = body[after..].split([',', '\n', '\r']).next().unwrap();
+        body[start..after].contains(['\n', '\r']) && !rest.trim_ascii().is_empty()
+    };
+    if afters.iter().any(is_stray) {
+        return assert!(split.unwrap_err().to_string().contains("in the middle of a cell"));
+    }
+    // Such a row fails, where the crate reads on.
+    if escape.is_none() && afters.iter().any(|&(_, after)| body[..after].ends_with("\\\"")) {
+        return;
+    }
     let Some(records) = reference_records(body, escape) else {
         assert!(split.unwrap_err().to_string().contains("a quote is still open"));
         return assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
@@ -118,5 +152,27 @@ pub fn check_json(lines: &[impl AsRef<str>], line_end: &str, sizes: (usize, usiz
             Json::Array(_) | Json::Object(_) => assert!(found.is_string()),
             text_or_null => assert_eq!(&found, text_or_null),
         }
+    }
+}
+
+/// Any text is read or refused. An array of objects gives its rows, in any layout and wrapper.
+pub fn check_document(text: &str, sizes: (usize, usize)) {
+    let rows_of = |text: &str, path: Option<&str>| {
+        let (_folder, mut job) = job("in.json", text, sizes);
+        job.rows = path.map(str::to_owned);
+        let mut out = Vec::new();
+        job.filter(&Builder::default().stream("all", "true"), &mut out, None, None)?;
+        Ok::<_, Error>(String::from_utf8(out).unwrap())
+    };
+    let wrapped = format!("{{\"skipped\": {text}, \"data\": {{\"rows\": {text}}}}}");
+    let mut found = vec![rows_of(text, None), rows_of(&wrapped, Some("data.rows"))];
+    let Ok(rows) = serde_json::from_str::<Vec<serde_json::Map<String, Json>>>(text) else { return };
+    let pretty = serde_json::to_string_pretty(&rows).unwrap();
+    found.push(rows_of(&pretty, None));
+    // A float need not be read back exactly, so each text is compared with its own reading.
+    for (lines, text) in found.into_iter().zip([text, text, &pretty]) {
+        let lines = lines.unwrap();
+        let rows: Json = lines.lines().map(|line| line.parse::<Json>().unwrap()).collect();
+        assert_eq!(rows, text.parse::<Json>().unwrap());
     }
 }

@@ -10,10 +10,24 @@ pub enum Format {
     Csv,
     /// Cells between tabs.
     Tsv,
-    /// A JSON object on each line.
+    /// A JSON object on each line, or JSON documents whose rows are written out in that form.
     JsonLines,
     /// Apache Parquet.
     Parquet,
+}
+
+/// What encloses a CSV cell that holds a delimiter or a line end.
+///
+/// ```
+/// let mut job = rowshunt::files::Job::new(["titles.tsv"]);
+/// job.quote = Some(rowshunt::files::Quote::None);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quote {
+    /// This ASCII character.
+    Character(u8),
+    /// Nothing: every quote is text.
+    None,
 }
 
 impl Format {
@@ -26,12 +40,13 @@ impl Format {
         }
     }
 
-    /// A header may start with `PAR1` too, but not with the first byte of a page or a footer.
+    /// A header may start with `PAR1` too, but not with the first byte of a page or a footer,
+    /// nor with the 32-bit length that an encrypted page starts with.
     pub(crate) fn is_parquet(start: &[u8]) -> bool {
-        start.starts_with(b"PAR1\x15")
+        matches!(start, [b'P', b'A', b'R', b'1' | b'E', rest @ ..] if matches!(rest, [0x15, ..] | [_, _, 0, 0, ..]))
     }
 
-    /// What text that starts so must be. A header may well start with `[`, but not with `[{`.
+    /// The format of text with this start. A header may well start with `[`, but not with `[{`.
     pub(crate) fn of_text(start: &[u8]) -> Format {
         match start.trim_ascii_start() {
             [b'{', ..] => Format::JsonLines,

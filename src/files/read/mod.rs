@@ -2,10 +2,11 @@
 
 mod encoding;
 mod format;
+mod gzip;
 mod pipe;
 mod source;
 
-pub(super) use encoding::encode;
-pub use format::Format;
+pub(super) use encoding::{decode, encode, encode_addition};
 pub(super) use format::extension;
+pub use format::{Format, Quote};
 pub(super) use source::{STANDARD_INPUT, Source, can_reopen, mark_length, open_regular};

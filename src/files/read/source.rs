@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use encoding_rs::{Encoding, UTF_8};
-use flate2::read::MultiGzDecoder;
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 use same_file::Handle;
 
-use super::encoding::Decoding;
+use super::encoding::FromUtf16;
 use super::format::{extension, unsupported};
+use super::gzip::Gunzip;
 use super::pipe::Pipe;
 use crate::files::error::cannot;
 use crate::files::run::{Control, Run};
@@ -21,16 +21,20 @@ use crate::files::{Error, Format};
 /// The path that stands for standard input.
 pub(crate) const STANDARD_INPUT: &str = "-";
 
-const MAGIC_BYTES: usize = 4;
+/// The longest start that tells a format: Parquet's four letters, and an encrypted page's length.
+const MAGIC_BYTES: usize = 8;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// A file whose first line is longer is still told from this much.
+/// The most of an input's first line that is read to tell its format.
 const SNIFFED_BYTES: usize = 4096;
 
-/// A pipe has no more to give at a time.
+/// The most that one read asks for. A pipe gives no more at a time.
 const LARGEST_STEP: usize = 1 << 20;
 
-type Reader = Box<dyn Read + Send>;
+/// `zstd --long=31` looks back 2 GiB, which is the most that the format's library can.
+const LONGEST_ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
+
+type Stream = Box<dyn Read + Send>;
 
 pub(crate) struct Source {
     pub(crate) path: PathBuf,
@@ -44,7 +48,7 @@ pub(crate) struct Source {
     pub(crate) is_live: bool,
     /// Whether the file itself holds these bytes.
     pub(crate) is_plain_file: bool,
-    reader: Reader,
+    reader: Stream,
     step: usize,
     control: Arc<Control>,
 }
@@ -90,7 +94,7 @@ impl Source {
         let control = || Arc::clone(&run.control);
         let regular = open_regular(path);
         let is_live = regular.is_none();
-        let inner: Reader = match regular {
+        let inner: Stream = match regular {
             Some(file) => Box::new(file),
             None if is_standard => Box::new(Pipe::new(io::stdin(), control())?),
             None if path.is_dir() => {
@@ -119,10 +123,14 @@ impl Source {
 
     fn unpack(&mut self) -> Result<(), Error> {
         match *self.magic()? {
-            [0x1F, 0x8B, ..] => self.wrap(|packed| Ok(Box::new(MultiGzDecoder::new(packed))))?,
+            [0x1F, 0x8B, ..] => self.wrap(|packed| Ok(Box::new(Gunzip::new(packed))))?,
             // The second form is a skippable frame, with which `pzstd` starts.
             [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-                self.wrap(|packed| Ok(Box::new(zstd::Decoder::new(packed)?)))?;
+                self.wrap(|packed| {
+                    let mut decoder = zstd::Decoder::new(packed)?;
+                    decoder.window_log_max(LONGEST_ZSTD_WINDOW_LOG)?;
+                    Ok(Box::new(decoder))
+                })?;
             }
             _ => {}
         }
@@ -139,8 +147,13 @@ impl Source {
         let marked = Encoding::for_bom(&self.buffered).map(|(encoding, _)| encoding);
         let encoding = marked.or(given.transpose()?).unwrap_or(UTF_8);
         self.encoding = encoding;
-        if encoding != UTF_8 {
-            return self.wrap(|encoded| Ok(Box::new(Decoding::new(encoded, encoding))));
+        if encoding == ISO_2022_JP {
+            let message = "a row in ISO-2022-JP depends on those before it, so it cannot be copied";
+            return Err(Error::with_help(message, "convert the input to UTF-8, as with `iconv`"));
+        }
+        if !encoding.is_ascii_compatible() {
+            self.wrap(|encoded| Ok(Box::new(FromUtf16::new(encoded, encoding))))?;
+            return self.magic().map(drop);
         }
         let likely = match self.buffered[..] {
             [1..=255, 0, 1..=255, 0, ..] if label.is_none() => "utf-16le",
@@ -148,11 +161,14 @@ impl Source {
             _ => return Ok(()),
         };
         let message = format!("{} looks like UTF-16, but has no byte-order mark", self.name);
-        Err(Error::with_help(message, format!("add --encoding {likely}")))
+        Err(Error::with_help(message, format!("use the setting `encoding={likely}`")))
     }
 
     /// Sends all bytes, the buffered ones included, through a further reader.
-    fn wrap(&mut self, outer: impl FnOnce(Reader) -> io::Result<Reader>) -> Result<(), Error> {
+    pub(in crate::files) fn wrap(
+        &mut self,
+        outer: impl FnOnce(Stream) -> io::Result<Stream>,
+    ) -> Result<(), Error> {
         let unread = mem::replace(&mut self.reader, Box::new(io::empty()));
         self.reader = outer(Box::new(Cursor::new(mem::take(&mut self.buffered)).chain(unread)))?;
         (self.has_ended, self.is_plain_file) = (false, false);
@@ -160,7 +176,7 @@ impl Source {
     }
 
     fn magic(&mut self) -> Result<&[u8], Error> {
-        self.read_until(|start| start.len() > MAGIC_BYTES || start.contains(&b'\n'))?;
+        self.read_until(|start| start.len() >= MAGIC_BYTES || start.contains(&b'\n'))?;
         Ok(&self.buffered)
     }
 
@@ -236,7 +252,7 @@ pub(crate) fn mark_length(text: &[u8]) -> usize {
 
 /// Counts bytes before they are unpacked, as only then is their total known.
 struct Counted {
-    inner: Reader,
+    inner: Stream,
     control: Arc<Control>,
 }
 

@@ -20,6 +20,8 @@ pub(in crate::files) struct TextInput<'r> {
     /// Where the current input's rows begin, until its first piece has been taken.
     start: Option<Place>,
     later: &'r [PathBuf],
+    /// About the heads of the inputs so far.
+    pub(super) warnings: Vec<String>,
 }
 
 /// What is known about a piece besides its bytes.
@@ -36,7 +38,7 @@ impl<'r> TextInput<'r> {
         mut source: Source,
         fields_named: impl FnOnce() -> Vec<String>,
     ) -> Result<TextInput<'r>, Error> {
-        let wanted = if source.format == Format::JsonLines { Vec::new() } else { fields_named() };
+        let wanted = fields_named();
         let mut later = &run.job.inputs[1..];
         let mut head = Head::read(&mut source, &wanted, run)?;
         while let (Layout::Empty, [next, rest @ ..]) = (&head.layout, later) {
@@ -47,18 +49,19 @@ impl<'r> TextInput<'r> {
         if run.job.has_header && !later.is_empty() && matches!(head.layout, Layout::Csv(_)) {
             supply_line_end(&mut head.text, &head.line_end);
         }
-        let input = TextInput { run, head, wanted, current: Some(source), start, later };
+        let warnings = head.warning().into_iter().collect();
+        let input = TextInput { run, head, wanted, current: Some(source), start, later, warnings };
         // A stray input is refused before any row is written.
         let mut checkable = later.iter().filter(|path| can_reopen(path));
         run.without_progress(|| checkable.try_for_each(|path| input.open_later(path).map(drop)))?;
         Ok(input)
     }
 
-    fn open_later(&self, path: &Path) -> Result<(Source, Place), Error> {
+    fn open_later(&self, path: &Path) -> Result<(Source, Head), Error> {
         let mut source = Source::open(path, self.run)?;
         let head = Head::read(&mut source, &self.wanted, self.run)?;
         self.head.check_same(&head)?;
-        Ok((source, head.end()))
+        Ok((source, head))
     }
 
     pub(in crate::files) fn format(&self) -> Format {
@@ -90,8 +93,9 @@ impl<'r> TextInput<'r> {
             (None, [next, rest @ ..]) => {
                 // Should this input fail, no other thread may go on to the next.
                 self.later = &[];
-                let (source, start) = self.open_later(next)?;
-                (self.start, self.later) = (Some(start), rest);
+                let (source, head) = self.open_later(next)?;
+                (self.start, self.later) = (Some(head.end()), rest);
+                self.warnings.extend(head.warning());
                 source
             }
         };

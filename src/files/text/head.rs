@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
 use super::csv::Header;
+use super::document::DocumentRows;
 use super::lines::{count_lines, next_line_end};
+use super::outline::is_document;
 use crate::files::read::{Source, mark_length};
 use crate::files::run::Run;
 use crate::files::{Error, Format, Place};
@@ -13,17 +15,20 @@ use crate::syntax::Diagnostic;
 use crate::value::is_same_name;
 use crate::{Field, Schema, Type};
 
-/// So many column names are listed in a message.
+/// The most column names that a message lists.
 const SHOWN_COLUMNS: usize = 20;
 
+#[derive(Clone)]
 pub(super) struct Head {
     pub(super) input: Arc<str>,
     /// The byte-order mark, title lines and header, which every output starts with.
     pub(super) text: Vec<u8>,
     pub(super) layout: Layout,
     pub(super) encoding: &'static Encoding,
-    /// That of the first line.
+    /// The line end of the first line.
     pub(super) line_end: Vec<u8>,
+    /// Whether the rows come from JSON documents, so that the input's lines do not tell them apart.
+    is_document: bool,
 }
 
 #[derive(Clone)]
@@ -35,12 +40,14 @@ pub(super) enum Layout {
 }
 
 impl Head {
-    /// Takes the head off `source`. A header has to hold the `wanted` fields.
+    /// Takes the head off `source`. The conditions' `wanted` fields tell a header from a title,
+    /// and a JSON row from a wrapper.
     pub(super) fn read(source: &mut Source, wanted: &[String], run: &Run) -> Result<Head, Error> {
         let (layout, length) = match source.format {
-            Format::JsonLines => {
-                check_is_json_lines(source)?;
-                (Layout::Json, mark_length(&source.buffered))
+            Format::JsonLines => (Layout::Json, mark_length(&source.buffered)),
+            Format::Csv | Format::Tsv if run.job.rows.is_some() => {
+                let message = format!("the setting `rows` is for JSON, but {} is CSV", source.name);
+                return Err(Error::unusable(message));
             }
             Format::Csv | Format::Tsv => match Header::find(source, wanted, run)? {
                 Some((header, length)) => (Layout::Csv(header), length),
@@ -52,27 +59,44 @@ impl Head {
             }
         };
         let line_end = next_line_end(&source.buffered, 0);
-        Ok(Head {
-            input: Arc::clone(&source.name),
-            line_end: line_end.map_or(&b"\n"[..], |(end, next)| &source.buffered[end..next]).into(),
-            text: source.buffered.drain(..length).collect(),
-            layout,
-            encoding: source.encoding,
-        })
+        let line_end =
+            line_end.map_or(&b"\n"[..], |(end, next)| &source.buffered[end..next]).into();
+        let text = source.buffered.drain(..length).collect();
+        let is_document = matches!(layout, Layout::Json) && is_document(source, wanted, run)?;
+        if is_document {
+            split_into_rows(source, run)?;
+        }
+        let (input, encoding) = (Arc::clone(&source.name), source.encoding);
+        Ok(Head { input, text, layout, encoding, line_end, is_document })
     }
 
     /// Where the rows begin.
     pub(super) fn end(&self) -> Place {
-        Place::line(&self.input, count_lines(&self.text) + 1)
+        match self.is_document {
+            true => Place::row(&self.input, 1),
+            false => Place::line(&self.input, count_lines(&self.text) + 1),
+        }
+    }
+
+    /// Says which lines were taken as titles, if any were.
+    pub(super) fn warning(&self) -> Option<String> {
+        let Layout::Csv(header) = &self.layout else { return None };
+        header.titles.clone()
     }
 
     /// Refuses a further input whose rows do not belong below this head.
     pub(super) fn check_same(&self, other: &Head) -> Result<(), Error> {
         let difference = match (&self.layout, &other.layout) {
             (_, Layout::Empty) => return Ok(()),
-            (Layout::Csv(first), Layout::Csv(second)) if !first.is_same(second) => "headers",
-            (Layout::Csv(_), Layout::Json) | (Layout::Json, Layout::Csv(_)) => "formats",
-            _ if self.encoding != other.encoding => "encodings",
+            (Layout::Csv(first), Layout::Csv(second))
+                if let Some(difference) = first.difference(second) =>
+            {
+                format!("headers: {difference}")
+            }
+            (Layout::Csv(_), Layout::Json) | (Layout::Json, Layout::Csv(_)) => "formats".to_owned(),
+            _ if self.encoding != other.encoding => {
+                format!("encodings: {} and {}", self.encoding.name(), other.encoding.name())
+            }
             _ => return Ok(()),
         };
         let message = format!("{} and {} have different {difference}", self.input, other.input);
@@ -90,7 +114,8 @@ impl Head {
                 None if !has_header && position < fields.len() => fields[position] = field.clone(),
                 None => {
                     let (name, known) = (field.name(), columns.iter().map(String::as_str));
-                    let message = format!("--schema names `{name}`, which {} lacks", self.input);
+                    let message =
+                        format!("the setting `schema` names `{name}`, which {} lacks", self.input);
                     let Diagnostic { message, help, .. } =
                         Diagnostic::new(message).suggest(name, known);
                     return Err(Error::Unusable { message, help });
@@ -100,7 +125,7 @@ impl Head {
         Ok(Schema::new(fields))
     }
 
-    /// For someone whose field was not found.
+    /// Lists the columns, for someone whose field was not found.
     pub(super) fn describe(&self, has_header: bool) -> Option<String> {
         let Layout::Csv(Header { columns, .. }) = &self.layout else { return None };
         let shown =
@@ -108,20 +133,29 @@ impl Head {
         let more = (columns.len() > SHOWN_COLUMNS).then(|| "...".to_owned());
         let list = shown.chain(more).collect::<Vec<_>>().join(", ");
         let settings = match has_header {
-            _ if list.contains('\u{fffd}') => "they are not UTF-8, so give --encoding",
-            true => "if they are not, see --delimiter, --no-header and --format",
-            false => "--schema names them, and --delimiter splits them",
+            _ if list.contains('\u{fffd}') => "they are not UTF-8, so use the setting `encoding`",
+            true if columns.iter().all(|name| name.starts_with('\'')) => {
+                "if cells are in single quotes, use the setting `quote='`"
+            }
+            true => {
+                "if they are not, see the setting `header_line`, the setting `delimiter`, the \
+                 setting `no_header` and the setting `format`"
+            }
+            false => "the setting `schema` names them, and the setting `delimiter` splits them",
         };
         Some(format!("the fields of {} were taken to be {list}; {settings}", self.input))
     }
 }
 
-fn check_is_json_lines(source: &mut Source) -> Result<(), Error> {
-    let (kind, filter) = match source.first_line()?.trim_ascii_end() {
-        [b'[', ..] => ("a JSON array", ".[]"),
-        b"{" => ("JSON that is spread over several lines", "."),
-        _ => return Ok(()),
-    };
-    let message = format!("{} is {kind}, not JSON Lines (an object on each line)", source.name);
-    Err(Error::with_help(message, format!("convert it: jq -c '{filter}' FILE | rowshunt ...")))
+/// Makes `source` give the rows of its JSON documents as lines.
+fn split_into_rows(source: &mut Source, run: &Run) -> Result<(), Error> {
+    let encoding = source.encoding;
+    // The second byte of a character in Shift_JIS or GBK may look like a bracket or a backslash.
+    if encoding.output_encoding() != UTF_8 && !encoding.is_single_byte() {
+        let (name, encoding) = (&source.name, encoding.name());
+        let message = format!("{name} is a JSON document, which cannot be read in {encoding}");
+        return Err(Error::with_help(message, "convert it to UTF-8, as with `iconv`"));
+    }
+    let (path, limit) = (run.job.rows.clone(), run.limits.record_bytes);
+    source.wrap(|document| Ok(Box::new(DocumentRows::new(document, path, limit))))
 }

@@ -29,3 +29,27 @@ pub(super) fn split_line_end(record: &[u8]) -> (&[u8], &[u8]) {
     };
     record.split_at(record.len() - length)
 }
+
+/// The position behind the first `count` lines, if `text` has so many line ends.
+pub(super) fn skip_lines(text: &[u8], count: u64) -> Option<usize> {
+    (0..count).try_fold(0, |at, _| Some(next_line_end(text, at)?.1))
+}
+
+/// Moves each of the ascending `bounds` from a line's start in `from` to the same line's in `to`.
+pub(super) fn move_bounds(bounds: &mut [u32], from: &[u8], to: &[u8]) {
+    let next = |text: &[u8], at| next_line_end(text, at).map_or(text.len(), |(_, next)| next);
+    let (mut old, mut new) = (0, 0);
+    for bound in bounds {
+        while old < *bound as usize {
+            (old, new) = (next(from, old), next(to, new));
+        }
+        *bound = new as u32;
+    }
+}
+
+/// The length at which text that was too short at `length` is read again. Waiting for a long one to
+/// double keeps the time linear.
+pub(super) fn reread_at(length: usize) -> usize {
+    const EAGER_BYTES: usize = 256 << 10;
+    if length < EAGER_BYTES { length + 1 } else { 2 * length }
+}

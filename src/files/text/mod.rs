@@ -3,11 +3,17 @@
 mod block;
 mod chunks;
 mod csv;
+mod document;
+mod halt;
 mod head;
 mod json;
 mod lines;
+mod names;
 mod oddities;
+mod outline;
+mod piece;
 mod pipeline;
+mod position;
 mod reader;
 mod sample;
 mod tag;

@@ -4,17 +4,15 @@
 
 use memchr::{memchr2_iter, memmem};
 
-use super::csv::Header;
-use super::head::Layout;
 use super::lines::split_line_end;
-use super::reader::Reader;
+use super::piece::Records;
 use crate::files::Place;
 
 /// What spreadsheets and reports put in front of their sums, in lower case.
 const TOTALS: [&str; 9] =
     ["total", "totals", "grand total", "sum", "totale", "totaal", "summe", "gesamt", "合計"];
 
-/// What one piece has, by the numbers of its records.
+/// The odd rows of one piece, by their record numbers.
 #[derive(Default)]
 pub(super) struct Found {
     empty_rows: u64,
@@ -24,37 +22,49 @@ pub(super) struct Found {
     last_row: Option<(usize, bool)>,
 }
 
-/// What the pieces so far have.
+/// The odd rows of all pieces so far.
 #[derive(Default)]
 pub(super) struct Oddities {
     empty_rows: u64,
     first_empty: Option<Place>,
     first_decomposed: Option<Place>,
     totals: Option<Place>,
-    /// It counts only if its input has no further row.
+    /// A row like totals, which counts only if its input has no further row.
     possible_totals: Option<Place>,
 }
 
 impl Found {
-    /// Accents matter only if the conditions have any.
-    pub(super) fn in_piece(bytes: &[u8], reader: &Reader, layout: &Layout, accents: bool) -> Found {
-        let accent = accents.then(|| separate_accent(bytes, layout)).flatten();
-        let first_decomposed = accent.and_then(|position| reader.record_at(position));
-        let mut found = Found { first_decomposed, ..Found::default() };
-        if let Layout::Csv(Header { dialect, columns, .. }) = layout
-            && columns.len() > 1
-        {
-            let content = |record| split_line_end(&bytes[reader.span(record..record + 1)]).0;
-            let is_bare = |record| content(record).iter().all(|&byte| byte == dialect.delimiter);
-            let mut empty = reader
-                .records_shorter_than(columns.len() + "\r\n".len())
-                .filter(|&record| content(record).len() + 1 == columns.len() && is_bare(record));
-            found.first_empty = empty.next();
-            found.empty_rows = u64::from(found.first_empty.is_some()) + empty.count() as u64;
-            let last = (0..reader.records()).rfind(|&record| !is_bare(record));
-            found.last_row = last.map(|last| (last, is_totals(content(last), dialect.delimiter)));
+    /// Looks for empty rows and totals among the `records` of CSV whose rows have `width` cells.
+    pub(super) fn find_odd_cells(
+        &mut self,
+        bytes: &[u8],
+        records: &Records,
+        (delimiter, width): (u8, usize),
+    ) {
+        if width == 1 {
+            return;
         }
-        found
+        let content = |record| split_line_end(&bytes[records.span(record..record + 1)]).0;
+        let is_bare = |record| content(record).iter().all(|&byte| byte == delimiter);
+        let lengths = records.bounds.array_windows().map(|[start, end]| (end - start) as usize);
+        let mut empty = (lengths.enumerate().filter(|&(_, length)| length < width + "\r\n".len()))
+            .map(|(record, _)| record)
+            .filter(|&record| content(record).len() + 1 == width && is_bare(record));
+        self.first_empty = empty.next();
+        self.empty_rows = u64::from(self.first_empty.is_some()) + empty.count() as u64;
+        let last = (0..records.len()).rfind(|&record| !is_bare(record));
+        self.last_row = last.map(|last| (last, is_totals(content(last), delimiter)));
+    }
+
+    /// Looks for a combining accent: U+0300 to U+036F, or in JSON the commonest as an escape.
+    pub(super) fn find_accent(&mut self, bytes: &[u8], records: &Records, is_json: bool) {
+        let is_accent =
+            |&at: &usize| matches!(bytes[at..], [0xCC, 0x80..=0xBF, ..] | [0xCD, 0x80..=0xAF, ..]);
+        let escaped = || is_json.then(|| memmem::find(bytes, br"\u030"))?;
+        let accent = memchr2_iter(0xCC, 0xCD, bytes).find(is_accent).or_else(escaped);
+        let record =
+            accent.map(|at| records.bounds[1..].partition_point(|&end| end as usize <= at));
+        self.first_decomposed = record.filter(|&record| record < records.len());
     }
 }
 
@@ -100,12 +110,4 @@ fn is_totals(record: &[u8], delimiter: u8) -> bool {
     let label = label.and_then(|label| str::from_utf8(label).ok()).unwrap_or_default();
     let label = label.trim_matches(['"', ' ', ':']);
     TOTALS.iter().any(|known| known.eq_ignore_ascii_case(label))
-}
-
-/// The position of a combining accent: U+0300 to U+036F, or in JSON the commonest as an escape.
-fn separate_accent(bytes: &[u8], layout: &Layout) -> Option<usize> {
-    let is_accent =
-        |&at: &usize| matches!(bytes[at..], [0xCC, 0x80..=0xBF, ..] | [0xCD, 0x80..=0xAF, ..]);
-    let escaped = || matches!(layout, Layout::Json).then(|| memmem::find(bytes, br"\u030"))?;
-    memchr2_iter(0xCC, 0xCD, bytes).find(is_accent).or_else(escaped)
 }

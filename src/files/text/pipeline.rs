@@ -10,11 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::TextInput;
-use super::head::Layout;
+use super::head::{Head, Layout};
 use super::json::KeysSeen;
-use super::lines::split_line_end;
-use super::oddities::{Found, Oddities};
-use super::reader::{Position, Reader, Syntax};
+use super::oddities::Oddities;
+use super::position::Position;
+use super::reader::PieceReader;
 use super::tag::Tagger;
 use super::worker::Worker;
 use crate::files::read::encode;
@@ -24,15 +24,12 @@ use crate::files::turns::{Queue, lock};
 use crate::files::write::Sink;
 use crate::files::{Error, Place, Summary};
 
-const SPACED_CELLS: &str = "the space behind each delimiter is part of a cell's text; \
-    compare trim(field), and give --null ' ' for blank cells";
-
 struct Pipeline<'p, 'r, 'w> {
     run: &'r Run<'r>,
     task: &'p Task<'p>,
-    layout: Layout,
+    head: Head,
     fields: Vec<(usize, String)>,
-    tagger: Option<Tagger<'p>>,
+    tagger: Option<Tagger>,
     encoding: &'static Encoding,
     input: Mutex<TextInput<'r>>,
     totals: Queue<Totals>,
@@ -56,12 +53,12 @@ impl TextInput<'_> {
         task: &Task,
         mut sinks: Vec<Option<Sink<'_>>>,
     ) -> Result<Summary, Error> {
-        let (run, layout) = (self.run, self.head.layout.clone());
+        let run = self.run;
         let (mut head, mut tagger, mut encoding) = (Vec::new(), None, self.head.encoding);
         match task {
             Task::Copy { .. } => head.extend(&self.head.text),
-            Task::Tag { router, column } => {
-                let tagger = tagger.insert(Tagger::new(&layout, column, router.streams()));
+            Task::Tag { column, .. } => {
+                let tagger = tagger.insert(Tagger::new(&self.head, column, task.output_names())?);
                 tagger.write_head(&self.head.text, run.job.has_header, &mut head);
             }
             Task::Print(..) => encoding = UTF_8,
@@ -72,7 +69,7 @@ impl TextInput<'_> {
         let pipeline = Pipeline {
             run,
             task,
-            layout,
+            head: self.head.clone(),
             fields: task.fields(),
             tagger,
             encoding,
@@ -90,13 +87,10 @@ impl TextInput<'_> {
 
         pipeline.outputs.into_iter().flatten().try_for_each(|queue| queue.into_inner().flush())?;
         let Totals { mut summary, oddities, .. } = pipeline.totals.into_inner();
-        summary.warnings = match pipeline.layout {
-            Layout::Json if summary.rows > 0 => {
-                lock(&pipeline.keys_seen).warnings(&task.projection())
-            }
-            Layout::Csv(header) if header.is_spaced => vec![SPACED_CELLS.to_owned()],
-            _ => Vec::new(),
-        };
+        summary.warnings = std::mem::take(&mut lock(&pipeline.input).warnings);
+        if matches!(pipeline.head.layout, Layout::Json) && summary.rows > 0 {
+            summary.warnings.extend(lock(&pipeline.keys_seen).warnings(&task.projection()));
+        }
         summary.warnings.extend(oddities.warnings());
         Ok(summary)
     }
@@ -104,7 +98,11 @@ impl TextInput<'_> {
 
 impl Pipeline<'_, '_, '_> {
     fn work(&self) -> Result<(), Error> {
-        let mut reader = Reader::new(&self.layout, &self.fields, self.task.projection(), self.run);
+        let mut reader =
+            PieceReader::new(&self.head, &self.fields, self.task.projection(), self.run);
+        if let Task::Tag { column, .. } = self.task {
+            reader.reserve_key(column);
+        }
         let mut worker = Worker::new(self.task, self.tagger.as_ref());
         let (mut bytes, mut gathered) = (Vec::new(), Vec::new());
         loop {
@@ -113,21 +111,20 @@ impl Pipeline<'_, '_, '_> {
             let turn = self.totals.ticket();
             drop(input);
 
-            let route = |reader: &mut Reader, worker: &mut Worker, bytes: &[u8]| {
-                worker.fill_sheet(reader, bytes, chunk.is_last);
-                Found::in_piece(bytes, reader, &self.layout, self.run.has_whole_accents)
-            };
             let may_guess = !self.is_inside_record.load(Relaxed);
-            let guessed = may_guess.then(|| route(&mut reader, &mut worker, &bytes));
+            if may_guess {
+                worker.fill_sheet(&mut reader, &bytes, chunk.is_last);
+            }
             let tickets = turn.serve(|Totals { position, summary, oddities }| {
-                let is_continued = position.enter(&chunk, &mut bytes);
-                let found = guessed.filter(|_| !is_continued);
-                let found = found.unwrap_or_else(|| route(&mut reader, &mut worker, &bytes));
+                if position.enter(&chunk, &mut bytes) || !may_guess {
+                    worker.fill_sheet(&mut reader, &bytes, chunk.is_last);
+                }
                 let start = position.place.clone();
                 position.leave(&chunk, &bytes, &reader, self.run.limits.record_bytes)?;
                 self.is_inside_record.store(position.is_inside_record(), Relaxed);
                 summary.add(&worker.sheet, reader.places(&bytes, &start));
-                oddities.add(&found, chunk.is_last, |row| reader.places(&bytes, &start)(row));
+                oddities
+                    .add(&reader.oddities, chunk.is_last, |row| reader.places(&bytes, &start)(row));
                 self.report(&worker.sheet, &reader, &bytes, &start);
                 Ok(worker.sheet.take_tickets(&self.outputs, !worker.sheet.printed.is_empty()))
             })?;
@@ -145,19 +142,18 @@ impl Pipeline<'_, '_, '_> {
                 ticket.serve(|sink| Ok(sink.write_rows(&rows)?))?;
             }
         }
-        if let Syntax::Json(reader) = reader.syntax {
-            lock(&self.keys_seen).merge(reader.keys_seen());
+        if let Some(keys) = reader.keys_seen() {
+            lock(&self.keys_seen).merge(keys);
         }
         Ok(())
     }
 
-    fn report(&self, sheet: &Sheet, reader: &Reader, bytes: &[u8], start: &Place) {
+    fn report(&self, sheet: &Sheet, reader: &PieceReader, bytes: &[u8], start: &Place) {
         self.run.report_progress();
         if self.task.reports_failed() {
             let mut place_of = reader.places(bytes, start);
             for (row, reason) in sheet.failed_rows() {
-                let (text, _) = split_line_end(&bytes[reader.span(row..row + 1)]);
-                let text = String::from_utf8_lossy(text);
+                let text = reader.show(bytes, row);
                 self.run.job.watcher.failed_row(&place_of(row), reason, Some(&text));
             }
         }

@@ -1,8 +1,8 @@
 //! Looks up one row of text by its number.
 
 use super::TextInput;
-use super::lines::split_line_end;
-use super::reader::{Position, Reader};
+use super::position::Position;
+use super::reader::PieceReader;
 use crate::Router;
 use crate::files::Error;
 use crate::files::input::{Sample, values_of};
@@ -19,7 +19,7 @@ impl TextInput<'_> {
         let (run, fields) = (self.run, listed(router.fields()));
         let read: Vec<_> = router.fields().collect();
         let whole = Projection::of_fields(read.iter().map(|field| (field.index(), &**field)));
-        let mut reader = Reader::new(&self.head.layout, &fields, whole.into(), run);
+        let mut reader = PieceReader::new(&self.head, &fields, whole.into(), run);
         let (mut position, mut bytes) = (Position::new(self.head.end()), Vec::new());
         let (mut seen, mut found) = (0, None);
         while let Some(chunk) = self.next_chunk(&mut bytes)? {
@@ -36,8 +36,7 @@ impl TextInput<'_> {
             });
             if let Some((record, values)) = found {
                 let place = reader.places(&bytes, &position.place)(record);
-                let (text, _) = split_line_end(&bytes[reader.span(record..record + 1)]);
-                let text = Some(String::from_utf8_lossy(text).into_owned());
+                let text = Some(reader.show(&bytes, record));
                 return Ok(Ok(Sample { place, text, values }));
             }
             position.leave(&chunk, &bytes, &reader, run.limits.record_bytes)?;

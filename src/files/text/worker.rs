@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use super::block::Block;
-use super::reader::Reader;
+use super::reader::PieceReader;
 use super::tag::Tagger;
 use crate::Fault;
 use crate::files::route::{Engine, Sheet, Task};
@@ -13,7 +13,7 @@ const MOST_STREAMS_FOR_BLOCKS: usize = 20_000;
 
 pub(super) struct Worker<'t> {
     engine: Engine,
-    tagger: Option<&'t Tagger<'t>>,
+    tagger: Option<&'t Tagger>,
     pub(super) sheet: Sheet,
 }
 
@@ -22,20 +22,30 @@ impl<'t> Worker<'t> {
         Worker { engine: task.engine(), tagger, sheet: Sheet::new(task.streams().len()) }
     }
 
-    pub(super) fn fill_sheet(&mut self, reader: &mut Reader, bytes: &[u8], is_last: bool) {
+    pub(super) fn fill_sheet(&mut self, reader: &mut PieceReader, bytes: &[u8], is_last: bool) {
         self.sheet.clear();
         reader.read(bytes, is_last, &mut |block| self.add_block(block));
         self.sheet.selection.close_block();
+        if let Some(tagger) = self.tagger {
+            let mut outputs = vec![Vec::new(); reader.records.len()];
+            for output in self.sheet.selection.outputs() {
+                self.sheet.selection.rows(output).for_each(|row| outputs[row].push(output as u32));
+            }
+            for (record, outputs) in outputs.iter_mut().enumerate().filter(|(_, it)| !it.is_empty())
+            {
+                outputs.sort_unstable();
+                tagger.write(reader, bytes, record, outputs, &mut self.sheet.printed);
+            }
+        }
     }
 
     fn add_block(&mut self, block: &Block) {
         if let Engine::Route(vm) = &mut self.engine
-            && self.tagger.is_none()
             && vm.router().streams().len() <= MOST_STREAMS_FOR_BLOCKS
         {
             let Ok(()) =
                 self.sheet.add_batch::<Infallible>(block.first, block.skipped, |on_failure| {
-                    Ok(vm.route_columns(&block.columns, block.len(), on_failure))
+                    Ok(vm.route_columns(&block.columns, block.len, on_failure))
                 });
             return;
         }
@@ -53,9 +63,6 @@ impl<'t> Worker<'t> {
             Engine::Route(vm) => {
                 let outcome = vm.route(&row);
                 sheet.add(block.first + record, outcome);
-                if let Some(tagger) = self.tagger {
-                    tagger.write_routed(block.text(record), outcome, &mut sheet.printed);
-                }
             }
             Engine::Print(expression, notation) => {
                 let value = expression.text(&row);
@@ -66,11 +73,8 @@ impl<'t> Worker<'t> {
 
     fn add_malformed(&mut self, block: &Block, record: usize, fault: &Fault) {
         self.sheet.add_malformed(block.first + record, fault);
-        let out = &mut self.sheet.printed;
-        match (&self.engine, self.tagger) {
-            (Engine::Route(_), None) => {}
-            (Engine::Route(_), Some(tagger)) => tagger.write_malformed(block.text(record), out),
-            (Engine::Print(_, notation), _) => notation.write_line(Err(fault), out),
+        if let Engine::Print(_, notation) = &self.engine {
+            notation.write_line(Err(fault), &mut self.sheet.printed);
         }
     }
 }

@@ -1,172 +1,300 @@
-//! Finds the header, and with it the delimiter: the first record that holds the rules' fields.
+//! Reads the top of a CSV input: its titles, its header, and how its first rows are laid out.
 
-use std::cmp::Reverse;
-
-use hashbrown::HashSet;
-
-use super::dialect::{Dialect, QUOTE};
-use super::record::Cells;
+use super::dialect::{Dialect, Padding};
+use super::line::{Line, first_lines};
 use super::scan::Structure;
-use crate::files::read::{Source, extension, mark_length};
+use super::search::{Choice, MOST_TITLES, SAMPLED_ROWS, Search};
+use super::strays::text_after_long_cell;
+use crate::files::read::{Source, decode, mark_length};
 use crate::files::run::Run;
-use crate::files::text::lines::last_line_end;
-use crate::files::text::reader::reread_at;
-use crate::files::{Error, Format};
-use crate::syntax::nearest;
-use crate::value::{Fault, folded_name, is_same_name};
+use crate::files::text::lines::{count_lines, last_line_end, reread_at, skip_lines};
+use crate::files::text::names::root_names;
+use crate::files::{Error, Place};
+use crate::value::{Fault, is_same_name};
 
-const DELIMITERS: [u8; 4] = *b",\t;|";
-
-/// Blank lines aside.
-const RECORDS_SEARCHED: usize = 20;
+/// A slow pipe is not kept waiting for more rows than this to show their layout.
+const SAMPLED_LIVE_ROWS: usize = 3;
 
 #[derive(Clone)]
 pub(in crate::files::text) struct Header {
     pub(in crate::files::text) dialect: Dialect,
     pub(in crate::files::text) columns: Vec<String>,
-    /// Whether a space follows every delimiter, here and in the first row.
-    pub(in crate::files::text) is_spaced: bool,
+    /// The cells of the header. Those beyond `columns` are empty.
+    pub(in crate::files::text) header_width: usize,
+    /// The cells of a row. Those beyond `columns` must be empty.
+    pub(in crate::files::text) row_width: usize,
+    has_rows: bool,
+    /// Says which lines were taken as titles, if any were.
+    pub(in crate::files::text) titles: Option<String>,
 }
 
-/// A record, as one delimiter splits it.
-struct Candidate {
-    header: Header,
-    end: usize,
+/// What the text that has been read so far shows.
+enum Finding {
+    /// A header, and the length of the text above the first row.
+    Header(Header, usize),
+    NoRecord,
+    NeedsMore,
+}
+
+/// One look at the start of an input.
+struct Top<'t> {
+    source: &'t Source,
+    /// The complete lines that have been read, in UTF-8.
+    text: &'t [u8],
+    /// The start of the line that follows.
+    unfinished: &'t [u8],
+    /// Whether no more is going to be read.
+    is_all: bool,
+    wanted: &'t [String],
+    run: &'t Run<'t>,
 }
 
 impl Header {
     /// The header and the length of the head, which stays in the buffer; `None` if there is no
-    /// record. If none holds all `wanted` fields, it is the one that comes closest.
+    /// record. If no line holds all `wanted` fields, it is the one that comes closest.
     pub(in crate::files::text) fn find(
         source: &mut Source,
         wanted: &[String],
         run: &Run,
     ) -> Result<Option<(Header, usize)>, Error> {
-        let dialects = dialects(source, run)?;
-        let wanted = if run.job.has_header { wanted } else { &[] };
-        let limit = run.limits.record_bytes;
-        let (chosen, mark) = loop {
-            let mark = mark_length(&source.buffered);
-            let text = &source.buffered[mark..];
-            let end = if source.has_ended { text.len() } else { last_line_end(text).unwrap_or(0) };
-            let split = |&dialect| candidates(&text[..end], dialect, source.has_ended);
-            let splits: Vec<_> = dialects.iter().map(split).collect();
-            let is_final = source.has_ended
-                || text.len() > limit
-                || splits.iter().any(|records| records.len() == RECORDS_SEARCHED);
-            let (holding, others): (Vec<_>, Vec<_>) =
-                splits.into_iter().flatten().partition(|candidate| candidate.holds(wanted));
-            let first =
-                holding.into_iter().min_by_key(|c| (c.end, Reverse(c.header.columns.len())));
-            if first.is_some() || is_final {
-                let closest = || others.into_iter().min_by_key(|c| Reverse(c.closeness(wanted)));
-                break (first.or_else(closest), mark);
+        let (wanted, limit) = (&root_names(wanted), run.limits.record_bytes);
+        loop {
+            let (mark, length) = (mark_length(&source.buffered), source.buffered.len());
+            let bytes = &source.buffered[mark..];
+            let decoded = decode(bytes, source.encoding);
+            let end = if source.has_ended { Some(decoded.len()) } else { last_line_end(&decoded) };
+            let (text, unfinished) = decoded.split_at(end.unwrap_or(0));
+            let is_all = source.has_ended || bytes.len() > limit;
+            match (Top { source, text, unfinished, is_all, wanted, run }).read()? {
+                Finding::Header(header, end) => {
+                    let is_ended = end < text.len() || matches!(text, [.., b'\n' | b'\r']);
+                    let own = is_ended.then(|| skip_lines(bytes, count_lines(&text[..end])));
+                    return Ok(Some((header, mark + own.flatten().unwrap_or(bytes.len()))));
+                }
+                Finding::NoRecord => return Ok(None),
+                Finding::NeedsMore => {}
             }
-            let length = source.buffered.len();
             source.read_until(|text| text.len() >= reread_at(length).min(limit + mark + 1))?;
-        };
-        let Some(Candidate { mut header, end }) = chosen.filter(|record| record.end <= limit)
-        else {
-            return check_is_blank(source, mark, limit).map(|()| None);
-        };
-        if run.job.has_header {
-            return Ok(Some((header, mark + end)));
         }
-        header.columns = (0..header.columns.len()).map(|at| format!("_c{at}")).collect();
-        Ok(Some((header, mark)))
     }
 
-    pub(in crate::files::text) fn is_same(&self, other: &Header) -> bool {
+    /// The first reason why the rows of `other` cannot stand below this header.
+    pub(in crate::files::text) fn difference(&self, other: &Header) -> Option<String> {
         let (own, others) = (&self.columns, &other.columns);
-        own.len() == others.len()
-            && own.iter().zip(others).all(|(own, other)| is_same_name(own, other))
-            && (self.dialect == other.dialect || own.len() == 1)
+        let is_same = |&at: &usize| match (own.get(at), others.get(at)) {
+            (Some(own), Some(other)) => is_same_name(own, other),
+            _ => false,
+        };
+        if let Some(at) = (0..own.len().max(others.len())).find(|at| !is_same(at)) {
+            let [own, other] = [own, others].map(|names| {
+                names.get(at).map_or("missing".to_owned(), |name| format!("`{name}`"))
+            });
+            return Some(format!("column {} is {own} in one and {other} in the other", at + 1));
+        }
+        let difference = if own.len() == 1 || !other.has_rows {
+            return None;
+        } else if self.dialect.delimiter != other.dialect.delimiter {
+            "their delimiters differ"
+        } else if self.dialect.padding != other.dialect.padding {
+            "only one has spaces beside its delimiters"
+        } else if self.row_width != other.row_width {
+            "only one ends its rows with a delimiter"
+        } else {
+            return None;
+        };
+        Some(difference.to_owned())
+    }
+
+    fn new(choice: Choice) -> Header {
+        let (line, rows) = (choice.line(), choice.rows());
+        let row_width = row_width(line, rows);
+        Header {
+            dialect: Dialect { padding: padding(line, rows.first()), ..line.dialect },
+            columns: line.names().take(row_width).collect(),
+            header_width: line.width(),
+            row_width,
+            has_rows: !rows.is_empty(),
+            titles: None,
+        }
+    }
+
+    /// The layout of an input whose first line is a row.
+    fn without_names(choice: Choice, short_rows: bool) -> Header {
+        let (first, rows) = (choice.line(), choice.rows());
+        let others = rows.iter().filter(|_| short_rows).map(Line::width);
+        let width = others.fold(first.width(), usize::max);
+        Header {
+            dialect: Dialect { padding: padding(first, rows.first()), ..first.dialect },
+            columns: (0..width).map(|at| format!("_c{at}")).collect(),
+            header_width: width,
+            row_width: width,
+            has_rows: true,
+            titles: None,
+        }
     }
 }
 
-/// The first is taken where the header does not decide.
-fn dialects(source: &Source, run: &Run) -> Result<Vec<Dialect>, Error> {
-    let job = run.job;
-    let named = extension(&source.path).map(str::to_ascii_lowercase);
-    let likely = match named.as_deref() {
-        Some("tsv" | "tab") => b'\t',
-        Some("psv") => b'|',
-        _ if run.decimal_comma => b';',
-        _ => b',',
-    };
-    let mut delimiters = match job.delimiter {
-        Some(delimiter) => vec![delimiter],
-        None if source.format == Format::Tsv => vec![b'\t'],
-        None if !job.has_header => vec![likely],
-        None => DELIMITERS.to_vec(),
-    };
-    delimiters.sort_by_key(|&delimiter| delimiter != likely);
-    // A doubled quote is understood anyway.
-    let escape = job.escape.filter(|&escape| escape != QUOTE);
-    let is_usable = |byte: u8| byte.is_ascii() && !b"\"\r\n".contains(&byte);
-    delimiters.retain(|&delimiter| is_usable(delimiter) && Some(delimiter) != escape);
-    if delimiters.is_empty() || !escape.is_none_or(is_usable) {
-        let message = "the delimiter and the escape must be two different ASCII characters, \
-            and neither a quote nor a line end";
-        return Err(Error::unusable(message));
+impl Top<'_> {
+    fn read(&self) -> Result<Finding, Error> {
+        let job = self.run.job;
+        let announced = announced_delimiter(self.text);
+        let skipped = match job.header_line {
+            Some(_) if !job.has_header => {
+                let message = "the setting `header_line` contradicts the setting `no_header`";
+                return Err(Error::unusable(message));
+            }
+            Some(line) => line.get() - 1,
+            None => announced.is_some().into(),
+        };
+        let start = skip_lines(self.text, skipped).unwrap_or(self.text.len());
+        let (text, mut dialects) =
+            (&self.text[start..], Dialect::candidates(self.source, announced, self.run)?);
+        if job.header_line.is_some() && text.first().copied() == job.comment {
+            dialects.iter_mut().for_each(|dialect| dialect.comment = None);
+        }
+        let scan = |&dialect| Structure::of(text, dialect, self.source.has_ended);
+        let structures: Vec<_> = dialects.iter().map(scan).collect();
+        let tables: Vec<_> = (structures.iter().zip(&dialects))
+            .map(|(structure, &dialect)| {
+                first_lines(structure, text, dialect, MOST_TITLES + 1 + SAMPLED_ROWS)
+            })
+            .collect();
+        let search = Search { tables: &tables, wanted: self.wanted, short_rows: job.short_rows };
+
+        let is_searched = job.has_header && job.header_line.is_none();
+        let is_exhausted = self.is_all || tables.iter().any(|lines| lines.len() > MOST_TITLES);
+        let found = if !is_searched {
+            search.first()
+        } else if self.wanted.is_empty() {
+            search.closest()
+        } else {
+            search.holder().or_else(|| is_exhausted.then(|| search.closest())?)
+        };
+        let found = found.or_else(|| is_exhausted.then(|| search.first())?);
+        let limit = self.run.limits.record_bytes;
+        let Some(choice) = found.filter(|choice| choice.line().end() <= limit) else {
+            let cells = |dialect: &Dialect| memchr::memchr_iter(dialect.delimiter, self.unfinished);
+            dialects.iter().try_for_each(|dialect| self.check_width(cells(dialect).count()))?;
+            return if self.is_all {
+                self.without_record(text, &dialects)
+            } else {
+                Ok(Finding::NeedsMore)
+            };
+        };
+        self.check_width(choice.line().width())?;
+        if !self.is_all && !self.is_sampled(choice) {
+            return Ok(Finding::NeedsMore);
+        }
+        if !job.has_header {
+            return Ok(Finding::Header(Header::without_names(choice, job.short_rows), start));
+        }
+
+        let line = choice.line();
+        let number = |line: &Line| count_lines(&self.text[..start + line.start()]) + 1;
+        let own = dialects.iter().position(|&dialect| dialect == line.dialect).unwrap_or(0);
+        if let Some(halt) =
+            text_after_long_cell(&structures[own], &text[..line.end()], line.dialect)
+        {
+            return Err(halt.explain(&Place::line(&self.source.name, skipped + 1)));
+        }
+        let (mut header, name) = (Header::new(choice), &self.source.name);
+        header.dialect.comment = job.comment;
+        if let Some(row) = search.row_above(choice) {
+            return Err(self.refuse_row_above(number(row), number(line)));
+        }
+        if let (Some(first), Some(last)) = (choice.titles().first(), choice.titles().last()) {
+            let titles = match (number(first), count_lines(&self.text[..start + last.end()])) {
+                (first, last) if first == last => format!("line {first} was taken as a title"),
+                (first, last) => format!("lines {first} to {last} were taken as titles"),
+            };
+            header.titles =
+                Some(format!("{name} {titles}, and line {} as the header", number(line)));
+        }
+        Ok(Finding::Header(header, start + line.end()))
     }
-    Ok(delimiters.into_iter().map(|delimiter| Dialect { delimiter, escape }).collect())
-}
 
-fn candidates(text: &[u8], dialect: Dialect, is_last: bool) -> Vec<Candidate> {
-    let mut structure = Structure::default();
-    structure.scan(text, dialect, is_last);
-    let records = structure.records().map(|separators| Cells::new(separators, text));
-    let records: Vec<_> =
-        records.filter(|cells| !cells.is_blank(text)).take(RECORDS_SEARCHED).collect();
-    let is_spaced = |cells: &Cells| {
-        cells.len() > 1 && (1..cells.len()).all(|at| text[cells.span(at)].starts_with(b" "))
-    };
-    let candidate = |(number, cells): (usize, &Cells)| {
-        let is_spaced = is_spaced(cells) && records.get(number + 1).is_some_and(is_spaced);
-        let columns = (0..cells.len()).map(|at| name(&text[cells.span(at)], dialect)).collect();
-        Candidate { header: Header { dialect, columns, is_spaced }, end: cells.next_record(text) }
-    };
-    records.iter().enumerate().map(candidate).collect()
-}
-
-/// Spaces around a name, inside its quotes or outside them, are not part of it.
-fn name(cell: &[u8], dialect: Dialect) -> String {
-    let cell = String::from_utf8_lossy(cell);
-    let mut name = String::new();
-    match cell.trim() {
-        quoted if quoted.starts_with('"') => dialect.unquote(quoted, |piece| name.push_str(piece)),
-        plain => name.push_str(plain),
+    /// Whether enough rows have been read to trust the header, and to know how they are laid out.
+    fn is_sampled(&self, choice: Choice) -> bool {
+        let (width, rows) = (choice.line().width(), choice.rows());
+        let is_clear = width == 1 || rows.iter().any(|row| row.width() == width);
+        rows.len() == SAMPLED_ROWS
+            || self.source.is_live && (is_clear || rows.len() >= SAMPLED_LIVE_ROWS)
     }
-    name.trim().to_owned()
+
+    fn check_width(&self, cells: usize) -> Result<(), Error> {
+        let limit = self.run.limits.columns;
+        if cells <= limit {
+            return Ok(());
+        }
+        let (name, cause) = (&self.source.name, Fault::limit("columns", limit));
+        Err(Error::unusable(format!("{name}, first record: {}", cause.message())))
+    }
+
+    fn refuse_row_above(&self, row: u64, header: u64) -> Error {
+        let (name, fields) =
+            (&self.source.name, self.wanted[..self.wanted.len().min(5)].join("`, `"));
+        let message = format!(
+            "{name} line {header} has the names that the conditions use (`{fields}`), but line \
+             {row} above it could be a row, or the real header"
+        );
+        let help = format!(
+            "if the lines above line {header} are titles, which every output gets, use the setting \
+             `header_line={header}`; if they are rows, move the header to the top; if line {row} is \
+             the header, correct the conditions' fields"
+        );
+        Error::with_help(message, help)
+    }
+
+    /// Accepts an input of blank lines and comments, and says what is wrong with any other.
+    fn without_record(&self, text: &[u8], dialects: &[Dialect]) -> Result<Finding, Error> {
+        let (name, limit) = (&self.source.name, self.run.limits.record_bytes);
+        let is_empty = |line: &[u8]| {
+            line.trim_ascii().is_empty() || line.first().copied() == dialects[0].comment
+        };
+        let cause = if !self.source.has_ended || text.len() > limit {
+            Fault::limit("record_bytes", limit).message().to_owned()
+        } else if !text.split(|byte| matches!(byte, b'\n' | b'\r')).all(is_empty) {
+            "a quote is still open at the end of the input".to_owned()
+        } else if let Some(line) = self.run.job.header_line.filter(|_| !self.text.is_empty()) {
+            return Err(Error::unusable(format!("{name} has no header at line {line}")));
+        } else {
+            return Ok(Finding::NoRecord);
+        };
+        Err(Error::unusable(format!("{name}, first record: {cause}")))
+    }
 }
 
-fn check_is_blank(source: &Source, mark: usize, limit: usize) -> Result<(), Error> {
-    let text = &source.buffered[mark..];
-    let cause = if text.len() > limit {
-        Fault::limit("record_bytes", limit).message().to_owned()
-    } else if text.trim_ascii().is_empty() {
-        return Ok(());
+/// The delimiter that a first line such as `sep=;` names, as Excel reads it.
+fn announced_delimiter(text: &[u8]) -> Option<u8> {
+    let (word, rest) = text.strip_prefix(b"\"").unwrap_or(text).split_at_checked(4)?;
+    let (&delimiter, rest) = rest.split_first()?;
+    let end = rest.iter().find(|&&byte| byte != b'"' && byte != delimiter);
+    (word.eq_ignore_ascii_case(b"sep=") && matches!(end, None | Some(b'\n' | b'\r')))
+        .then_some(delimiter)
+}
+
+/// Spaces belong to the delimiters if the first two lines have them beside every one.
+fn padding(first: &Line, second: Option<&Line>) -> Padding {
+    let both = |test: fn(&Line) -> bool| test(first) && second.is_none_or(test);
+    if first.dialect.padding == Padding::None
+        || first.used < 2
+        || !both(|line| line.has_spaces_after_delimiters())
+    {
+        Padding::None
+    } else if both(|line| line.has_spaces_before_delimiters()) {
+        Padding::AroundDelimiter
     } else {
-        "a quote is still open at the end of the input".to_owned()
-    };
-    Err(Error::unusable(format!("{}, first record: {cause}", source.name)))
+        Padding::AfterDelimiter
+    }
 }
 
-impl Candidate {
-    fn holds(&self, wanted: &[String]) -> bool {
-        let names: HashSet<_> = self.header.columns.iter().map(|c| folded_name(c)).collect();
-        wanted.iter().all(|name| names.contains(&folded_name(name)))
-    }
-
-    /// Higher for a record that is more likely to be the header that the rules misspell.
-    fn closeness(&self, wanted: &[String]) -> impl Ord + use<> {
-        /// Comparing each with each takes too long for more.
-        const MOST_COMPARED: usize = 100;
-        let columns = &self.header.columns;
-        let known = || columns.iter().map(String::as_str).take(100 * MOST_COMPARED);
-        let near =
-            wanted.iter().take(MOST_COMPARED).filter(|name| nearest(name, known()).is_some());
-        (near.count(), columns.len() > 1, Reverse(self.end), columns.len())
-    }
+/// The header's width, unless no row has that and most differ from it only by empty last cells.
+fn row_width(header: &Line, rows: &[Line]) -> usize {
+    let own = header.width();
+    let mut widths: Vec<_> = rows.iter().map(Line::width).collect();
+    widths.sort_unstable();
+    let usual = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(own);
+    let fitting = rows.iter().filter(|row| row.width() == usual && row.used <= own).count();
+    let is_usual = !widths.contains(&own) && header.used <= usual && 2 * fitting >= rows.len();
+    if is_usual { usual } else { own }
 }

@@ -1,9 +1,11 @@
 //! Finds every cell's end in one pass, 64 bytes at a time, with a bit for each byte.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::dialect::{Dialect, QUOTE};
+use super::dialect::{Dialect, Padding};
 use crate::value::set_bits;
 
 const BLOCK: usize = 64;
@@ -16,23 +18,51 @@ pub(super) struct Structure {
     /// The position of each delimiter and of each line end's last byte, outside quotes. The list
     /// is longer than its content, so that a block can be written without counting.
     separators: Vec<u32>,
-    /// Which of those end records.
+    /// The length of that content.
+    count: usize,
+    /// The indices of the separators that end records.
     ends: Vec<u32>,
     /// The positions at which a quoted cell is more than its text between two quotes.
     pub(super) escapes: Vec<u32>,
     /// All line ends, quoted or not.
     pub(super) lines: u64,
+    pub(super) has_quoted_line_end: bool,
 }
 
 /// What one block tells the next. Each is 0 or 1, but `inside`, which is no bits or all.
+#[derive(Default)]
 struct Carry {
     inside: u64,
     may_open: u64,
     has_closed: u64,
     is_escaped: u64,
+    /// Whether the last byte is a boundary, or padding that follows one.
+    before_cell: u64,
+    has_ended_line: u64,
+    is_in_comment: u64,
+}
+
+/// The bytes of one block that have a meaning, unless they turn out to be text.
+#[derive(Clone, Copy)]
+struct Marks {
+    quotes: u64,
+    escapes: u64,
+    /// The comment characters that start a line.
+    comments: u64,
+    /// Delimiters, and both bytes of a line end.
+    boundaries: u64,
+    line_ends: u64,
+    /// The spaces between a boundary and a cell.
+    padding: u64,
 }
 
 impl Structure {
+    pub(super) fn of(bytes: &[u8], dialect: Dialect, is_last: bool) -> Structure {
+        let mut structure = Structure::default();
+        structure.scan(bytes, dialect, is_last);
+        structure
+    }
+
     /// The end of the input ends its last record, unless a quote is open.
     pub(super) fn scan(&mut self, bytes: &[u8], dialect: Dialect, is_last: bool) {
         self.ends.clear();
@@ -41,10 +71,12 @@ impl Structure {
         self.separators[0] = BEFORE_START;
         let (count, is_quoted) =
             dispatch!(Level::new(), simd => self.scan_with(simd, bytes, dialect));
+        self.count = count;
         if is_last && !is_quoted && !matches!(bytes.last(), None | Some(b'\n' | b'\r')) {
             self.separators.resize(self.separators.len().max(count + 1), 0);
             self.separators[count] = bytes.len() as u32;
             self.ends.push(count as u32);
+            self.count += 1;
         }
     }
 
@@ -57,10 +89,31 @@ impl Structure {
         })
     }
 
+    /// The positions within `bytes` at which a cell goes on behind its closing quote.
+    pub(super) fn after_closing_quotes(
+        &self,
+        bytes: &[u8],
+        dialect: Dialect,
+    ) -> impl Iterator<Item = usize> {
+        let is_quote = move |at: usize| Some(bytes[at]) == dialect.quote;
+        let escapes = self.escapes.iter().map(|&at| at as usize).take_while(|&at| at < bytes.len());
+        escapes.filter(move |&at| is_quote(at - 1) && !is_quote(at))
+    }
+
+    /// The cell that holds the byte at `position`, if that cell is complete.
+    pub(super) fn cell_around(&self, position: usize) -> Option<Range<usize>> {
+        let separators = &self.separators[..self.count];
+        let before = separators[1..].partition_point(|&at| (at as usize) < position);
+        Some(separators[before].wrapping_add(1) as usize..*separators.get(before + 1)? as usize)
+    }
+
     #[inline(always)]
     fn scan_with<S: Simd>(&mut self, simd: S, bytes: &[u8], dialect: Dialect) -> (usize, bool) {
-        let mut carry = Carry { inside: 0, may_open: 1, has_closed: 0, is_escaped: 0 };
-        let (mut count, mut ended, mut lines) = (1, 0, 0);
+        let mut carry =
+            Carry { may_open: 1, before_cell: 1, has_ended_line: 1, ..Carry::default() };
+        let (mut count, mut ended, mut lines, mut quoted_line_ends) = (1, 0, 0, 0);
+        let is_usual =
+            (dialect.escape, dialect.comment, dialect.padding) == (None, None, Padding::None);
         let mut padded = [0xFF; BLOCK];
         for base in (0..bytes.len()).step_by(BLOCK) {
             let block = bytes[base..].first_chunk().unwrap_or_else(|| {
@@ -74,12 +127,26 @@ impl Structure {
             let line_ends = feeds | returns & !before_feed;
             lines += u64::from(line_ends.count_ones());
 
-            let escapes = match dialect.escape {
-                Some(escape) => equal(simd, block, escape),
-                None => 0,
+            let (quotes, boundaries) =
+                (equal_if(simd, block, dialect.quote), delimiters | feeds | returns);
+            let marks =
+                Marks { quotes, escapes: 0, comments: 0, boundaries, line_ends, padding: 0 };
+            // The second call keeps the rarer marks out of the usual dialect's loop.
+            let (quoted, escaped) = if is_usual {
+                carry.resolve::<false>(marks)
+            } else {
+                let space = (dialect.padding != Padding::None).then_some(b' ');
+                let line_starts = line_ends << 1 | carry.has_ended_line;
+                carry.has_ended_line = line_ends >> 63;
+                let padding = carry.padding(equal_if(simd, block, space), boundaries);
+                carry.resolve::<true>(Marks {
+                    escapes: equal_if(simd, block, dialect.escape),
+                    comments: equal_if(simd, block, dialect.comment) & line_starts,
+                    padding,
+                    ..marks
+                })
             };
-            let quotes = equal(simd, block, QUOTE);
-            let (quoted, escaped) = carry.resolve(quotes, escapes, delimiters | feeds | returns);
+            quoted_line_ends |= line_ends & quoted;
             if escaped != 0 {
                 self.escapes.extend(set_bits(escaped).map(|bit| (base + bit) as u32));
             }
@@ -93,8 +160,16 @@ impl Structure {
             append::<8>(&mut self.separators, &mut count, separators, position);
         }
         self.ends.truncate(ended);
-        self.lines = lines;
+        (self.lines, self.has_quoted_line_end) = (lines, quoted_line_ends != 0);
         (count, carry.inside != 0)
+    }
+}
+
+#[inline(always)]
+fn equal_if<S: Simd>(simd: S, block: u8x64<S>, byte: Option<u8>) -> u64 {
+    match byte {
+        Some(byte) => equal(simd, block, byte),
+        None => 0,
     }
 }
 
@@ -130,19 +205,34 @@ fn append<const N: usize>(
 }
 
 impl Carry {
+    /// The runs of `spaces` that follow a boundary. Adding a run's first bit carries through it.
+    #[inline(always)]
+    fn padding(&mut self, spaces: u64, boundaries: u64) -> u64 {
+        let firsts = spaces & (boundaries << 1 | self.before_cell);
+        let padding = spaces & !spaces.wrapping_add(firsts);
+        self.before_cell = (boundaries | padding) >> 63;
+        padding
+    }
+
     /// The bytes inside quotes, and those that make their cell more than a slice of the input.
     ///
-    /// Counting quotes is right up to the first that is mere text, or the first escape. Each round
-    /// settles that one, so the result is exact, and a usual block takes one round.
+    /// Counting quotes is right up to the first that is mere text, the first escape or the first
+    /// comment. Each round settles that one, so the result is exact, and a usual block takes one.
     #[inline(always)]
-    fn resolve(&mut self, mut quotes: u64, mut escapes: u64, boundaries: u64) -> (u64, u64) {
-        let mut escaped = std::mem::take(&mut self.is_escaped);
+    fn resolve<const HAS_RARE_MARKS: bool>(&mut self, marks: Marks) -> (u64, u64) {
+        let Marks { mut quotes, mut escapes, mut comments, boundaries, line_ends, padding } = marks;
+        let mut escaped = 0;
+        if HAS_RARE_MARKS {
+            escaped = std::mem::take(&mut self.is_escaped);
+            comments |= std::mem::take(&mut self.is_in_comment);
+        }
         loop {
             (quotes, escapes) = (quotes & !escaped, escapes & !escaped);
             let inside = prefix_parity(quotes) ^ self.inside;
-            let may_open = boundaries | quotes;
+            let may_open = boundaries | padding | quotes;
             let stray = quotes & inside & !(may_open << 1 | self.may_open);
-            let unsettled = stray | escapes & inside;
+            let comment_starts = comments & !(inside ^ quotes);
+            let unsettled = stray | escapes & inside | comment_starts;
             if unsettled == 0 {
                 let closing = quotes & !inside;
                 let goes_on = (closing << 1 | self.has_closed) & !boundaries;
@@ -151,12 +241,16 @@ impl Carry {
                 return (inside, escaped | goes_on);
             }
             std::hint::cold_path();
-            let first = unsettled & unsettled.wrapping_neg();
-            if first & stray == 0 {
-                escaped |= first << 1;
-                self.is_escaped = first >> 63;
+            let mut text = unsettled & unsettled.wrapping_neg();
+            if text & comment_starts != 0 {
+                let later_ends = line_ends & text.wrapping_neg();
+                self.is_in_comment = u64::from(later_ends == 0);
+                text |= (later_ends & later_ends.wrapping_neg()).wrapping_sub(text);
+            } else if text & stray == 0 {
+                escaped |= text << 1;
+                self.is_escaped = text >> 63;
             }
-            (quotes, escapes) = (quotes & !first, escapes & !first);
+            (quotes, escapes, comments) = (quotes & !text, escapes & !text, comments & !text);
         }
     }
 }

@@ -4,12 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::keys::KeysSeen;
-use crate::files::text::block::{BLOCK_RECORDS, Block};
+use crate::files::text::block::{BLOCK_RECORDS, Block, Visitor};
+use crate::files::text::halt::Halt;
 use crate::files::text::lines::next_line_end;
-use crate::files::text::reader::{Text, Visitor};
+use crate::files::text::piece::{Piece, Records};
 use crate::json::{Decoder, Projection, Scanner, Span};
 use crate::vm::batch::Columns;
 use crate::{Fault, Limits, Value};
+
+/// The code of the scanner's fault for a line that is no JSON object.
+const MALFORMED: &str = "MALFORMED_JSON_RECORD";
 
 pub(in crate::files::text) struct JsonReader<'r> {
     projection: Arc<Projection>,
@@ -30,18 +34,21 @@ impl<'r> JsonReader<'r> {
         JsonReader { projection, nulls, scanner, spans: Vec::new(), decoder: Decoder::default() }
     }
 
+    pub(in crate::files::text) fn reserve_key(&mut self, key: &str) {
+        self.scanner.reserve_key(key);
+    }
+
     pub(in crate::files::text) fn keys_seen(&self) -> KeysSeen {
         KeysSeen::of(&self.scanner, &self.projection)
     }
 
-    /// Adds each line's end to `bounds`, and gives their number.
     pub(in crate::files::text) fn read(
         &mut self,
-        text: &Text,
-        is_last: bool,
-        bounds: &mut Vec<u32>,
+        text: &Piece,
+        found: &mut Records,
         visit: &mut Visitor,
-    ) -> u64 {
+    ) {
+        let (bounds, is_last) = (&mut found.bounds, text.is_last);
         let (bytes, mut next, mut skipped) = (text.bytes, 0, Vec::new());
         let unended =
             |start| (is_last && start < bytes.len()).then_some((bytes.len(), bytes.len()));
@@ -55,11 +62,22 @@ impl<'r> JsonReader<'r> {
             skipped.clear();
             for (record, (line, behind)) in lines.by_ref().take(BLOCK_RECORDS).enumerate() {
                 bounds.push(behind as u32);
-                skipped.extend(self.add_line(text, line).err().map(|fault| (record, fault)));
+                if let Err(fault) = self.add_line(text, line.clone()) {
+                    let is_invalid = fault.as_ref().is_none_or(|it| it.code() == MALFORMED);
+                    if is_invalid || !matches!(bytes[line].trim_ascii(), [b'{', .., b'}']) {
+                        found.misshapen.push((first + record, 0));
+                    }
+                    skipped.push((record, fault));
+                }
+                if let (Some(key), None) = (self.scanner.taken_key(), &found.halt) {
+                    let (line, key) = ((first + record) as u64, key.to_owned());
+                    found.halt = Some(Halt::TakenKey { line, key });
+                }
             }
             let len = bounds.len() - 1 - first;
             if len == 0 {
-                return first as u64;
+                found.lines = first as u64;
+                return;
             }
             self.decoder.reset();
             let mut columns = Columns::empty();
@@ -67,13 +85,13 @@ impl<'r> JsonReader<'r> {
                 let value = |row| self.value(&text.string, row, slot);
                 columns.add_values(field, self.decoder.arena().alloc_slice_fill_with(len, value));
             }
-            visit(&Block { first, bounds: &bounds[first..], bytes, columns, skipped: &skipped });
+            visit(&Block { first, len, columns, skipped: &skipped });
         }
     }
 
     /// A line that is no row gets empty spans, and gives its fault unless it is blank.
     #[inline]
-    fn add_line(&mut self, text: &Text, line: Range<usize>) -> Result<(), Option<Fault>> {
+    fn add_line(&mut self, text: &Piece, line: Range<usize>) -> Result<(), Option<Fault>> {
         let (own, slots) = (self.spans.len(), self.projection.slots());
         self.spans.resize(own + slots.len(), Span::default());
         if text.bytes[line.clone()].iter().all(|byte| matches!(byte, b' ' | b'\t')) {
