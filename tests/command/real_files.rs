@@ -20,7 +20,9 @@ pub fn gzip(text: &[u8]) -> Vec<u8> {
 
 /// As `zstd --long=30` packs a pipe.
 fn long_zstd(text: &[u8]) -> Vec<u8> {
-    let mut packed = zstd::encode_all(text, 1).unwrap();
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.write_all(text).and_then(|()| encoder.flush()).unwrap();
+    let mut packed = encoder.finish().unwrap();
     // The frame's window descriptor follows its magic number and flags.
     assert_eq!(packed[4] & 0x20, 0);
     packed[5] = (30 - 10) << 3;

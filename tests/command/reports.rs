@@ -66,7 +66,7 @@ fn tag_adds_a_last_field() {
     let tag =
         |name, rows| Scratch::with(name, rows).run(&[&["route", name], &streams[..]].concat());
     tag("a.csv", "Title\r\nn,m\r\n1,1\r\n0,0\r\n1,x\r\n7")
-        .prints("Title\r\nn,m,to\r\n1,1,\"a;b,\"\"\"\r\n0,0,default\r\n1,x,a;failed\r\n7,failed");
+        .prints("Title\r\nn,m,to\r\n1,1,\"a;b,\"\"\"\r\n0,0,default\r\n1,x,a;failed\r\n7,,failed");
     tag("a.jsonl", "{\"n\":1,\"m\":1} \n{ }\n{\n")
         .prints("{\"n\":1,\"m\":1,\"to\":[\"a\",\"b,\\\"\"]} \n{ \"to\":[\"default\"]}\n{\n");
     tag("a.csv", "n,m,TO\n").refused_with("`to` already");
