@@ -22,7 +22,7 @@ PARTS = {
 """The modules of `parts` that run by default. Each has a function `measure(bench)`."""
 ON_REQUEST = {
     "spark": "rowshunt.spark.tag beside Spark itself; needs pyspark and Java",
-    "export": "measures nothing, but writes the tables and the rule sets for other tools",
+    "export": "measures nothing: builds, and writes all tables and rule sets for later runs",
 }
 
 

@@ -107,5 +107,5 @@ def print_summary(title: str, results: list[tuple[RuleSet, float]]) -> None:
         own = [(rules, gain) for rules, gain in results if table in (rules.table, "all")]
         gains = [gain for _, gain in own]
         larger = [gain for rules, gain in own if len(rules.conditions) >= 5]
-        figures = [statistics.geometric_mean(gains), min(gains), *sorted(larger)[:1]]
-        print_row(table, len(own), *(ratio(figure, 1) for figure in figures))
+        mean, worst = ratio(statistics.geometric_mean(gains), 1), ratio(min(gains), 1)
+        print_row(table, len(own), mean, worst, ratio(min(larger), 1) if larger else "")

@@ -12,7 +12,7 @@ from ..workloads.tables import with_views
 
 COLUMNS = ("rowshunt", "On string views", "Fastest peer", "Ratio")
 FEWER_ROWS = 1 << 18
-"""The rows for generated sets and single conditions, which are too many to run on whole tables."""
+"""The rows for the generated sets, which would take too long on whole tables."""
 
 
 def compare(bench: Bench, rules: RuleSet, rows: int | None = None) -> float:

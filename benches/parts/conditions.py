@@ -4,7 +4,7 @@ import statistics
 
 from ..bench import Bench, print_heading
 from ..workloads.sets import RuleSet
-from .batches import COLUMNS, FEWER_ROWS, compare
+from .batches import COLUMNS, compare
 
 CONDITIONS = {
     "flights": [
@@ -61,6 +61,6 @@ CONDITIONS = {
 def measure(bench: Bench) -> None:
     print_heading("Single conditions on batches, in CPU ns a row", "Condition", *COLUMNS)
     cases = (RuleSet(f"`{sql}`", table, [sql]) for table in CONDITIONS for sql in CONDITIONS[table])
-    if gains := [compare(bench, rules, FEWER_ROWS) for rules in bench.chosen(cases)]:
+    if gains := [compare(bench, rules) for rules in bench.chosen(cases)]:
         faster, median = sum(gain >= 1 for gain in gains), statistics.median(gains)
         print(f"\nAt least as fast on {faster} of {len(gains)}. The median ratio is {median:.1f}.")

@@ -78,9 +78,14 @@ def polars_variants(table: pa.Table, spellings: list[list[Tree]]) -> Iterator[Va
         def run(rows: pl.DataFrame = frame, streams: bool = streams) -> pl.DataFrame:
             return rows.lazy().select(terms).collect(engine="streaming" if streams else "in-memory")
 
-        # Polars plans on every call, so the time of the same call on one row is taken off.
-        planning = least_cpu_seconds(functools.partial(run, frame.head(1), False), 0.005)
-        return Variant(lambda: counts_in([run().to_arrow()]), lambda: cpu_seconds(run) - planning)
+        def seconds() -> float:
+            # Polars plans on every call, so the time of the same call on one row is taken off.
+            # The cap keeps the noise of that estimate from deciding a very short time.
+            whole = cpu_seconds(run)
+            return whole - min(planning, whole / 2)
+
+        planning = least_cpu_seconds(functools.partial(run, frame.head(1), False), 0.02)
+        return Variant(lambda: counts_in([run().to_arrow()]), seconds)
 
     for trees in spellings:
         terms = [to_polars(tree, has_decimals).alias(f"s{at}") for at, tree in enumerate(trees)]

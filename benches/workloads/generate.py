@@ -67,14 +67,14 @@ class RuleWriter:
 
     def selective_rule(self, share: float) -> str:
         """A key's values and two ranges, which together match about `share` of the rows."""
-        key, measure = self.pick(self.table.keys.split()), self.pick(self.table.measures.split())
+        key = self.pick(self.table.keys.split())
         keys = set(self.random.choices(self.values[key], k=self.pick([1, 1, 1, 2, 5])))
         found = sum(self.frequencies[key][value] for value in keys) / self.sample.num_rows
         terms = [f"{key} IN ({', '.join(map(literal_sql, sorted(keys)))})"]
-        others = [path for path in self.table.measures.split() if path not in (key, measure)]
+        measures = [path for path in self.table.measures.split() if path != key]
         if found > share:
             width = (share / found) ** 0.5
-            terms += [self.range(path, width) for path in (measure, self.pick(others))]
+            terms += [self.range(path, width) for path in self.random.sample(measures, 2)]
         return " AND ".join(terms)
 
     def pick(self, choices: Sequence[Any]) -> Any:

@@ -150,7 +150,7 @@ fn entry_type(key: Type, value: Type) -> Type {
     Type::Struct([("key".into(), key), ("value".into(), value)].into())
 }
 
-/// The arguments in odd and in even places.
+/// Splits the arguments into those in odd places and those in even places.
 fn alternating(call: &Call<'_>, firsts: &str) -> Result<(Vec<Expr>, Vec<Expr>), Diagnostic> {
     match call.args()?.as_chunks() {
         (pairs, []) => Ok(pairs.iter().cloned().map(|[first, second]| (first, second)).unzip()),
