@@ -8,7 +8,8 @@ use clap::{Args, ValueHint};
 use super::conditions::{Settings, Streams};
 use super::console::{self, BOLD, Console, GOOD, paint};
 use super::reading::{Reading, is_keyboard};
-use super::{Status, summary};
+use super::status::Status;
+use super::summary;
 use crate::Router;
 use crate::files::Error;
 

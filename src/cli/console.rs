@@ -6,22 +6,26 @@
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use anstream::AutoStream;
 use clap::builder::styling::{AnsiColor, Style};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::flags;
+use crate::Warning;
 use crate::files::{Error, Place, Watcher};
-use crate::{Setting, Warning};
 
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(super) const BAD: Style = AnsiColor::BrightRed.on_default().bold();
 pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+
+/// So many failed rows are reported at once. After those, one more is reported in each interval.
+const FIRST_FAILURES: u64 = 5;
+const FAILURE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A shorter run shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(300);
@@ -37,7 +41,7 @@ pub(super) fn paint(style: Style, text: impl Display) -> impl Display {
 }
 
 pub(super) fn say(text: impl Display) {
-    _ = write_whole(io::stderr(), Setting::respell(&format!("{text}\n"), flags::spell));
+    _ = write_whole(io::stderr(), flags::respell(&format!("{text}\n")));
 }
 
 /// Writes a report to standard output.
@@ -63,6 +67,10 @@ pub(super) fn warning(text: impl Display) {
     say(format_args!("{}: {text}", paint(DOUBTFUL, "warning")));
 }
 
+pub(super) fn alarm(text: impl Display) {
+    say(format_args!("{}: {text}", paint(BAD, "error")));
+}
+
 pub(super) fn warnings(warnings: &[Warning]) {
     warnings.iter().for_each(|warning| say(warning.to_colored_string()));
 }
@@ -73,7 +81,7 @@ pub(super) fn error(error: &Error) {
             say(error.to_colored_string());
             about_header.iter().for_each(note);
         }
-        other => say(format_args!("{}: {other}", paint(BAD, "error"))),
+        other => alarm(other),
     }
 }
 
@@ -83,6 +91,15 @@ pub(super) struct Console {
     shows_bar: bool,
     bar: OnceLock<ProgressBar>,
     bytes_read: AtomicU64,
+    failures: Mutex<Failures>,
+}
+
+#[derive(Default)]
+struct Failures {
+    shown: u64,
+    /// The failed rows since the last one that was shown, and when that was.
+    unshown: u64,
+    last: Option<Instant>,
 }
 
 impl Console {
@@ -95,6 +112,7 @@ impl Console {
             shows_bar: io::stderr().is_terminal() && (!prints_rows || prints_to_file),
             bar: OnceLock::new(),
             bytes_read: AtomicU64::new(0),
+            failures: Mutex::default(),
         })
     }
 
@@ -133,14 +151,29 @@ impl Watcher for Console {
         }
     }
 
-    fn failed_row(&self, place: &Place, cause: &dyn Display, text: Option<&str>) {
-        let row = text.map(|text| format!("\n  {text}")).unwrap_or_default();
-        let report = || say(format_args!("{}: {place}: {cause}{row}", paint(BAD, "failed")));
+    fn respell(&self, message: String) -> String {
+        flags::respell(&message)
+    }
+
+    /// The row itself is left out, as users' data does not belong in a log.
+    fn failed_row(&self, place: &Place, cause: &dyn Display, _: Option<&str>) {
+        let Ok(mut failures) = self.failures.lock() else { return };
+        let is_recent = |last: Instant| last.elapsed() < FAILURE_INTERVAL;
+        if failures.shown >= FIRST_FAILURES && failures.last.is_some_and(is_recent) {
+            failures.unshown += 1;
+            return;
+        }
+        let others = match std::mem::take(&mut failures.unshown) {
+            0 => String::new(),
+            count => format!(" (and {} more since the last report)", HumanCount(count)),
+        };
+        (failures.shown, failures.last) = (failures.shown + 1, Some(Instant::now()));
+        let report = || say(format_args!("{}: {place}: {cause}{others}", paint(BAD, "failed")));
         self.bar.get().map_or_else(report, |bar| bar.suspend(report));
     }
 }
 
-/// Standard output for rows. It refuses to spill Parquet onto a terminal.
+/// Standard output for rows. It refuses to spill Parquet or compressed rows onto a terminal.
 pub(super) struct Rows {
     is_unchecked_terminal: bool,
 }
@@ -153,8 +186,12 @@ impl Rows {
 
 impl Write for Rows {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.is_unchecked_terminal && crate::files::Format::is_parquet(bytes) {
-            return Err(io::Error::other("Parquet is not for a terminal; add > FILE.parquet"));
+        // The first write of a Parquet output is its magic number alone.
+        let is_binary = matches!(bytes, b"PAR1" | [0x1F, 0x8B, ..] | [0x28, 0xB5, 0x2F, 0xFD, ..]);
+        if self.is_unchecked_terminal && is_binary {
+            return Err(io::Error::other(
+                "Parquet and compressed rows are not for a terminal; add > FILE",
+            ));
         }
         self.is_unchecked_terminal = false;
         io::stdout().write(bytes)

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use clap::{Args, ValueEnum};
 
 use super::conditions::Settings;
-use super::{Status, console};
+use super::console;
+use super::status::Status;
 use crate::Dialect;
 use crate::files::Error;
 

@@ -7,8 +7,10 @@ use clap::{Args, ValueHint};
 
 use super::conditions::Settings;
 use super::console::{self, Console};
+use super::flags;
 use super::reading::{Reading, is_keyboard};
-use super::{Status, summary};
+use super::status::Status;
+use super::summary;
 use crate::files::{Error, Notation};
 use crate::{Expression, Value};
 
@@ -64,14 +66,15 @@ impl Eval {
         {
             return print_once(expression, notation);
         }
-        Ok(summary::conclude(&summary))
+        Ok(summary::conclude(&summary, None))
     }
 }
 
 fn print_once(mut expression: Expression, notation: Notation) -> Result<Status, Error> {
     let (no_fields, mut line): ([Value; 0], _) = ([], Vec::new());
     let value = expression.text(&no_fields);
-    notation.write_line(value.as_ref().copied().map_err(|failure| failure as _), &mut line);
+    let cause = value.as_ref().map_err(|failure| flags::respell(&failure.to_string()));
+    notation.write_line(cause.as_ref().map(|text| **text).map_err(|cause| cause as _), &mut line);
     io::stdout().write_all(&line)?;
     Ok(if value.is_ok() { Status::Decided } else { Status::RowsFailed })
 }

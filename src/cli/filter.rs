@@ -7,7 +7,9 @@ use clap::{Args, ValueHint};
 use super::conditions::Settings;
 use super::console::{Console, Rows};
 use super::reading::Reading;
-use super::{Status, summary};
+use super::status::Status;
+use super::summary;
+use super::writing::Writing;
 use crate::files::Error;
 
 const EXAMPLES: &str = "\
@@ -24,21 +26,20 @@ pub(super) struct Filter {
     #[arg(allow_hyphen_values = true)]
     condition: String,
 
-    /// CSV, JSON Lines or Parquet files, perhaps in gzip or zstd [default: standard input]
-    #[arg(value_name = "INPUT", value_hint = ValueHint::FilePath)]
+    /// CSV, JSON or Parquet files, perhaps in gzip or zstd, or folders [default: standard input]
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     inputs: Vec<PathBuf>,
 
     /// Write the rows for which it is false or NULL to this file
     #[arg(long = "false", value_name = "FILE", value_hint = ValueHint::FilePath)]
     false_file: Option<PathBuf>,
 
-    /// Write the rows that fail to this file [default: report each on standard error]
+    /// Write the rows that fail to this file [default: report the first few on standard error]
     #[arg(long = "failed", value_name = "FILE", value_hint = ValueHint::FilePath)]
     failed_file: Option<PathBuf>,
 
-    /// Replace those files if they exist
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    writing: Writing,
 
     #[command(flatten)]
     settings: Settings,
@@ -53,21 +54,16 @@ impl Filter {
             self.settings.add_stream(self.settings.builder()?, "filter", &self.condition)?;
         let console = Console::new(true);
         let mut job = self.reading.job(&self.inputs, &console)?;
-        job.force = self.force;
+        let gate = self.writing.apply(&mut job, &rules)?;
         let (false_file, failed_file) = (self.false_file.as_deref(), self.failed_file.as_deref());
-        let mut summary =
-            match console.finish(job.filter(&rules, Rows::new(), false_file, failed_file)) {
-                Err(error) if error.is_closed_pipe() && false_file.or(failed_file).is_some() => {
-                    return Err(Error::unusable(
-                        "the pipe was closed early, so no file was written",
-                    ));
-                }
-                result => result?,
-            };
+        let has_others =
+            false_file.or(failed_file).is_some() || gate.is_some() || job.summary_file.is_some();
+        let result = console.finish(job.filter(&rules, Rows::new(), false_file, failed_file));
+        let mut summary = summary::unless_cut_short(result, has_others)?;
         if console.is_watched() {
             summary.streams[0].0 = "true".to_owned();
-            summary::table(&summary, "false", &console);
+            summary::table(&summary, "false", |_| true, &console);
         }
-        Ok(summary::conclude(&summary))
+        Ok(summary::conclude(&summary, gate))
     }
 }

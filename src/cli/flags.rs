@@ -51,8 +51,13 @@ impl FromArgMatches for SettingFlags {
     }
 }
 
+/// The message with a flag in place of each setting that it names.
+pub(super) fn respell(message: &str) -> String {
+    Setting::respell(message, spell)
+}
+
 /// A setting as a flag, with its value as a shell needs it.
-pub(super) fn spell(setting: &str, value: Option<&str>) -> String {
+fn spell(setting: &str, value: Option<&str>) -> String {
     let flag = format!("--{}", long_name(setting));
     let is_bare = |c: char| c.is_ascii_alphanumeric() || "_-=.,:/".contains(c);
     match value {

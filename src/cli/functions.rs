@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use clap::Args;
 
-use super::Status;
 use super::console::{self, BOLD, DIM, paint};
+use super::status::Status;
 use crate::files::Error;
 use crate::syntax::Diagnostic;
 use crate::value::folded_name;

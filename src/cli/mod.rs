@@ -8,17 +8,22 @@ mod eval;
 mod filter;
 mod flags;
 mod functions;
+mod gate;
 mod reading;
 mod route;
 mod signals;
+mod status;
 mod summary;
 mod why;
+mod writing;
 
 use std::io::{self, Write};
+use std::panic;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use self::status::Status;
 use crate::files::Error;
 
 const EXAMPLES: &str = "\
@@ -31,7 +36,8 @@ Examples:
 Exit status:
   0  every row was decided
   1  the outputs are complete, but some rows failed
-  2  the run was refused or stopped, and no output file was created or replaced";
+  2  the run was refused or stopped, and no output file was created or replaced
+  3  the outputs are complete, and the condition of --fail-if holds";
 
 /// Sends each row of CSV, JSON Lines or Parquet to every stream whose condition it matches.
 /// Conditions are Spark SQL predicates or Apache Hop's Filter Rows XML.
@@ -52,24 +58,24 @@ enum Command {
     },
 }
 
-/// How a command ended, as its exit status.
-#[derive(Clone, Copy)]
-enum Status {
-    Decided = 0,
-    RowsFailed = 1,
-    Refused = 2,
-}
-
 /// Runs the command that the process's arguments give.
 pub fn main() -> ExitCode {
-    let status = match Command::parse().run() {
-        Ok(status) => status,
-        Err(error) if error.is_closed_pipe() => Status::Decided,
-        Err(error) => {
-            console::error(&error);
-            Status::Refused
-        }
-    };
+    // A damaged file can make a decoder panic, which the run reports as an error of its own.
+    panic::set_hook(Box::new(|_| ()));
+    let result = panic::catch_unwind(|| Command::parse().run());
+    let status =
+        match result.unwrap_or_else(|cause| Err(Error::of_panic("internal error", &*cause))) {
+            Ok(status) => status,
+            Err(error) => {
+                signals::die_if_signalled();
+                if error.is_closed_pipe() {
+                    Status::Decided
+                } else {
+                    console::error(&error);
+                    Status::Refused
+                }
+            }
+        };
     ExitCode::from(status as u8)
 }
 

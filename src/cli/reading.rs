@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
-use same_file::Handle;
 
 use super::console::Console;
 use super::signals::stop_on_signals;
@@ -118,11 +117,6 @@ impl Reading {
         job.encoding = self.encoding;
         job.threads = self.threads;
         job.watcher = Arc::clone(console) as _;
-        // Such an input would grow as it is read.
-        if Handle::stdout().is_ok_and(|output| job.reads(&output)) {
-            let message = "standard output goes to an input file";
-            return Err(Error::with_help(message, "send it to another file"));
-        }
         if is_keyboard(inputs) {
             super::console::note(
                 "there is no INPUT, so rows are read from the keyboard; Ctrl-D ends them",

@@ -4,15 +4,21 @@ use std::fmt::Write;
 
 use indicatif::HumanCount;
 
-use super::Status;
 use super::console::{self, BAD, BOLD, Console, DIM, paint};
-use crate::files::Summary;
+use super::gate::Gate;
+use super::status::Status;
+use crate::files::{Error, Summary};
 
-/// `--count` lists them all.
+/// The table shows no more streams than this. `--count` lists them all.
 const SHOWN_STREAMS: usize = 100;
 
 /// The rows of each output. `default_name` is what the command calls `default`.
-pub(super) fn table(summary: &Summary, default_name: &str, console: &Console) {
+pub(super) fn table(
+    summary: &Summary,
+    default_name: &str,
+    is_written: impl Fn(&str) -> bool,
+    console: &Console,
+) {
     let shown =
         summary.streams.iter().take(SHOWN_STREAMS).map(|(name, rows)| (name.as_str(), *rows));
     let lines: Vec<_> =
@@ -33,16 +39,40 @@ pub(super) fn table(summary: &Summary, default_name: &str, console: &Console) {
             _ if name == "failed" => BAD,
             _ => Default::default(),
         };
-        let line = format!("{name:name_width$}  {count:>count_width$}  {share:5.1}%");
+        let remark = if is_written(name) { "" } else { "  not written" };
+        let line = format!("{name:name_width$}  {count:>count_width$}  {share:5.1}%{remark}");
         _ = writeln!(text, "{}", paint(style, line));
     }
     let seconds = console.started.elapsed().as_secs_f64();
-    console::say(format_args!("{text}{} read in {seconds:.2} s", rows(summary.rows)));
+    _ = write!(text, "{} read in {seconds:.2} s", rows(summary.rows));
+    if summary.skipped_files > 0 {
+        _ = write!(text, "; {} ruled out, and not read", counted(summary.skipped_files, "file"));
+    }
+    console::say(text);
 }
 
-/// Reports warnings and failures.
-pub(super) fn conclude(summary: &Summary) -> Status {
+/// A reader that closes its pipe has seen enough. That is an error only if the run `has_others`, which
+/// are results that it did not then complete.
+pub(super) fn unless_cut_short(
+    result: Result<Summary, Error>,
+    has_others: bool,
+) -> Result<Summary, Error> {
+    match result {
+        Err(error) if error.is_closed_pipe() && has_others => Err(Error::unusable(format!(
+            "a pipe was closed early, so the other outputs were given up ({error})"
+        ))),
+        result => result,
+    }
+}
+
+/// Reports warnings, failures, and the verdict of `--fail-if`.
+pub(super) fn conclude(summary: &Summary, gate: Option<Gate>) -> Status {
     summary.warnings.iter().for_each(console::warning);
+    let status = report_failures(summary);
+    gate.and_then(|gate| gate.judge(summary)).unwrap_or(status)
+}
+
+fn report_failures(summary: &Summary) -> Status {
     if summary.failed == 0 {
         return Status::Decided;
     }

@@ -4,30 +4,43 @@ use std::fmt::Write;
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use clap::{Args, ValueHint};
+use clap::{ArgGroup, Args, ValueHint};
 
-use super::Status;
 use super::conditions::{Settings, Streams};
 use super::console::{self, BAD, BOLD, Console, DIM, DOUBTFUL, GOOD, paint};
+use super::flags;
 use super::reading::Reading;
-use crate::files::{Error, Explanation, Part};
+use super::status::Status;
+use crate::Fault;
+use crate::files::{Error, Explanation, Lookup, Part};
 
 const EXAMPLES: &str = "Example:\n  rowshunt why orders.csv --rules orders.rules --row 3";
+
+/// With more streams than fit on a few screens, those that the row does not reach are left out.
+const FEW_STREAMS: usize = 20;
 
 const SHOWN_PART_CHARS: usize = 72;
 const SHOWN_ROW_CHARS: usize = 400;
 
 /// Show the value of each part of each condition, for one row
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("which").required(true))]
 pub(super) struct Why {
     /// A CSV, JSON Lines or Parquet file [default: standard input]
     #[arg(value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
 
     /// The row's number; the first below the header is 1
-    #[arg(long, value_name = "N")]
-    row: NonZero<u64>,
+    #[arg(long, group = "which", value_name = "N")]
+    row: Option<NonZero<u64>>,
+
+    /// A line of the row, as errors cite it
+    #[arg(long, group = "which", value_name = "N")]
+    line: Option<NonZero<u64>>,
+
+    /// Show every stream, even if there are more than 20 [default: then those that match or fail]
+    #[arg(long)]
+    all: bool,
 
     #[command(flatten)]
     streams: Streams,
@@ -44,20 +57,26 @@ impl Why {
         let rules = self.streams.builder(&self.settings)?;
         let console = Console::new(false);
         let job = self.reading.job(self.input.as_slice(), &console)?;
-        let explanation = console.finish(job.explain(&rules, self.row))?;
-        console::print(render(&explanation))?;
+        let row =
+            self.row.map(Lookup::Row).or(self.line.map(Lookup::Line)).expect("clap requires one");
+        let all_streams = self.all || rules.streams.len() <= FEW_STREAMS;
+        let explanation = console.finish(job.explain_at(&rules, row, all_streams))?;
+        console::print(render(&explanation, rules.streams.len()))?;
         let has_failed = explanation.outputs.last().is_some_and(|name| name == "failed");
         Ok(if has_failed { Status::RowsFailed } else { Status::Decided })
     }
 }
 
-fn render(Explanation { place, text, outputs, conditions }: &Explanation) -> String {
+fn render(
+    Explanation { place, text, outputs, conditions }: &Explanation,
+    streams: usize,
+) -> String {
     let mut out = format!("{}\n", paint(BOLD, place));
     if let Some(text) = text {
         _ = writeln!(out, "{}", paint(DIM, cut(text, SHOWN_ROW_CHARS)));
     }
     match conditions {
-        Err(fault) => _ = writeln!(out, "\n{} {fault}", paint(BAD, "fails:")),
+        Err(fault) => _ = writeln!(out, "\n{}", failure(fault)),
         Ok(conditions) => {
             for (name, condition) in conditions {
                 _ = writeln!(out, "\n{}", paint(BOLD, name));
@@ -67,6 +86,11 @@ fn render(Explanation { place, text, outputs, conditions }: &Explanation) -> Str
                 lines
                     .iter()
                     .for_each(|(label, value)| _ = writeln!(out, "{label:width$}  {value}"));
+            }
+            if let others @ 1.. = streams - conditions.len() {
+                let note =
+                    format!("({others} other streams did not take the row; --all shows them)");
+                _ = writeln!(out, "\n{}", paint(DIM, note));
             }
         }
     }
@@ -84,7 +108,7 @@ fn flatten(part: &Part, branch: &str, trunk: &str, lines: &mut Vec<(String, Stri
         Err(_) if part.parts.iter().any(|inner| inner.value == part.value) => {
             paint(BAD, "fails").to_string()
         }
-        Err(fault) => format!("{} {fault}", paint(BAD, "fails:")),
+        Err(fault) => failure(fault),
     };
     lines.push((format!("{branch}{}", cut(&part.text, SHOWN_PART_CHARS)), value));
     for (at, inner) in part.parts.iter().enumerate() {
@@ -95,6 +119,10 @@ fn flatten(part: &Part, branch: &str, trunk: &str, lines: &mut Vec<(String, Stri
     if part.is_abridged {
         lines.push((format!("{trunk}└─ ..."), String::new()));
     }
+}
+
+fn failure(fault: &Fault) -> String {
+    format!("{} {}", paint(BAD, "fails:"), flags::respell(&fault.to_string()))
 }
 
 fn cut(text: &str, chars: usize) -> String {

@@ -1,10 +1,12 @@
 //! Why a job is refused or stops.
 
+use std::any::Any;
 use std::{fmt, io};
 
 use crate::CompileError;
 
-/// Why a job was refused or stopped. No output file has then been created or replaced.
+/// Why a job was refused or stopped. No output file has then been created or replaced, apart from
+/// those that are written as rows arrive.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
@@ -12,7 +14,7 @@ pub enum Error {
     Compile {
         /// The cause, with its place.
         error: CompileError,
-        /// What was taken for the input's header, if it lacks a field.
+        /// What was taken for the input's header if it lacks a field, or which input is meant.
         note: Option<String>,
     },
     /// A file or a setting cannot be used.
@@ -35,6 +37,13 @@ impl Error {
 
     pub(crate) fn with_help(message: impl Into<String>, help: impl Into<String>) -> Error {
         Error::Unusable { message: message.into(), help: Some(help.into()) }
+    }
+
+    /// `message`, followed by the words of a panic that was caught.
+    pub(crate) fn of_panic(message: &str, cause: &(dyn Any + Send)) -> Error {
+        let words =
+            cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref().copied());
+        Error::unusable(format!("{message}: {}", words.unwrap_or("no cause is known")))
     }
 
     /// Whether the reader of an output has gone, as `head` does when it has seen enough.

@@ -1,14 +1,10 @@
-//! The value of each part of each condition, for one row.
+//! Why one row goes where it does.
 
-use super::input::{Input, Sample};
+use super::pipeline::Sample;
 use super::{Error, Place};
-use crate::hop::xml::{Element, Xml, is_xml};
-use crate::syntax::{Ast, Kind, parse_sql};
+use crate::router::Part;
 use crate::value::Constant;
-use crate::{Builder, Fault, Router, Schema, Value};
-
-/// Each part is compiled on its own, so a huge condition is shown only this far.
-const MOST_PARTS: usize = 200;
+use crate::{Fault, Schema};
 
 /// Why one row goes where it does.
 #[derive(Clone, Debug)]
@@ -24,151 +20,38 @@ pub struct Explanation {
     pub conditions: Result<Vec<(String, Part)>, Fault>,
 }
 
-/// A condition, or a part of one.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Part {
-    /// What was written.
-    pub text: String,
-    /// Its value when it is evaluated alone, as messages show values.
-    pub value: Result<String, Fault>,
-    /// Its own parts, literals aside.
-    pub parts: Vec<Part>,
-    /// Whether it has more parts than are listed.
-    pub is_abridged: bool,
-}
-
-pub(super) fn explain(input: Input, router: &Router, row: u64) -> Result<Explanation, Error> {
-    let fields = Schema::new(router.fields().map(|field| (*field).clone()));
-    let builder = input.builder.clone().schema(&fields).optimize(false);
-    let Sample { place, text, values } = input.sample(router, row)?;
-    let mut outputs = vec!["failed".to_owned()];
-    let conditions = match values {
-        Err(fault) => Err(fault),
-        Ok(values) => {
-            let row: Vec<_> = values.iter().map(Constant::value).collect();
-            outputs = outputs_of(&builder.build()?, &row);
-            let explained = builder.streams.iter().filter_map(|(name, source)| {
-                let mut explainer = Explainer { builder: &builder, row: &row, room: MOST_PARTS };
-                Some((name.clone(), explainer.condition(&source.text)?))
-            });
-            Ok(explained.collect())
-        }
-    };
-    Ok(Explanation { place, text, outputs, conditions })
-}
-
-fn outputs_of(router: &Router, row: &[Value]) -> Vec<String> {
-    let mut vm = router.vm();
-    super::route::names_of(vm.route(row), router.streams()).map(str::to_owned).collect()
-}
-
-struct Explainer<'e> {
-    builder: &'e Builder,
-    row: &'e [Value<'e>],
-    room: usize,
-}
-
-impl Explainer<'_> {
-    fn condition(&mut self, text: &str) -> Option<Part> {
-        if is_xml(text) {
-            return self.hop(text, Xml::parse(text).ok()?.root(), true);
-        }
-        let settings = &self.builder.settings;
-        self.sql(text, &parse_sql(text, &settings.parameters, &settings.limits).ok()?)
-    }
-
-    /// `None` for what is no expression alone, such as a lambda.
-    fn evaluate(&mut self, text: String, source: &str) -> Option<Part> {
-        self.room = self.room.saturating_sub(1);
-        let mut expression = self.builder.build_expression(source).ok()?;
-        let value = match expression.value(self.row) {
-            Ok(quoted @ Value::Text(_)) => Ok(quoted.to_string()),
-            _ => expression.text(self.row).map(|text| text.unwrap_or("NULL").to_owned()),
-        };
-        let value = value.map_err(|failure| failure.fault().clone());
-        Some(Part { text, value, parts: Vec::new(), is_abridged: false })
-    }
-
-    fn sql(&mut self, text: &str, ast: &Ast) -> Option<Part> {
-        let source = &text[ast.span.range()];
-        let mut part = self.evaluate(sql_label(text, ast), source)?;
-        let is_shown = |child: &&Ast| !matches!(child.kind, Kind::Literal(_) | Kind::Lambda(_));
-        // The object that a member is taken from would only repeat the row.
-        if !matches!(ast.kind, Kind::Member(_)) {
-            self.add_parts(&mut part, ast.children.iter().filter(is_shown), |s, child| {
-                s.sql(text, child)
+pub(super) fn explain(sample: Sample, all_streams: bool) -> Result<Explanation, Error> {
+    let Sample { plan, place, text, values } = sample;
+    let values = match values {
+        Ok(values) => values,
+        Err(fault) => {
+            return Ok(Explanation {
+                place,
+                text,
+                outputs: vec!["failed".to_owned()],
+                conditions: Err(fault),
             });
         }
-        Some(part)
-    }
-
-    fn hop(&mut self, text: &str, condition: Element, is_first: bool) -> Option<Part> {
-        // Its operator joins it to its neighbours, and is no part of it.
-        let whole = condition.span().range();
-        let operator =
-            condition.child("operator").map_or(whole.end..whole.end, |e| e.span().range());
-        let source = [&text[whole.start..operator.start], &text[operator.end..whole.end]].concat();
-        let mut part = self.evaluate(hop_label(condition, is_first), &source)?;
-        let children = condition.all(&["conditions", "condition"]).enumerate();
-        self.add_parts(&mut part, children, |s, (at, child)| s.hop(text, child, at == 0));
-        if part.parts.is_empty() {
-            let names =
-                ["leftvalue", "rightvalue"].into_iter().filter_map(|tag| condition.text_of(tag));
-            let field = |s: &mut Self, name: &str| {
-                s.evaluate(name.to_owned(), &format!("`{}`", name.replace('`', "``")))
-            };
-            self.add_parts(&mut part, names, field);
-        }
-        Some(part)
-    }
-
-    fn add_parts<T>(
-        &mut self,
-        part: &mut Part,
-        children: impl Iterator<Item = T>,
-        explain: impl Fn(&mut Self, T) -> Option<Part>,
-    ) {
-        for child in children {
-            part.is_abridged = self.room == 0;
-            if part.is_abridged {
-                return;
-            }
-            part.parts.extend(crate::value::recurse(|| explain(self, child)));
-        }
-    }
-}
-
-/// The text on one line, without the comments that may stand between the terms of a chain.
-fn sql_label(text: &str, ast: &Ast) -> String {
-    let source = &text[ast.span.range()];
-    let term = |term: &Ast| match term.kind {
-        Kind::And | Kind::Or => "(...)".to_owned(),
-        _ => sql_label(text, term),
     };
-    let chain = |word| ast.children.iter().map(term).collect::<Vec<_>>().join(word);
-    match ast.kind {
-        Kind::And if source.contains('\n') => chain(" AND "),
-        Kind::Or if source.contains('\n') => chain(" OR "),
-        _ => source.lines().map(str::trim).collect::<Vec<_>>().join(" "),
-    }
-}
+    let fields = Schema::new(plan.router.fields().map(|field| (*field).clone()));
+    let rules = plan.rules.clone().schema(&fields).optimize(false);
+    let (row, mut vm) =
+        (values.iter().map(Constant::value).collect::<Vec<_>>(), rules.build()?.vm());
+    let (outcome, names) = (vm.route(&row[..]), plan.router.streams());
 
-/// A `<condition>` much as Hop's editor shows it.
-fn hop_label(condition: Element, is_first: bool) -> String {
-    let word = |tag| condition.text_of(tag).map(|word| word.trim().to_owned());
-    let operator = word("operator").filter(|_| !is_first).map(|operator| format!("[{operator}]"));
-    let is_negated = word("negated").is_some_and(|flag| flag.starts_with(['Y', 'y', 'T', 't']));
-    let body = if condition.all(&["conditions", "condition"]).next().is_some() {
-        vec!["(...)".to_owned()]
-    } else {
-        let constant = condition.child("value").and_then(|value| value.text_of("text"));
-        let right = word("rightvalue").or(constant.map(|text| Value::Text(text).to_string()));
-        [word("leftvalue"), word("function").or(Some("=".into())), right]
-            .into_iter()
-            .flatten()
-            .collect()
+    let outputs = (outcome.matched().map(|stream| names[stream].clone()))
+        .chain(outcome.is_default().then(|| "default".to_owned()))
+        .chain((!outcome.failures().is_empty()).then(|| "failed".to_owned()));
+    let mut shown: Vec<_> = match all_streams {
+        true => (0..names.len()).collect(),
+        false => outcome
+            .matched()
+            .chain(outcome.failures().iter().map(|failure| failure.stream()))
+            .collect(),
     };
-    let words = operator.into_iter().chain(is_negated.then(|| "NOT".to_owned())).chain(body);
-    words.collect::<Vec<_>>().join(" ")
+    shown.sort_unstable();
+    let explained = shown
+        .into_iter()
+        .filter_map(|stream| Some((names[stream].clone(), rules.explain(stream, &row)?)));
+    Ok(Explanation { place, text, outputs: outputs.collect(), conditions: Ok(explained.collect()) })
 }

@@ -1,26 +1,22 @@
-//! The inputs, how to read them, and what can be done with them.
+//! The inputs, and the settings for reading and writing.
 
 use std::fmt;
-use std::io::Write;
+use std::io::Read;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use same_file::Handle;
+use super::inputs::STANDARD_INPUT;
+use super::turns::lock;
+use super::unfinished::Unfinished;
+use super::{Compression, Error, Format, Quote, Watcher};
 
-use super::explain::explain;
-use super::input::Input;
-use super::read::{STANDARD_INPUT, open_regular};
-use super::route::Task;
-use super::run::Run;
-use super::write::{Sink, Staging, Unfinished, file_name};
-use super::{Error, Explanation, Format, Notation, Place, Quote, Summary};
-use crate::{Builder, Router, Warning};
+type Reader = Box<dyn Read + Send>;
 
 /// Input files, and the settings for reading them.
 ///
-/// Each method takes the conditions as a [`Builder`], and compiles them for the input's fields.
+/// Each method takes the conditions as a [`Builder`](crate::Builder), and compiles them for the input's fields.
 /// The fields of the builder's own schema declare types for CSV columns and JSON keys.
 ///
 /// ```
@@ -37,6 +33,8 @@ use crate::{Builder, Router, Warning};
 #[derive(Clone)]
 pub struct Job {
     pub(super) inputs: Vec<PathBuf>,
+    /// The input, if it is no file. The first run takes it.
+    pub(super) reader: Option<Arc<Mutex<Option<Reader>>>>,
     /// Without one, an input's first bytes and its extension decide.
     pub format: Option<Format>,
     /// The ASCII character between cells. Without one, the header decides.
@@ -64,8 +62,16 @@ pub struct Job {
     pub threads: Option<NonZero<usize>>,
     /// How much input a thread takes at a time. It changes only speed and memory.
     pub buffer_bytes: Option<NonZero<usize>>,
-    /// Whether output files may replace existing ones. They never replace an input.
+    /// Whether outputs may replace existing files, though never an input. The other files that earlier
+    /// runs wrote in the output folder are then removed.
     pub force: bool,
+    /// How outputs are compressed, unless the extension of a path decides. Parquet is compressed inside.
+    pub compression: Option<Compression>,
+    /// A file for the [`Summary`](super::Summary) as JSON, with the counts of each input.
+    pub summary_file: Option<PathBuf>,
+    /// Whether [`Job::filter`] may leave out the files that their `key=value` folders rule out. Their
+    /// rows are then in no count.
+    pub skips_files: bool,
     /// Setting this, from any thread, ends the run with [`Error::Stopped`] at its next piece of input.
     pub stop: Arc<AtomicBool>,
     /// Who is told what happens during the run.
@@ -74,23 +80,8 @@ pub struct Job {
     pub(crate) unfinished: Option<Unfinished>,
 }
 
-/// Hears what happens while a [`Job`] runs.
-#[expect(unused_variables)]
-pub trait Watcher: Send + Sync {
-    /// The conditions have compiled, and no row has been routed yet.
-    fn compiled(&self, warnings: &[Warning]) {}
-
-    /// So many bytes of the inputs have been read. A pipe has no total.
-    fn progress(&self, bytes: u64, total: Option<u64>) {}
-
-    /// A row has failed in a [`Job::filter`] that has no file for it. Parquet rows have no text.
-    fn failed_row(&self, place: &Place, cause: &dyn fmt::Display, text: Option<&str>) {}
-}
-
-impl Watcher for () {}
-
 impl Job {
-    /// A job on these files, in this order. `-`, or no file at all, is standard input.
+    /// A job on these files and folders, in this order. `-`, or no file at all, is standard input.
     pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Job {
         let mut inputs: Vec<_> = inputs.into_iter().map(Into::into).collect();
         if inputs.is_empty() {
@@ -98,6 +89,7 @@ impl Job {
         }
         Job {
             inputs,
+            reader: None,
             format: None,
             delimiter: None,
             escape: None,
@@ -112,106 +104,32 @@ impl Job {
             threads: None,
             buffer_bytes: None,
             force: false,
+            compression: None,
+            summary_file: None,
+            skips_files: true,
             stop: Arc::default(),
             watcher: Arc::new(()),
             unfinished: None,
         }
     }
 
-    /// Compiles the streams for the input's fields, and routes no row.
-    pub fn compile(&self, rules: &Builder) -> Result<Router, Error> {
-        Input::with_router(&Run::new(self, rules), rules).map(|(_, router)| router)
+    /// A job on the bytes of `reader`, which can run once. `name` is what messages call the input, and
+    /// its extension helps to tell the format.
+    ///
+    /// ```
+    /// let job = rowshunt::files::Job::from_reader("upload", &b"{\"total\": 250}\n"[..]);
+    /// let summary = job.count(&rowshunt::Builder::default().stream("big", "total > 100"))?;
+    /// assert_eq!(summary.streams[0].1, 1);
+    /// # Ok::<(), rowshunt::files::Error>(())
+    /// ```
+    pub fn from_reader(name: impl Into<PathBuf>, reader: impl Read + Send + 'static) -> Job {
+        let reader: Reader = Box::new(reader);
+        Job { reader: Some(Arc::new(Mutex::new(Some(reader)))), ..Job::new([name]) }
     }
 
-    /// Counts each stream's rows.
-    pub fn count(&self, rules: &Builder) -> Result<Summary, Error> {
-        let run = Run::new(self, rules);
-        let (input, router) = Input::with_router(&run, rules)?;
-        input.run(&Task::Copy { router, reports_failed: false }, Vec::new())
-    }
-
-    /// Writes `NAME.EXT` in `folder` for each stream and for `default`, and `failed.EXT` if a row
-    /// fails. The files appear only once all of them are complete.
-    pub fn split(&self, rules: &Builder, folder: impl AsRef<Path>) -> Result<Summary, Error> {
-        let (run, folder) = (Run::new(self, rules), folder.as_ref());
-        let (input, router) = Input::with_router(&run, rules)?;
-        let task = Task::Copy { router, reports_failed: false };
-        let mut staging = Staging::new(self, task.output_names().count());
-        staging.make_folder(folder)?;
-        let extension = input.format().extension_for(&self.inputs[0]);
-        let paths = task.output_names().map(|name| folder.join(file_name(name, extension)));
-        let sinks = paths.map(|path| staging.add(path).map(Some)).collect::<Result<_, _>>()?;
-        let summary = input.run(&task, sinks)?;
-        staging.commit(summary.failed == 0)?;
-        Ok(summary)
-    }
-
-    /// Writes the rows of the builder's first stream to `out`. The rows for which it is false or
-    /// NULL, and those that fail, go to their files if these are given.
-    pub fn filter(
-        &self,
-        rules: &Builder,
-        out: impl Write + Send,
-        false_file: Option<&Path>,
-        failed_file: Option<&Path>,
-    ) -> Result<Summary, Error> {
-        let mut rules = rules.clone();
-        rules.streams.truncate(1);
-        if rules.streams.is_empty() {
-            return Err(Error::unusable("there is no condition to filter by"));
-        }
-        let run = Run::new(self, &rules);
-        let (input, router) = Input::with_router(&run, &rules)?;
-        let mut staging = Staging::new(self, 2);
-        let mut sinks = vec![Some(Sink::live("the output", out))];
-        for path in [false_file, failed_file] {
-            sinks.push(path.map(|path| staging.add_chosen(path)).transpose()?);
-        }
-        let task = Task::Copy { router, reports_failed: failed_file.is_none() };
-        let summary = input.run(&task, sinks)?;
-        staging.commit(false)?;
-        Ok(summary)
-    }
-
-    /// Writes every row once, with the names of its streams (or `default`, and `failed`) in a new
-    /// last field: between semicolons in CSV, and as a list in JSON and Parquet.
-    pub fn tag(
-        &self,
-        rules: &Builder,
-        column: &str,
-        out: impl Write + Send,
-    ) -> Result<Summary, Error> {
-        let run = Run::new(self, rules);
-        let (input, router) = Input::with_router(&run, rules)?;
-        input.check_new_field(column)?;
-        input.run(&Task::Tag { router, column }, vec![Some(Sink::live("the output", out))])
-    }
-
-    /// Writes a line for each row, with the value of `expression` under the builder's settings.
-    pub fn evaluate(
-        &self,
-        settings: &Builder,
-        expression: &str,
-        notation: Notation,
-        out: impl Write + Send,
-    ) -> Result<Summary, Error> {
-        let run = Run::new(self, settings);
-        let (input, expression) = Input::with_expression(&run, settings, expression)?;
-        let task = Task::Print(Box::new(Mutex::new(expression)), notation);
-        input.run(&task, vec![Some(Sink::live("the output", out))])
-    }
-
-    /// Evaluates each part of each condition for one row. Rows count from 1, below the header.
-    pub fn explain(&self, rules: &Builder, row: NonZero<u64>) -> Result<Explanation, Error> {
-        let run = Run::new(self, rules);
-        let (input, router) = Input::with_router(&run, rules)?;
-        explain(input, &router, row.get())
-    }
-
-    /// Whether `file` is one of the inputs.
-    pub(crate) fn reads(&self, file: &Handle) -> bool {
-        let inputs = self.inputs.iter().filter_map(|path| open_regular(path));
-        inputs.filter_map(|input| Handle::from_file(input).ok()).any(|input| input == *file)
+    pub(super) fn take_reader(&self) -> Result<Option<Reader>, Error> {
+        let spent = || Error::unusable("the job's reader has been read by an earlier run");
+        self.reader.as_ref().map(|reader| lock(reader).take().ok_or_else(spent)).transpose()
     }
 }
 

@@ -16,23 +16,41 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Each thread takes a piece of the input and does all the work for it, so the piece stays in that
-//! core's cache. Threads meet only to take turns, which is what keeps the rows in input order.
+//! A [`Job`] names the inputs, and [`Destinations`] says where each stream goes.
 
+// From the bottom up: `inputs` lists the files, `read` gives their bytes, `route` decides where rows
+// go, and `write` stores them. `text` and `parquet` are the formats, which `table` describes, and
+// `pipeline` drives all of these.
+mod actions;
+mod compression;
+mod destinations;
 mod error;
 mod explain;
-mod input;
+mod hive;
+mod inputs;
 mod job;
 mod parquet;
+mod pipeline;
+mod place;
 mod read;
 mod route;
 mod run;
+mod table;
 mod text;
 mod turns;
+mod unfinished;
+mod watcher;
 mod write;
 
+pub use compression::Compression;
+pub use destinations::Destinations;
 pub use error::Error;
-pub use explain::{Explanation, Part};
-pub use job::{Job, Watcher};
+pub use explain::Explanation;
+pub use job::Job;
+pub use pipeline::Lookup;
+pub use place::Place;
 pub use read::{Format, Quote};
-pub use route::{Cause, Notation, Place, Summary};
+pub use route::{Cause, Notation, Summary};
+pub use watcher::Watcher;
+
+pub use crate::router::Part;

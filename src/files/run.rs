@@ -2,16 +2,17 @@
 
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
-use super::read::open_regular;
-use super::{Error, Job};
+use super::inputs::Inputs;
+use super::turns::lock;
+use super::{Compression, Error, Format, Job};
 use crate::coerce::Settings;
 use crate::{Builder, Limits};
 
-/// More would only take turns.
+/// Reading and writing are done in turns, so more threads than this would only wait.
 const MOST_THREADS: usize = 256;
 
 /// What a piece of text may take of a core's cache, and what all pieces together may take.
@@ -24,6 +25,7 @@ const LONGEST_RECORD: usize = 1 << 29;
 
 pub(crate) struct Run<'j> {
     pub(crate) job: &'j Job,
+    pub(super) inputs: Inputs,
     pub(crate) limits: Limits,
     pub(crate) decimal_comma: bool,
     /// Whether a condition has text beyond ASCII, and none of it is an accent on its own.
@@ -50,14 +52,17 @@ impl Control {
 }
 
 impl<'j> Run<'j> {
-    pub(crate) fn new(job: &'j Job, rules: &Builder) -> Run<'j> {
+    pub(crate) fn new(job: &'j Job, rules: &Builder) -> Result<Run<'j>, Error> {
         let Settings { mut limits, decimal_comma, .. } = rules.settings;
         limits.record_bytes = limits.record_bytes.min(LONGEST_RECORD);
         let threads = job.threads.or_else(|| thread::available_parallelism().ok());
         let threads = threads.map_or(1, NonZero::get).min(MOST_THREADS);
         let share = (ALL_CHUNKS_BYTES / threads).clamp(LEAST_CHUNK_BYTES, CHUNK_BYTES);
         let chunk_bytes = job.buffer_bytes.map_or(share, NonZero::get).min(LONGEST_RECORD);
-        let sizes = job.inputs.iter().map(|path| Some(open_regular(path)?.metadata().ok()?.len()));
+        let inputs = match job.reader {
+            Some(_) => Inputs::stream(&job.inputs[0]),
+            None => Inputs::list(&job.inputs)?,
+        };
         let control = Arc::new(Control {
             interrupted: Arc::clone(&job.stop),
             failed: AtomicBool::new(false),
@@ -69,7 +74,7 @@ impl<'j> Run<'j> {
         let is_accent = |char| ('\u{300}'..='\u{36f}').contains(&char);
         let has_whole_accents =
             !texts.is_empty() && !texts.iter().any(|text| text.contains(is_accent));
-        Run {
+        Ok(Run {
             job,
             limits,
             decimal_comma,
@@ -77,8 +82,14 @@ impl<'j> Run<'j> {
             control,
             threads,
             chunk_bytes,
-            total_bytes: sizes.sum(),
-        }
+            total_bytes: inputs.files.iter().map(|input| input.size).sum(),
+            inputs,
+        })
+    }
+
+    /// How whole outputs of this format are compressed.
+    pub(crate) fn compression_around(&self, format: Format) -> Option<Compression> {
+        self.job.compression.filter(|_| format != Format::Parquet)
     }
 
     pub(crate) fn report_progress(&self) {
@@ -93,20 +104,33 @@ impl<'j> Run<'j> {
         result
     }
 
-    /// Runs `work` on every thread. The first error stops them all.
-    pub(crate) fn in_parallel(
+    /// Does `work` for each item, on all threads.
+    pub(crate) fn for_each<T>(
         &self,
+        items: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let (count, items) = (items.len(), Mutex::new(items));
+        self.on_threads(count, || std::iter::from_fn(|| lock(&items).next()).try_for_each(&work))
+    }
+
+    /// Runs `work` on every thread, or on `most` if that is fewer. The first error stops them all.
+    pub(crate) fn on_threads(
+        &self,
+        most: usize,
         work: impl Fn() -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let guarded = || {
-            let result = without_panic(&work);
+            let result = catch_unwind(AssertUnwindSafe(&work));
+            let result =
+                result.unwrap_or_else(|cause| Err(Error::of_panic("internal error", &*cause)));
             self.control.failed.fetch_or(result.is_err(), Relaxed);
             result.err()
         };
         let errors: Vec<_> = thread::scope(|scope| {
             // Where the system has no more threads to give, fewer do the same work.
             let spawn = |_| thread::Builder::new().spawn_scoped(scope, guarded).ok();
-            let helpers: Vec<_> = (1..self.threads).map_while(spawn).collect();
+            let helpers: Vec<_> = (1..self.threads.min(most)).map_while(spawn).collect();
             let own = guarded();
             helpers.into_iter().filter_map(|helper| helper.join().ok()?).chain(own).collect()
         });
@@ -115,8 +139,15 @@ impl<'j> Run<'j> {
     }
 }
 
-/// The Parquet library panics at some kinds of damage.
-pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Error::unusable("the input could not be decoded; is it damaged?")))
+/// The Parquet library panics at some kinds of damage. `name` gives the name of the input.
+pub(crate) fn without_panic<T>(
+    name: impl FnOnce() -> String,
+    work: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|cause| {
+        Err(Error::of_panic(
+            &format!("{} could not be decoded, and may be damaged", name()),
+            &*cause,
+        ))
+    })
 }

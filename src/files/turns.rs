@@ -13,7 +13,7 @@ pub(crate) struct Queue<T> {
 
 struct Desk<T> {
     serving: u64,
-    /// Waking nobody would still cost a system call.
+    /// The threads that are waiting. Waking nobody would still cost a system call.
     waiting: usize,
     /// An earlier turn failed or was given up, so a later one would leave a gap in the rows.
     is_broken: bool,
@@ -44,15 +44,23 @@ impl<T> Queue<T> {
 }
 
 impl<'q, T> Ticket<'q, T> {
-    /// Waits until all earlier tickets are done, and then uses the resource.
+    /// Waits until all earlier tickets are done, uses the resource, and ends the turn.
     pub(crate) fn serve<R>(
         mut self,
         work: impl FnOnce(&mut T) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let mut desk = self.wait();
-        let result = if desk.is_broken { Err(Error::Stopped) } else { work(&mut desk.resource) };
+        let result = self.visit(work);
         self.succeeded = result.is_ok();
         result
+    }
+
+    /// As [`Ticket::serve`], but the turn goes on.
+    pub(crate) fn visit<R>(
+        &self,
+        work: impl FnOnce(&mut T) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let mut desk = self.wait();
+        if desk.is_broken { Err(Error::Stopped) } else { work(&mut desk.resource) }
     }
 
     fn wait(&self) -> MutexGuard<'q, Desk<T>> {

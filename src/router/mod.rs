@@ -5,6 +5,8 @@ mod batch;
 mod builder;
 mod compile;
 mod convert;
+#[cfg(feature = "files")]
+mod explain;
 mod expression;
 mod failure;
 mod filter;
@@ -22,6 +24,8 @@ pub use batch::{BatchMatches, BatchOutcome};
 pub use builder::Builder;
 use compile::Compiled;
 pub use convert::{Converted, Dialect};
+#[cfg(feature = "files")]
+pub use explain::Part;
 pub use expression::Expression;
 pub use failure::Failure;
 pub use filter::Filter;

@@ -15,9 +15,15 @@ use crate::vm::FieldRef;
 pub(crate) enum Extent {
     Unknown,
     /// Every row has this value, in the form in which it would arrive in a row.
-    #[allow(dead_code)]
     Exactly(Constant),
     Within(Bounds),
+}
+
+impl Extent {
+    /// The extent of an untyped field that has this text, or NULL, in every row.
+    pub(crate) fn of_text(text: Option<&str>) -> Extent {
+        Extent::Exactly(Constant::new(text.map_or(Value::Null, Value::Text)))
+    }
 }
 
 /// What statistics say of a field.

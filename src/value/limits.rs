@@ -50,6 +50,8 @@ limits! {
     record_bytes = 64 << 20;
     /// Columns of a CSV file.
     columns = 100_000;
+    /// Folders that a run makes for the values that it partitions by.
+    partitions = 100_000;
     /// Bytes of the values built for one row.
     value_bytes = 64 << 20;
     /// Lambda calls for one row.

@@ -92,8 +92,8 @@ fn a_signal_ends_a_run_whose_rows_are_slow() {
     let scratch = Scratch::with("in.csv", format!("n\n{}", "1\n".repeat(100_000)));
     let script = "rowshunt route in.csv --out new/out \
             --stream 'a=exists(sequence(1, 2000), x -> exists(sequence(1, 2000), y -> y < n))' &
-        until ls new/out/.rowshunt-*/2.partial; do sleep 0.05; done
+        until ls new/out/.rowshunt-*; do sleep 0.05; done
         sleep 0.2; kill $!; wait $!";
-    scratch.shell(script).ends_with(2);
+    scratch.shell(script).ends_with(128 + 15);
     assert_eq!(scratch.names("."), ["in.csv"]);
 }

@@ -1,12 +1,15 @@
 //! The command, and the file routing beneath it.
 
 mod corpus;
+mod folders;
 mod json_documents;
 mod limits;
 mod manual;
 mod nothing_lost;
 mod other_writers;
+mod outputs;
 mod parquet_files;
+mod partitions;
 mod readers;
 mod real_files;
 mod references;

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
 
 use crate::real_files::gzip;
@@ -63,15 +64,20 @@ fn a_truncated_input_leaves_earlier_outputs() {
 
 #[test]
 fn a_signal_leaves_earlier_outputs() {
-    for (signal, status) in [("INT", Some(2)), ("TERM", Some(2)), ("KILL", None)] {
+    // A hangup is caught on Linux, unless the tests themselves run under `nohup`.
+    let is_caught =
+        cfg!(target_os = "linux") && Scratch::new().shell("kill -HUP $$").status.is_none();
+    let hangup = is_caught.then_some(("HUP", 1));
+    for (signal, number) in [("INT", 2), ("TERM", 15), ("KILL", 9)].into_iter().chain(hangup) {
         let scratch = after_a_run();
         let mut child =
             start(&scratch, &["route", "--stream", "even=n % 2 = 0", "--out", "out", "--force"]);
         // More than the pipe and the read-ahead hold, so rows have been routed when this returns.
         let mut input = child.stdin.take().unwrap();
         input.write_all(numbers(150_000).as_bytes()).unwrap();
-        scratch.shell(&format!("kill -{signal} {}", child.id())).ends_with(0);
-        assert_eq!(child.wait().unwrap().code(), status);
+        // `timeout` sends its signal twice.
+        scratch.shell(&format!("kill -{signal} {0} {0}", child.id())).ends_with(0);
+        assert_eq!(child.wait().unwrap().signal(), Some(number));
         assert_untouched(&scratch);
         let hidden: Vec<_> =
             scratch.names("out").into_iter().filter(|name| name.starts_with('.')).collect();
@@ -94,6 +100,68 @@ fn existing_files_need_force() {
     scratch.shell(&format!("{SPLIT} in.csv")).ends_with(0);
     assert_eq!(scratch.names("out"), ["default.csv", "even.csv"]);
     assert_eq!(scratch.text("out/even.csv"), "n\n2\n");
+}
+
+#[test]
+fn force_removes_only_what_an_earlier_run_wrote() {
+    let scratch = Scratch::with("in.csv", "n\n1\nx\n");
+    scratch
+        .shell("rowshunt route in.csv --stream 'old=n > 0' --stream 'edited=n > 0' --out out")
+        .ends_with(1);
+    scratch.write("out/edited.csv", "now somebody else's");
+    scratch.write("out/notes.csv", "never ours");
+    scratch.write("in.csv", "n\n2\n");
+    scratch.shell(&format!("chmod 600 out/default.csv; {SPLIT} in.csv")).ends_with(0);
+    assert_eq!(scratch.names("out"), ["default.csv", "edited.csv", "even.csv", "notes.csv"]);
+    assert!(scratch.shell("ls -l out/default.csv").out.starts_with("-rw-------"));
+
+    // The manifest is only a file, and gives no power outside its folder.
+    scratch.write("out/.rowshunt-outputs", r#"{"../kept": 1, "link/kept": 1}"#);
+    scratch.write("kept", "x");
+    scratch.shell(&format!("ln -s .. out/link; {SPLIT} in.csv")).ends_with(0);
+    assert_eq!(scratch.text("kept"), "x");
+}
+
+#[test]
+fn force_replaces_no_pipe_and_not_standard_output() {
+    let scratch = Scratch::with("in.csv", "n\n1\n2\n");
+    scratch
+        .shell(&format!("mkdir out; mkfifo out/even.csv; {SPLIT} in.csv"))
+        .refused_with("named pipe");
+    scratch.shell("test -p out/even.csv").ends_with(0);
+    scratch
+        .shell("rowshunt filter 'n > 1' in.csv --false x --force > x")
+        .refused_with("standard output");
+}
+
+#[test]
+fn a_run_that_cannot_replace_every_file_replaces_none() {
+    let scratch = Scratch::with("in/a.csv", "n\n1\n2\n");
+    scratch.shell(&format!("{SPLIT} in")).ends_with(0);
+    scratch.write("in/a.csv", "n\n3\n4\n");
+    scratch.write("in/b.csv", "n\n5\n");
+    scratch.shell(&format!("mkdir out/default/b.csv; {SPLIT} in")).refused_with("is a folder");
+    scratch.assert_files("out", &[("default/a.csv", "n\n1\n"), ("even/a.csv", "n\n2\n")]);
+}
+
+#[test]
+fn a_folder_has_one_run_at_a_time() {
+    let scratch = Scratch::with("in.csv", "n\n1\n");
+    let mut first = start(&scratch, &["route", "--stream", "even=n % 2 = 0", "--out", "out"]);
+    let mut input = first.stdin.take().unwrap();
+    input.write_all(numbers(150_000).as_bytes()).unwrap();
+    scratch.shell(&format!("{SPLIT} in.csv")).refused_with("another run");
+    drop(input);
+    assert!(first.wait().unwrap().success());
+    assert!(scratch.text("out/even.csv").starts_with("n,text\n0,"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_run_under_nohup_outlives_a_hangup() {
+    let script = "trap '' HUP; mkfifo rows; rowshunt filter 'n > 0' rows & exec 3> rows
+        printf 'n\\n1\\n' >&3; kill -HUP $!; sleep 0.1; echo 2 >&3; exec 3>&-; wait $!";
+    Scratch::new().shell(script).ends_with(0).prints("n\n1\n2\n");
 }
 
 #[test]
@@ -130,13 +198,14 @@ fn ten_thousand_streams_need_few_open_files() {
 #[test]
 fn a_name_cannot_lead_outside_the_folder() {
     let scratch = Scratch::with("in.csv", "n\n1\n");
-    let streams =
-        ["../up=n > 0", "/root=n > 0", "a/b=n > 0", "a%2Fb=n > 0"].map(|s| ["--stream", s]);
+    let streams = ["../up=n > 0", "/root=n > 0", "a/b=n > 0", "a%2Fb=n > 0", "nul=n > 0"]
+        .map(|s| ["--stream", s]);
     scratch
         .run(&[&["route", "in.csv", "--out", "out"], streams.as_flattened()].concat())
         .ends_with(0);
     assert_eq!(scratch.names("."), ["in.csv", "out"]);
-    let expected = ["%2E.%2Fup.csv", "%2Froot.csv", "a%252Fb.csv", "a%2Fb.csv", "default.csv"];
+    let expected =
+        ["%2E.%2Fup.csv", "%2Froot.csv", "%6Eul.csv", "a%252Fb.csv", "a%2Fb.csv", "default.csv"];
     assert_eq!(scratch.names("out"), expected);
 
     let long = format!("{}=n > 0", "x".repeat(300));

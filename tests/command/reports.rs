@@ -40,7 +40,7 @@ fn the_number_of_streams_changes_no_outcome() {
 fn filter_accounts_for_every_row() {
     let scratch = Scratch::with("a.csv", ROWS);
     let ran = scratch.run(&["filter", "n > 1", "a.csv"]).ends_with(1).prints("n,m\n3,0\n");
-    ran.says("line 3").says("x,2").says("line 5").says("y,2").says("line 6");
+    ran.says("line 3").says("line 5").says("line 6");
     scratch.run(&["filter", "n > 1", "a.csv", "--false", "no", "--failed", "bad"]).ends_with(1);
     assert_eq!([scratch.text("no"), scratch.text("bad")], ["n,m\n1,2\n", "n,m\nx,2\ny,2\n4\n"]);
 }

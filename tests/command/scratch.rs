@@ -45,13 +45,40 @@ impl Scratch {
         String::from_utf8(self.bytes(name)).unwrap()
     }
 
-    /// Hidden ones too. A folder that is missing has none.
+    /// The names in a folder, hidden ones too, apart from the manifest. A missing folder has none.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).into_iter().flatten();
         let mut names: Vec<_> =
             entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
+        names.retain(|name| name != ".rowshunt-outputs");
         names.sort();
         names
+    }
+
+    /// The paths of all files in and below a folder.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let below = |name: String| match self.path(folder).join(&name).is_dir() {
+            true => self
+                .files(&format!("{folder}/{name}"))
+                .iter()
+                .map(|file| format!("{name}/{file}"))
+                .collect(),
+            false => vec![name],
+        };
+        let mut files: Vec<_> = self.names(folder).into_iter().flat_map(below).collect();
+        files.sort();
+        files
+    }
+
+    /// The folder has exactly these files, with these texts.
+    #[track_caller]
+    pub fn assert_files(&self, folder: &str, expected: &[(&str, &str)]) {
+        let found = self
+            .files(folder)
+            .into_iter()
+            .map(|name| (name.clone(), self.text(&format!("{folder}/{name}"))));
+        let expected = expected.iter().map(|&(name, text)| (name.to_owned(), text.to_owned()));
+        assert_eq!(found.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
     }
 
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {

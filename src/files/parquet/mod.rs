@@ -7,12 +7,9 @@
 mod column;
 mod hybrid;
 mod nesting;
-mod pipeline;
 mod read;
+mod table;
 mod thrift;
 mod write;
 
-pub(super) use pipeline::ParquetInput;
-pub(super) use read::{ParquetFile, Reading, Slice, Slices};
-#[allow(unused_imports)]
-pub(super) use write::{Codec, Columns, MAGIC, Template};
+pub(super) use table::ParquetTable;

@@ -9,4 +9,4 @@ mod source;
 pub(super) use encoding::{decode, encode, encode_addition};
 pub(super) use format::extension;
 pub use format::{Format, Quote};
-pub(super) use source::{STANDARD_INPUT, Source, can_reopen, mark_length, open_regular};
+pub(super) use source::{Source, mark_length};

@@ -8,18 +8,15 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
-use same_file::Handle;
 
 use super::encoding::FromUtf16;
 use super::format::{extension, unsupported};
 use super::gzip::Gunzip;
 use super::pipe::Pipe;
 use crate::files::error::cannot;
+use crate::files::inputs::{STANDARD_INPUT, open_regular};
 use crate::files::run::{Control, Run};
 use crate::files::{Error, Format};
-
-/// The path that stands for standard input.
-pub(crate) const STANDARD_INPUT: &str = "-";
 
 /// The longest start that tells a format: Parquet's four letters, and an encrypted page's length.
 const MAGIC_BYTES: usize = 8;
@@ -53,21 +50,6 @@ pub(crate) struct Source {
     control: Arc<Control>,
 }
 
-/// Opens what can be opened again without losing data, which a pipe cannot.
-pub(crate) fn open_regular(path: &Path) -> Option<File> {
-    let file = if path == STANDARD_INPUT {
-        Handle::stdin().ok()?.as_file().try_clone().ok()?
-    } else {
-        path.is_file().then(|| File::open(path).ok())??
-    };
-    file.metadata().ok()?.is_file().then_some(file)
-}
-
-/// Whether an input can be looked at before its turn. A pipe would lose what is read from it.
-pub(crate) fn can_reopen(path: &Path) -> bool {
-    path != STANDARD_INPUT && (path.is_file() || path.is_dir() || !path.exists())
-}
-
 impl Source {
     pub(crate) fn open(path: &Path, run: &Run<'_>) -> Result<Source, Error> {
         let mut source = Source::of_bytes(path, run)?;
@@ -92,15 +74,13 @@ impl Source {
         let is_standard = path == STANDARD_INPUT;
         let name = if is_standard { "standard input".into() } else { path.to_string_lossy() };
         let control = || Arc::clone(&run.control);
-        let regular = open_regular(path);
+        let given = run.job.take_reader()?;
+        let regular = given.is_none().then(|| open_regular(path)).flatten();
         let is_live = regular.is_none();
         let inner: Stream = match regular {
             Some(file) => Box::new(file),
+            None if let Some(reader) = given => Box::new(Pipe::new(reader, control())?),
             None if is_standard => Box::new(Pipe::new(io::stdin(), control())?),
-            None if path.is_dir() => {
-                let help = format!("name the files in it, as in {}", path.join("*").display());
-                return Err(Error::with_help(format!("{name} is a folder"), help));
-            }
             None => {
                 let file = File::open(path).map_err(|error| cannot("read", &name, error))?;
                 Box::new(Pipe::new(file, control())?)

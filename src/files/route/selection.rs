@@ -74,9 +74,25 @@ impl Selection {
         }
     }
 
-    /// The outputs that have rows.
+    /// The outputs that have rows, in no particular order.
     pub(crate) fn outputs(&self) -> impl Iterator<Item = usize> {
         self.used.iter().map(|&output| output as usize)
+    }
+
+    /// A bound on the rows' numbers.
+    pub(super) fn end(&self) -> usize {
+        let lasts = self.outputs().filter_map(|output| self.words[output].last());
+        lasts.map(|word| 64 * (word.block as usize + 1)).max().unwrap_or(0)
+    }
+
+    /// The rows that any of `outputs` has, as the rows of output 0.
+    pub(crate) fn union(&self, outputs: impl Iterator<Item = usize>) -> Selection {
+        let mut blocks = vec![0; self.end() / 64];
+        let words = outputs.flat_map(|output| &self.words[output]);
+        words.for_each(|word| blocks[word.block as usize] |= word.bits);
+        let mut union = Selection::new(1);
+        blocks.into_iter().enumerate().for_each(|(block, bits)| union.add_block(0, block, bits));
+        union
     }
 
     pub(crate) fn count(&self, output: usize) -> u64 {
@@ -88,11 +104,11 @@ impl Selection {
     }
 
     /// An output's rows as runs of neighbours.
-    pub(crate) fn runs(&self, output: usize) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn runs(&self, output: usize) -> impl Iterator<Item = Range<u32>> {
         self.words[output].iter().flat_map(|word| {
             let firsts = word.positions(word.bits & !(word.bits << 1));
             let lasts = word.positions(word.bits & !(word.bits >> 1));
-            firsts.zip(lasts).map(|(first, last)| first..last + 1)
+            firsts.zip(lasts).map(|(first, last)| first as u32..last as u32 + 1)
         })
     }
 }

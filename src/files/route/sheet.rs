@@ -2,25 +2,28 @@
 
 use std::fmt;
 
+use super::log::FailureNotes;
+use super::notation::Notation;
 use super::selection::Selection;
-use crate::files::Notation;
-use crate::files::turns::{Queue, Ticket};
+use crate::files::watcher::Watcher;
 use crate::value::{Fault, fault};
 use crate::{BatchOutcome, Failure, Outcome};
 
 /// Further causes are counted as one, so that memory is flat however many rows fail.
 const MOST_CAUSES: usize = 32;
 
-/// The outputs are numbered: the streams, then `default`, then `failed`.
-pub(crate) struct Sheet {
+pub(crate) struct Sheet<'s> {
     pub(crate) rows: u64,
     pub(crate) selection: Selection,
-    /// Text that was made rather than copied. It goes to the first output.
+    /// The lines of a task that prints values.
     pub(crate) printed: Vec<u8>,
     /// In the order of their first rows.
     pub(crate) causes: Vec<Noted>,
     /// Each failed row, and the first of its causes.
     failed_rows: Vec<(u32, u32)>,
+    /// Each single failure, if the run keeps a log.
+    pub(crate) notes: Option<FailureNotes<'s>>,
+    watcher: &'s dyn Watcher,
     streams: usize,
 }
 
@@ -41,15 +44,21 @@ pub(crate) struct Noted {
     last_row: usize,
 }
 
-impl Sheet {
-    pub(crate) fn new(streams: usize) -> Sheet {
+impl<'s> Sheet<'s> {
+    pub(crate) fn new(
+        streams: &'s [String],
+        keeps_log: bool,
+        watcher: &'s dyn Watcher,
+    ) -> Sheet<'s> {
         Sheet {
             rows: 0,
-            selection: Selection::new(streams + 2),
+            selection: Selection::new(streams.len() + 2),
             printed: Vec::new(),
             causes: Vec::new(),
             failed_rows: Vec::new(),
-            streams,
+            notes: keeps_log.then(|| FailureNotes::new(streams)),
+            watcher,
+            streams: streams.len(),
         }
     }
 
@@ -59,27 +68,11 @@ impl Sheet {
         self.printed.clear();
         self.causes.clear();
         self.failed_rows.clear();
-    }
-
-    pub(crate) fn default_output(&self) -> usize {
-        self.streams
+        self.notes.iter_mut().for_each(FailureNotes::clear);
     }
 
     pub(crate) fn failed_output(&self) -> usize {
         self.streams + 1
-    }
-
-    /// Queues up at each existing output that has rows here, or with `first_only` at the first.
-    pub(crate) fn take_tickets<'q, T>(
-        &self,
-        outputs: &'q [Option<Queue<T>>],
-        first_only: bool,
-    ) -> Vec<(usize, Ticket<'q, T>)> {
-        let ticket = |output: usize| Some((output, outputs.get(output)?.as_ref()?.ticket()));
-        match first_only {
-            true => ticket(0).into_iter().collect(),
-            false => self.selection.outputs().filter_map(ticket).collect(),
-        }
     }
 
     pub(crate) fn failed_rows(&self) -> impl Iterator<Item = (usize, &Reason)> {
@@ -100,29 +93,27 @@ impl Sheet {
     #[cold]
     fn add_failed(&mut self, row: usize, failures: &[Failure]) {
         self.selection.add(row, [self.failed_output()].into_iter());
-        failures
-            .iter()
-            .for_each(|failure| self.note(row, failure.fault(), failure.part(), failure));
+        failures.iter().for_each(|failure| self.note_failure(row, failure));
     }
 
     /// Adds the rows from `first` on, which must be a multiple of 64. `route` routes them, and tells
     /// of each failure. The outcomes of `skipped` ones do not count: those fail if they have a
     /// fault, and otherwise are no rows.
-    pub(crate) fn add_batch<E>(
+    pub(crate) fn add_batch(
         &mut self,
         first: usize,
         skipped: &[(usize, Option<Fault>)],
-        route: impl FnOnce(&mut dyn FnMut(usize, &Failure)) -> Result<BatchOutcome, E>,
-    ) -> Result<(), E> {
+        route: impl FnOnce(&mut dyn FnMut(usize, &Failure)) -> BatchOutcome,
+    ) {
         let mut unnoted = skipped;
         let outcome = route(&mut |row, failure| {
             let earlier;
             (earlier, unnoted) = unnoted.split_at(unnoted.partition_point(|(at, _)| *at < row));
             self.note_skipped(first, earlier);
             if unnoted.first().is_none_or(|(at, _)| *at != row) {
-                self.note(first + row, failure.fault(), failure.part(), failure);
+                self.note_failure(first + row, failure);
             }
-        })?;
+        });
         self.note_skipped(first, unnoted);
 
         let len = outcome.default().len();
@@ -144,12 +135,11 @@ impl Sheet {
                 self.selection.add_block(output, first / 64 + at, bits);
             }
         }
-        Ok(())
     }
 
     fn note_skipped(&mut self, first: usize, skipped: &[(usize, Option<Fault>)]) {
         for (row, fault) in skipped {
-            fault.iter().for_each(|fault| self.note(first + row, fault, "", fault));
+            fault.iter().for_each(|fault| self.note(first + row, None, fault, "", fault));
         }
     }
 
@@ -161,28 +151,53 @@ impl Sheet {
         }
     }
 
-    /// Prints the value of an expression.
-    pub(crate) fn add_value(
+    pub(super) fn print_value(
         &mut self,
         row: usize,
         value: Result<Option<&str>, &Failure>,
         notation: Notation,
     ) {
         self.rows += 1;
-        notation.write_line(value.map_err(|failure| failure as _), &mut self.printed);
-        if let Err(failure) = value {
-            self.add_failed(row, std::slice::from_ref(failure));
+        match value {
+            Ok(text) => notation.write_line(Ok(text), &mut self.printed),
+            Err(failure) => {
+                self.print_cause(failure, notation);
+                self.add_failed(row, std::slice::from_ref(failure));
+            }
         }
     }
 
-    /// A record whose fields cannot be told.
+    pub(super) fn print_malformed(&mut self, row: usize, fault: &Fault, notation: Notation) {
+        self.print_cause(fault, notation);
+        self.add_malformed(row, fault);
+    }
+
+    fn print_cause(&mut self, cause: &dyn fmt::Display, notation: Notation) {
+        notation.write_line(Err(&self.watcher.respell(cause.to_string())), &mut self.printed);
+    }
+
+    /// Adds a record that cannot be split into fields.
     pub(crate) fn add_malformed(&mut self, row: usize, fault: &Fault) {
         self.rows += 1;
         self.selection.add(row, [self.failed_output()].into_iter());
-        self.note(row, fault, "", fault);
+        self.note(row, None, fault, "", fault);
     }
 
-    fn note(&mut self, row: usize, fault: &Fault, part: &str, example: &dyn fmt::Display) {
+    fn note_failure(&mut self, row: usize, failure: &Failure) {
+        self.note(row, Some(failure.stream()), failure.fault(), failure.part(), failure);
+    }
+
+    fn note(
+        &mut self,
+        row: usize,
+        stream: Option<usize>,
+        fault: &Fault,
+        part: &str,
+        example: &dyn fmt::Display,
+    ) {
+        if let Some(notes) = &mut self.notes {
+            notes.add(row, stream, fault, &self.watcher.respell(example.to_string()));
+        }
         let is_same = |cause: &Noted| cause.reason.part == part && cause.reason.fault == *fault;
         let at = self.causes.iter().position(is_same).unwrap_or(self.causes.len().min(MOST_CAUSES));
         match self.causes.get_mut(at) {

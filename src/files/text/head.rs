@@ -28,7 +28,7 @@ pub(super) struct Head {
     /// The line end of the first line.
     pub(super) line_end: Vec<u8>,
     /// Whether the rows come from JSON documents, so that the input's lines do not tell them apart.
-    is_document: bool,
+    pub(super) is_document: bool,
 }
 
 #[derive(Clone)]
@@ -45,18 +45,14 @@ impl Head {
     pub(super) fn read(source: &mut Source, wanted: &[String], run: &Run) -> Result<Head, Error> {
         let (layout, length) = match source.format {
             Format::JsonLines => (Layout::Json, mark_length(&source.buffered)),
-            Format::Csv | Format::Tsv if run.job.rows.is_some() => {
+            _ if run.job.rows.is_some() => {
                 let message = format!("the setting `rows` is for JSON, but {} is CSV", source.name);
                 return Err(Error::unusable(message));
             }
-            Format::Csv | Format::Tsv => match Header::find(source, wanted, run)? {
+            _ => match Header::find(source, wanted, run)? {
                 Some((header, length)) => (Layout::Csv(header), length),
                 None => (Layout::Empty, source.buffered.len()),
             },
-            Format::Parquet => {
-                let message = format!("{} is Parquet, but the first input is not", source.name);
-                return Err(Error::unusable(message));
-            }
         };
         let line_end = next_line_end(&source.buffered, 0);
         let line_end =
@@ -84,10 +80,9 @@ impl Head {
         header.titles.clone()
     }
 
-    /// Refuses a further input whose rows do not belong below this head.
-    pub(super) fn check_same(&self, other: &Head) -> Result<(), Error> {
+    /// Says why the rows of a further input do not belong below this head, if they do not.
+    pub(super) fn difference(&self, other: &Head) -> Option<String> {
         let difference = match (&self.layout, &other.layout) {
-            (_, Layout::Empty) => return Ok(()),
             (Layout::Csv(first), Layout::Csv(second))
                 if let Some(difference) = first.difference(second) =>
             {
@@ -97,10 +92,9 @@ impl Head {
             _ if self.encoding != other.encoding => {
                 format!("encodings: {} and {}", self.encoding.name(), other.encoding.name())
             }
-            _ => return Ok(()),
+            _ => return None,
         };
-        let message = format!("{} and {} have different {difference}", self.input, other.input);
-        Err(Error::with_help(message, "route them in separate runs"))
+        Some(format!("{} and {} have different {difference}", self.input, other.input))
     }
 
     pub(super) fn schema(&self, declared: &[Field], has_header: bool) -> Result<Schema, Error> {

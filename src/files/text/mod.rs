@@ -1,8 +1,8 @@
 //! CSV and JSON Lines: rows that are lines of text, and are copied as bytes.
 
-mod block;
 mod chunks;
 mod csv;
+mod cursor;
 mod document;
 mod halt;
 mod head;
@@ -12,11 +12,9 @@ mod names;
 mod oddities;
 mod outline;
 mod piece;
-mod pipeline;
 mod position;
 mod reader;
-mod sample;
+mod table;
 mod tag;
-mod worker;
 
-pub(super) use chunks::TextInput;
+pub(super) use table::TextTable;

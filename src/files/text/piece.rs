@@ -6,7 +6,14 @@ use std::ops::Range;
 use encoding_rs::Encoding;
 
 use super::halt::Halt;
+use crate::files::route::Block;
 use crate::value::{Fault, fault};
+use crate::vector::BLOCK_ROWS;
+
+pub(super) type Visitor<'v> = dyn FnMut(Block<'_>) + 'v;
+
+/// The most records in a block. Blocks then start at multiples of 64, as bitmaps need.
+pub(super) const BLOCK_RECORDS: usize = BLOCK_ROWS;
 
 /// A piece as a string, checked for UTF-8 all at once rather than cell by cell.
 pub(super) struct Piece<'b> {

@@ -1,6 +1,5 @@
 //! How far the pieces of an input have come, and the record that one piece leaves to the next.
 
-use super::chunks::Chunk;
 use super::halt::Halt;
 use super::lines::reread_at;
 use super::reader::PieceReader;
@@ -27,14 +26,11 @@ impl Position {
 
     /// Takes up the next piece. If that begins inside a record, `bytes` gains the record's
     /// start, or is kept for later and emptied; the result tells whether it has changed.
-    pub(super) fn enter(&mut self, chunk: &Chunk, bytes: &mut Vec<u8>) -> bool {
-        if let Some(start) = &chunk.start {
-            self.place = start.clone();
-        }
+    pub(super) fn enter(&mut self, is_last: bool, bytes: &mut Vec<u8>) -> bool {
         let is_continued = self.is_inside_record();
         if is_continued {
             self.unfinished.append(bytes);
-            if chunk.is_last || self.unfinished.len() >= self.due {
+            if is_last || self.unfinished.len() >= self.due {
                 std::mem::swap(&mut self.unfinished, bytes);
             }
         }
@@ -44,7 +40,7 @@ impl Position {
     /// Moves past the records that `reader` has found in `bytes`.
     pub(super) fn leave(
         &mut self,
-        chunk: &Chunk,
+        is_last: bool,
         bytes: &[u8],
         reader: &PieceReader,
         limit: usize,
@@ -57,13 +53,13 @@ impl Position {
         let is_long = |&record: &usize| reader.span(record..record + 1).len() > limit;
         let too_long = (bytes.len() > limit).then(|| (0..records).find(is_long)).flatten();
         if let Some(record) = too_long.or((rest.len() > limit).then_some(records)) {
-            let place = reader.places(bytes, &self.place)(record);
+            let place = reader.place(bytes, &self.place, record);
             let message = format!("{place}: {}", Fault::limit("record_bytes", limit).message());
             let help = "look there for a quote that is never closed, or raise the limit";
             return Err(Error::with_help(message, help));
         }
         self.place.advance(reader.records.lines);
-        if chunk.is_last && !rest.is_empty() {
+        if is_last && !rest.is_empty() {
             return Err(Halt::OpenQuote.explain(&self.place));
         }
         if !rest.is_empty() {

@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
-use super::block::Visitor;
 use super::csv::CsvReader;
 use super::head::{Head, Layout};
 use super::json::{JsonReader, KeysSeen};
 use super::lines::{count_lines, move_bounds, split_line_end};
 use super::oddities::Found;
-use super::piece::{Piece, Records};
+use super::piece::{Piece, Records, Visitor};
 use crate::files::Place;
 use crate::files::read::decode;
 use crate::files::run::Run;
@@ -97,14 +96,11 @@ impl<'r> PieceReader<'r> {
         String::from_utf8_lossy(&decode(content, self.encoding)).into_owned()
     }
 
-    /// Gives the places of records, if it is asked about them in order.
-    pub(super) fn places(&self, bytes: &[u8], start: &Place) -> impl FnMut(usize) -> Place {
-        let (mut place, mut counted) = (start.clone(), 0);
-        move |record| {
-            place.advance(count_lines(&bytes[self.span(counted..record)]));
-            counted = record;
-            place.clone()
-        }
+    /// The place of a record of the piece `bytes`, which starts at `start`.
+    pub(super) fn place(&self, bytes: &[u8], start: &Place, record: usize) -> Place {
+        let mut place = start.clone();
+        place.advance(count_lines(&bytes[self.span(0..record)]));
+        place
     }
 
     pub(super) fn keys_seen(&self) -> Option<KeysSeen> {

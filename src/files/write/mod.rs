@@ -1,7 +1,21 @@
 //! The last stage: the outputs, whatever their format.
+//!
+//! A few outputs are kept open, and written in turns. All others are in the output folder, and their
+//! rows wait in a depot until enough have come to be worth opening the files for.
 
-mod output;
-mod unfinished;
+mod depot;
+mod folder;
+mod guard;
+mod manifest;
+mod names;
+mod outputs;
+mod partitions;
+mod publish;
+mod sink;
+mod staging;
 
-pub(super) use output::{Sink, Staging, file_name};
-pub(crate) use unfinished::Unfinished;
+pub(super) use depot::{Delivery, Depot};
+pub(super) use folder::{FileKey, Folder, Leaf};
+pub(super) use names::leaf_name;
+pub(super) use outputs::{Layout, OpenOutput, Outputs};
+pub(super) use sink::{Part, Sink};

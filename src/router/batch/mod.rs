@@ -246,17 +246,34 @@ impl Expression {
     pub fn text_batch(&mut self, batch: &RecordBatch) -> Result<Vec<Text>, ArrowError> {
         let columns = Columns::new(batch, self.fields())?;
         let mut texts = Vec::with_capacity(batch.num_rows());
+        self.for_each_text(&columns, batch.num_rows(), |_, text| {
+            texts.push(text.map(|text| text.map(str::to_owned)).map_err(Failure::clone));
+        });
+        Ok(texts)
+    }
+
+    /// Visits each of the `len` rows in order, with its value cast to string.
+    pub(crate) fn for_each_text(
+        &mut self,
+        columns: &Columns<'_>,
+        len: usize,
+        mut visit: impl FnMut(usize, Result<Option<&str>, &Failure>),
+    ) {
         self.vm.with_clock_stopped(|vm| {
-            for rows in blocks(batch.num_rows()) {
-                match columns.suit_their_fields.then(|| text_block(vm, &columns, rows.clone())) {
-                    Some(Ok(block)) => texts.extend(block),
-                    _ => texts.extend(
-                        rows.map(|row| vm.evaluate(TEXT, &columns.row(row)).map(owned_text)),
-                    ),
+            for rows in blocks(len) {
+                if columns.suit_their_fields
+                    && text_block(vm, columns, rows.clone(), &mut visit).is_ok()
+                {
+                    continue;
+                }
+                for row in rows {
+                    visit(
+                        row,
+                        vm.evaluate(TEXT, &columns.row(row)).as_ref().map(|&value| text_of(value)),
+                    );
                 }
             }
         });
-        Ok(texts)
     }
 
     /// Its value for one row of `batch`, cast to string; `None` is NULL.
@@ -265,29 +282,35 @@ impl Expression {
     /// If the batch has no such row.
     pub fn text_batch_row(&mut self, batch: &RecordBatch, row: usize) -> Result<Text, ArrowError> {
         let columns = Columns::new(batch, self.fields())?;
-        Ok(self.vm.evaluate(TEXT, &columns.row(row)).map(owned_text))
+        Ok(self.vm.evaluate(TEXT, &columns.row(row)).map(|value| text_of(value).map(str::to_owned)))
     }
 }
 
-fn owned_text(value: Value<'_>) -> Option<String> {
+fn text_of(value: Value<'_>) -> Option<&str> {
     match value {
-        Value::Text(text) => Some(text.to_owned()),
+        Value::Text(text) => Some(text),
         _ => None,
     }
 }
 
+/// Visits no row unless the whole block is within its budget.
 fn text_block(
     vm: &mut Vm,
     columns: &Columns<'_>,
     rows: Range<usize>,
-) -> Result<Vec<Text>, OverBudget> {
+    visit: &mut impl FnMut(usize, Result<Option<&str>, &Failure>),
+) -> Result<(), OverBudget> {
     vm.scratch.reset();
-    let (compiled, len) = (&*vm.router.0, rows.len());
-    let mut machine = BlockVm::new(&compiled.program, columns, rows, &vm.scratch);
-    let (_, values) = machine.evaluate(compiled.starts[TEXT], Rows::first(len))?;
-    let mut texts: Vec<_> = (0..len).map(|row| Ok(owned_text(values.get(row)))).collect();
-    for (row, stop) in machine.stops {
-        texts[row] = Err(Failure::new(compiled, 0, stop));
+    let compiled = &*vm.router.0;
+    let mut machine = BlockVm::new(&compiled.program, columns, rows.clone(), &vm.scratch);
+    let (_, values) = machine.evaluate(compiled.starts[TEXT], Rows::first(rows.len()))?;
+    machine.stops.sort_by_key(|(row, _)| *row);
+    let mut stops = machine.stops.into_iter().peekable();
+    for row in 0..rows.len() {
+        match stops.next_if(|(at, _)| *at == row) {
+            None => visit(rows.start + row, Ok(text_of(values.get(row)))),
+            Some((_, stop)) => visit(rows.start + row, Err(&Failure::new(compiled, 0, stop))),
+        }
     }
-    Ok(texts)
+    Ok(())
 }

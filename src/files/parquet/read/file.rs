@@ -14,10 +14,10 @@ use super::fields::{self, StoredField};
 use super::footer::Footer;
 use super::range_index::RangeIndex;
 use super::shared_file::SharedFile;
+use crate::files::Error;
 use crate::files::error::cannot;
 use crate::files::parquet::column::Leaf;
 use crate::files::read::Source;
-use crate::files::{Error, Format};
 use crate::value::is_same_name;
 use crate::{Field, Schema};
 
@@ -36,9 +36,6 @@ pub(in crate::files) struct ParquetFile {
 impl ParquetFile {
     pub(in crate::files) fn open(source: Source) -> Result<ParquetFile, Error> {
         let name = Arc::clone(&source.name);
-        if source.format != Format::Parquet {
-            return Err(Error::unusable(format!("{name} is not Parquet, but the first input is")));
-        }
         let is_spooled = !source.is_plain_file;
         let unreadable = |error| cannot("read", &name, error);
         let file = match is_spooled {
@@ -72,6 +69,10 @@ impl ParquetFile {
     /// The bytes of the input that have not been counted as read yet. A spooled input has none.
     pub(in crate::files) fn size(&self) -> u64 {
         if self.is_spooled { 0 } else { self.bytes.len() }
+    }
+
+    pub(in crate::files) fn field_names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.arrow.name().as_str())
     }
 
     /// The fields as conditions see them. Any `declared` field must be one of these.

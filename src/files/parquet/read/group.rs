@@ -48,8 +48,8 @@ pub(in crate::files) struct Reading {
     pub(in crate::files) copies: bool,
     /// Row groups that this router rules out are not read.
     pub(in crate::files) pruner: Option<Router>,
-    /// What the pruner knows of the fields past the file's last, in their order.
-    pub(in crate::files) further_extents: Vec<Extent>,
+    /// The position and value of each field that is the same in all rows, for the pruner.
+    pub(in crate::files) constants: Vec<(usize, Extent)>,
     /// How many tags a row can get.
     pub(in crate::files) tag_names: usize,
     /// How many threads may decode a row group that is cut.

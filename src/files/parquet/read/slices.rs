@@ -80,6 +80,11 @@ impl Slices {
         self.before
     }
 
+    /// Whether the slices so far hold every row.
+    pub(in crate::files) fn have_ended(&self) -> bool {
+        self.before >= self.file_rows
+    }
+
     fn next_content(&mut self) -> Result<Option<(usize, Content)>, Error> {
         loop {
             if self.ruled_out > 0 {

@@ -16,10 +16,11 @@ use crate::{FieldRef, Limits, Row, Scratch, Value};
 
 /// Whether every row of a row group is sure to go to `default`.
 pub(super) fn rules_out(file: &ParquetFile, group: usize, reading: &Reading) -> bool {
-    let extent = |field: FieldRef<'_>| match field.index().checked_sub(file.fields.len()) {
-        None => bounds(file, group, field).map_or(Extent::Unknown, Extent::Within),
-        Some(further) => reading.further_extents.get(further).cloned().unwrap_or(Extent::Unknown),
-    };
+    let extent =
+        |field: FieldRef<'_>| match reading.constants.iter().find(|(at, _)| *at == field.index()) {
+            None => bounds(file, group, field).map_or(Extent::Unknown, Extent::Within),
+            Some((_, constant)) => constant.clone(),
+        };
     reading.pruner.as_ref().is_some_and(|router| router.rules_out(extent))
 }
 

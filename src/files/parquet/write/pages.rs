@@ -14,7 +14,6 @@ const ZSTD_LEVEL: i32 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::files) enum Codec {
     Snappy = 1,
-    #[allow(dead_code)]
     Gzip = 2,
     Zstd = 6,
 }

@@ -11,9 +11,9 @@ use super::header::Header;
 use super::scan::Structure;
 use super::strays::{has_backslash_quote, quoted_rows, text_after_long_cell, unquoted_width};
 use crate::files::Job;
-use crate::files::text::block::{BLOCK_RECORDS, Block, Visitor};
+use crate::files::route::Block;
 use crate::files::text::lines::count_lines;
-use crate::files::text::piece::{Piece, Records};
+use crate::files::text::piece::{BLOCK_RECORDS, Piece, Records, Visitor};
 use crate::value::{Fault, fault};
 use crate::vm::batch::{Columns, TextColumn};
 
@@ -110,7 +110,7 @@ impl<'r> CsvReader<'r> {
                 cutter.fill(column, &rows, field);
                 columns.add_texts(field, column);
             }
-            visit(&Block { first, len: rows.len(), columns, skipped: &skipped });
+            visit(Block { first, len: rows.len(), columns, skipped: &skipped });
         }
         found.lines = self.structure.lines - count_lines(&bytes[found.span(0..found.len()).end..]);
     }

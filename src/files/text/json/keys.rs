@@ -33,22 +33,23 @@ impl KeysSeen {
         }
     }
 
-    /// A warning for the first part of each path that was never met.
-    pub(in crate::files::text) fn warnings(&self, projection: &Projection) -> Vec<String> {
+    /// Each path that was never met, up to its first missing part, with a warning about it.
+    pub(in crate::files::text) fn unseen(&self, projection: &Projection) -> Vec<(String, String)> {
         let (mut paths, mut warnings) = (Vec::<String>::new(), Vec::new());
         for (slot, sighting) in projection.slots().iter().zip(&self.0) {
             let parent = slot.parent.map(|parent| parent as usize);
             let prefix = parent.map_or(String::new(), |parent| format!("{}.", paths[parent]));
             let path = format!("{prefix}{}", slot.name);
             if !sighting.is_met && parent.is_none_or(|parent| self.0[parent].is_met) {
-                warnings.push(
+                warnings.push((
+                    path.clone(),
                     match nearest(&slot.name, sighting.others.iter().map(|key| &**key)) {
                         Some(key) => {
                             format!("no row has the field `{path}`; did you mean `{prefix}{key}`?")
                         }
                         None => format!("no row has the field `{path}`, so it was always NULL"),
                     },
-                );
+                ));
             }
             paths.push(path);
         }

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::keys::KeysSeen;
-use crate::files::text::block::{BLOCK_RECORDS, Block, Visitor};
+use crate::files::route::Block;
 use crate::files::text::halt::Halt;
 use crate::files::text::lines::next_line_end;
-use crate::files::text::piece::{Piece, Records};
+use crate::files::text::piece::{BLOCK_RECORDS, Piece, Records, Visitor};
 use crate::json::{Decoder, Projection, Scanner, Span};
 use crate::vm::batch::Columns;
 use crate::{Fault, Limits, Value};
@@ -85,7 +85,7 @@ impl<'r> JsonReader<'r> {
                 let value = |row| self.value(&text.string, row, slot);
                 columns.add_values(field, self.decoder.arena().alloc_slice_fill_with(len, value));
             }
-            visit(&Block { first, len, columns, skipped: &skipped });
+            visit(Block { first, len, columns, skipped: &skipped });
         }
     }
 

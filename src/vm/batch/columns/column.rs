@@ -241,8 +241,8 @@ impl<'b> Columns<'b> {
     }
 
     pub(crate) fn add(&mut self, field: usize, column: Column<'b>) {
-        self.by_field.resize_with(field, || None);
-        self.by_field.push(Some(column));
+        self.by_field.resize_with(self.by_field.len().max(field + 1), || None);
+        self.by_field[field] = Some(column);
     }
 
     /// One past the last field that is read.

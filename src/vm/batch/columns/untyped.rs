@@ -44,7 +44,6 @@ impl TextColumn {
     }
 }
 
-/// Fields must come in the order of their positions.
 impl<'b> Columns<'b> {
     /// An empty cell is NULL.
     pub(crate) fn add_texts(&mut self, field: usize, column: &'b TextColumn) {

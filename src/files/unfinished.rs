@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use crate::files::turns::lock;
+use super::turns::lock;
 
 /// A clone stands for the same folders, so that another thread can remove them.
 #[derive(Clone, Default)]
@@ -14,38 +14,53 @@ pub(crate) struct Unfinished(Arc<Mutex<Folders>>);
 
 #[derive(Default)]
 struct Folders {
-    /// A hidden folder beside the outputs, since a rename cannot leave its file system.
+    /// A hidden folder in each folder that has outputs, since a rename cannot leave its file system.
     hidden: Vec<(PathBuf, TempDir)>,
-    /// Innermost first.
+    /// The folders that did not exist, innermost first.
     made: Vec<PathBuf>,
+    /// The files that are written in place.
+    files: Vec<PathBuf>,
     is_complete: bool,
 }
 
 impl Unfinished {
-    pub(crate) fn make_folder(&self, folder: &Path) -> io::Result<()> {
+    pub(super) fn make_folder(&self, folder: &Path) -> io::Result<()> {
         let mut folders = lock(&self.0);
         let missing = folder.ancestors().take_while(|folder| !folder.exists());
         folders.made.extend(missing.map(Path::to_owned));
         fs::create_dir_all(folder)
     }
 
-    /// Makes a file in the hidden folder within `folder`, and gives its path too.
-    pub(crate) fn create(&self, folder: &Path, name: &str) -> io::Result<(fs::File, PathBuf)> {
+    /// Leaves the folders that were made to another run, which has claimed them.
+    pub(super) fn disown_folders(&self) {
+        lock(&self.0).made.clear();
+    }
+
+    pub(super) fn add_file(&self, path: PathBuf) {
+        lock(&self.0).files.push(path);
+    }
+
+    /// The hidden folder within `folder`. Only its owner may enter it, as it holds the successors of
+    /// files that may be private.
+    pub(super) fn hidden_folder(&self, folder: &Path) -> io::Result<PathBuf> {
         let hidden = &mut lock(&self.0).hidden;
         let at = hidden.iter().position(|(known, _)| known == folder).unwrap_or(hidden.len());
         if at == hidden.len() {
-            let made = TempDir::with_prefix_in(".rowshunt-unfinished-", folder)?;
+            let mut builder = tempfile::Builder::new();
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let made = builder.prefix(".rowshunt-unfinished-").tempdir_in(folder)?;
             hidden.push((folder.to_owned(), made));
         }
-        let path = hidden[at].1.path().join(name);
-        Ok((fs::File::create_new(&path)?, path))
+        Ok(hidden[at].1.path().to_owned())
     }
 
     /// Runs what moves the files into place, which nothing then interrupts.
-    pub(crate) fn complete(&self, publish: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    pub(super) fn complete<E>(&self, publish: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
         let mut folders = lock(&self.0);
         publish()?;
         folders.made.clear();
+        folders.files.clear();
         folders.is_complete = !folders.hidden.is_empty();
         Ok(())
     }
@@ -55,7 +70,8 @@ impl Unfinished {
     pub(crate) fn abandon(&self, end: impl FnOnce()) {
         let mut folders = lock(&self.0);
         folders.hidden.clear();
-        // One that somebody else has put a file into stays.
+        folders.files.drain(..).for_each(|file| drop(fs::remove_file(file)));
+        // A folder that somebody else has put a file into stays.
         folders.made.drain(..).for_each(|folder| drop(fs::remove_dir(folder)));
         if !folders.is_complete {
             end();
