@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use rowshunt::{Builder, Failure, Type};
+use rowshunt::{Builder, Date, Failure, Type};
 use serde_json::Value as Json;
 
 use crate::conjuncts::conjuncts;
@@ -24,10 +24,12 @@ fn every_case_gives_sparks_answer() {
 }
 
 fn check(case: &Json, table: &Table) -> Result<(), String> {
+    // An answer can hold `current_date`, so the clock is set to the day of the recording.
+    let recorded = Date::from_ymd(2027, 1, 1).and_then(|day| day.and_hms(12, 0, 0)).unwrap();
     for mode in ["ansi", "legacy"] {
         for (plan, builder) in table.builders() {
-            let builder =
-                builder.legacy(mode == "legacy").zone(case["zone"].as_str().unwrap_or("UTC"));
+            let zone = case["zone"].as_str().unwrap_or("UTC");
+            let builder = builder.legacy(mode == "legacy").zone(zone).now(recorded);
             check_with(&builder, case, case.get(mode).unwrap_or(&case["ansi"]), table)
                 .map_err(|mismatch| format!("[{mode}, {plan}] {mismatch}"))?;
         }
