@@ -35,7 +35,7 @@ impl Scope<'_> {
             return Err(Diagnostic::new(message).at(base.span()));
         };
         let named = members.iter().map(|(name, _)| {
-            let value = self.extract(vec![base.clone(), self.checker.text(name)])?;
+            let value = self.checker.extract(base.clone(), self.checker.text(name))?;
             Ok((name.clone(), value.at(self.place(star))))
         });
         named.collect()

@@ -6,6 +6,7 @@ mod hop;
 mod literal;
 mod members;
 mod memo;
+mod paths;
 mod refused;
 mod sql;
 

@@ -6,12 +6,12 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::members::name_zipped;
-use super::{Checker, literal};
+use super::{Checker, literal, paths};
 use crate::coerce::{Bound, CastMode};
-use crate::functions::{self, Argument};
+use crate::functions::Argument;
 use crate::ir::{Expr, Lambda, Node, Place};
-use crate::syntax::{Ast, Diagnostic, Kind, Predicate, Quantifier};
-use crate::value::{Fault, Limits, Type, folded_name, recurse};
+use crate::syntax::{Ast, Diagnostic, Kind, Literal, Predicate, Quantifier};
+use crate::value::{Fault, Limits, Type, folded_name, is_same_name, recurse};
 
 /// Functions that may be written without brackets, where no field has their name.
 const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
@@ -62,13 +62,8 @@ impl<'c> Scope<'c> {
         match &ast.kind {
             Kind::Literal(literal) => literal::constant(&checker.coercer, literal),
             Kind::Name(name) => self.name(name),
-            Kind::Member(name) => match self.base(ast, name)? {
-                base if *base.ty() == Type::Null && matches!(base.node(), Node::Variable(_)) => {
-                    Err(Diagnostic::new("a parameter of type void has no members"))
-                }
-                base => self.extract(vec![base, checker.text(name)]),
-            },
-            Kind::Index => self.extract(self.children(ast)?),
+            Kind::Member(_) => self.member(ast),
+            Kind::Index => checker.extract(first()?, self.check(&ast.children[1])?),
             Kind::Operator(name) => checker.builtin(name, self.children(ast)?),
             Kind::Not => checker.builtin("not", self.children(ast)?),
             Kind::And => checker.builtin("and", self.children(ast)?),
@@ -95,11 +90,17 @@ impl<'c> Scope<'c> {
         }
     }
 
+    /// The parameter of the innermost lambda that has one of this name.
+    fn variable(self, name: &str) -> Option<&'c Expr> {
+        let found = self.variables.iter().rfind(|(known, _)| is_same_name(known, name));
+        found.map(|(_, variable)| variable)
+    }
+
     fn name(self, name: &str) -> Bound {
-        let lower = folded_name(name);
-        if let Some((_, variable)) = self.variables.iter().rfind(|(known, _)| *known == lower) {
+        if let Some(variable) = self.variable(name) {
             return Ok(variable.clone());
         }
+        let lower = folded_name(name);
         if BARE_FUNCTIONS.contains(&&*lower) && !self.checker.fields.borrow().contains(name) {
             return self.checker.builtin(&lower, Vec::new());
         }
@@ -109,27 +110,28 @@ impl<'c> Scope<'c> {
         }
     }
 
-    pub(super) fn extract(self, operands: Vec<Expr>) -> Bound {
-        self.checker.memo.call("[]", operands, |operands| {
-            functions::extract(&self.checker.coercer, operands[0].clone(), operands[1].clone())
-        })
-    }
-
-    /// The `a` of `a.b`.
-    fn base(self, access: &Ast<'_>, member: &str) -> Bound {
-        let base = &access.children[0];
-        self.check(base).map_err(|error| match &base.kind {
-            Kind::Name(name)
-                if self.checker.fields.borrow().contains(&format!("{name}.{member}")) =>
-            {
-                error.help(format!("put backticks around a name with a dot: `{name}.{member}`"))
+    /// `a.b`, with any further members.
+    fn member(self, ast: &Ast<'_>) -> Bound {
+        let (base, mut names) = paths::split(ast);
+        if let Kind::Name(name) = &base.kind
+            && self.variable(name).is_none()
+        {
+            names.insert(0, name);
+            return self.checker.path(&names);
+        }
+        match self.check(base)? {
+            base if *base.ty() == Type::Null && matches!(base.node(), Node::Variable(_)) => {
+                Err(Diagnostic::new("a parameter of type void has no members"))
             }
-            _ => error,
-        })
+            base => self.checker.members(base, &names),
+        }
     }
 
     fn call(self, name: &str, ast: &Ast<'_>) -> Bound {
         let callee = self.checker.callee(name)?;
+        if name == "array" {
+            ast.children.iter().try_for_each(refuse_packed_list)?;
+        }
         let mut arguments = Vec::with_capacity(ast.children.len());
         for child in &ast.children {
             match &child.kind {
@@ -188,6 +190,9 @@ impl<'c> Scope<'c> {
         let negate_if =
             |negated: bool, expr: Expr| if negated { call("not", vec![expr]) } else { Ok(expr) };
         let null_test = if negated { "isnotnull" } else { "isnull" };
+        if matches!(test, Predicate::In | Predicate::MatchMany(..)) {
+            ast.children[1..].iter().try_for_each(refuse_packed_list)?;
+        }
         let mut operands = self.children(ast)?;
         match test {
             Predicate::Between => negate_if(negated, call("between", operands)?),
@@ -215,6 +220,18 @@ impl<'c> Scope<'c> {
                 Ok(if quantifier == Quantifier::Any { Expr::or(terms) } else { Expr::and(terms) })
             }
         }
+    }
+}
+
+/// Refuses an item that is one parameter with several values in it, which would match nothing.
+fn refuse_packed_list(item: &Ast<'_>) -> Result<(), Diagnostic> {
+    match item.kind {
+        Kind::Literal(Literal::Parameter(value)) if value.contains([',', '\n']) => {
+            Err(Diagnostic::new("this parameter is one value, but it looks like a list")
+                .at(item.span)
+                .help("give the items with the setting `list`; for one value, write '${NAME}' in quotes"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -23,7 +23,9 @@ fn flag(setting: &Setting) -> Arg {
         // A switch that is left out stays unset, so that a pipeline file may decide it.
         Takes::Switch => flag.action(ArgAction::Set).num_args(0).default_missing_value("true"),
         Takes::One(placeholder) => flag.value_name(placeholder).allow_hyphen_values(true),
-        Takes::Many(placeholder) => flag.value_name(placeholder).action(ArgAction::Append),
+        Takes::Many(placeholder) => {
+            flag.value_name(placeholder).allow_hyphen_values(true).action(ArgAction::Append)
+        }
     }
 }
 

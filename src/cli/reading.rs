@@ -51,10 +51,6 @@ pub(super) struct Reading {
     #[arg(long)]
     no_header: bool,
 
-    /// A further spelling of NULL, such as NA; may be given more than once
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    null: Vec<String>,
-
     /// The input's encoding, such as windows-1252; outputs keep it [default: UTF-8, or as marked]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -113,7 +109,6 @@ impl Reading {
         job.short_rows = self.short_rows;
         job.rows = self.rows;
         job.has_header = !self.no_header;
-        job.nulls = self.null;
         job.encoding = self.encoding;
         job.threads = self.threads;
         job.watcher = Arc::clone(console) as _;

@@ -16,7 +16,7 @@ pub(crate) use self::cast::{CastMode, Printer, may_give_null, out_of_range, wrap
 pub(crate) use self::compare::same_shape;
 pub(crate) use self::implicit::operand_digits;
 pub(crate) use self::settings::Settings;
-pub(crate) use self::untyped::{Reader, reading_for_literal};
+pub(crate) use self::untyped::UntypedReader;
 pub(crate) use self::widen::Widening;
 use crate::ir::{Expr, Node};
 use crate::syntax::Diagnostic;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::syntax::Diagnostic;
 use crate::time::Zone;
 use crate::value::Limits;
+use crate::value::number::Notation;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
@@ -15,8 +17,14 @@ pub(crate) struct Settings {
     pub(crate) date_format: Option<String>,
     /// Whether untyped text has a comma for its decimal point.
     pub(crate) decimal_comma: bool,
+    /// The mark between groups of digits in untyped text.
+    pub(crate) thousands: Option<char>,
+    /// The texts that stand for NULL in an untyped field.
+    pub(crate) nulls: Vec<String>,
+    /// Whether the conditions come from a pipeline file, which Kettle or an early Hop may have saved.
+    pub(crate) from_pipeline: bool,
     /// Whether untyped fields are CSV cells: always text, and NULL where they are empty.
-    pub(crate) empty_is_null: bool,
+    pub(crate) fields_are_cells: bool,
     pub(crate) limits: Limits,
 }
 
@@ -28,8 +36,30 @@ impl Default for Settings {
             parameters: BTreeMap::new(),
             date_format: None,
             decimal_comma: false,
-            empty_is_null: false,
+            thousands: None,
+            nulls: Vec::new(),
+            from_pipeline: false,
+            fields_are_cells: false,
             limits: Limits::default(),
         }
+    }
+}
+
+impl Settings {
+    /// How untyped text writes its numbers. Where points group digits, the decimal mark is a comma.
+    pub(crate) fn notation(&self) -> Result<Notation, Diagnostic> {
+        let problem = match self.thousands {
+            Some(',') if self.decimal_comma => {
+                "the setting `thousands=,` and the setting `decimal_comma` both claim the comma"
+            }
+            Some(mark) if mark.is_alphanumeric() || "+-()".contains(mark) => {
+                "the setting `thousands` cannot be a letter, a digit, a sign or a bracket"
+            }
+            thousands => {
+                let has_comma = self.decimal_comma || thousands == Some('.');
+                return Ok(Notation { point: if has_comma { b',' } else { b'.' }, thousands });
+            }
+        };
+        Err(Diagnostic::new(problem))
     }
 }

@@ -28,6 +28,8 @@ pub(crate) struct Run<'j> {
     pub(super) inputs: Inputs,
     pub(crate) limits: Limits,
     pub(crate) decimal_comma: bool,
+    /// The spellings of NULL, from the job and from the settings.
+    pub(crate) nulls: Vec<String>,
     /// Whether a condition has text beyond ASCII, and none of it is an accent on its own.
     pub(crate) has_whole_accents: bool,
     pub(crate) control: Arc<Control>,
@@ -77,7 +79,8 @@ impl<'j> Run<'j> {
         Ok(Run {
             job,
             limits,
-            decimal_comma,
+            decimal_comma: decimal_comma || rules.settings.thousands == Some('.'),
+            nulls: [&job.nulls[..], &rules.settings.nulls].concat(),
             has_whole_accents,
             control,
             threads,

@@ -1,7 +1,7 @@
 //! Choosing one value among several.
 
 use super::{Call, Function};
-use crate::coerce::{Bound, Widening, reading_for_literal};
+use crate::coerce::{Bound, Widening};
 use crate::ir::{Comparison, Expr, Kernel};
 use crate::value::{Type, Value, fault};
 
@@ -72,7 +72,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
                 (Type::Float, Type::Float | Type::Null) => Type::Float,
                 _ => Type::Double,
             };
-            let number = call.arg_as(0, &ty)?;
+            let number = call.possible_nan(0, &ty)?;
             let nan = Expr::constant(f64::NAN, ty.clone());
             let is_nan = number.clone().compare(Comparison::Equal, nan);
             Ok(Expr::case([(is_nan, call.arg_as(1, &ty)?)], number))
@@ -162,8 +162,8 @@ fn raise(message: Expr) -> Expr {
 /// The first of the values that no other `beats`.
 fn extreme(call: &Call<'_>, beats: Comparison) -> Bound {
     let values = call.args()?;
-    let is_untyped =
-        values.iter().any(|value| *value.ty() == Type::Any) && values.iter().all(orders_as_untyped);
+    let is_untyped = values.iter().any(|value| *value.ty() == Type::Any)
+        && values.iter().all(|value| orders_as_untyped(call, value));
     let (values, _) = if is_untyped {
         call.unify_choices(values)
     } else {
@@ -184,7 +184,7 @@ fn tournament(call: &Call<'_>, values: &[Expr], beats: Comparison) -> Bound {
 }
 
 /// Whether this leaves it to each row's values how they are ordered.
-fn orders_as_untyped(value: &Expr) -> bool {
+fn orders_as_untyped(call: &Call<'_>, value: &Expr) -> bool {
     matches!(value.ty(), Type::Any | Type::Null)
-        || value.text().is_some_and(|literal| reading_for_literal(literal, true) != Type::String)
+        || value.text().is_some_and(|literal| !call.is_text_against(literal, true))
 }

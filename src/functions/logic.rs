@@ -95,7 +95,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         example: ("isnan(double('NaN'))", "true"),
         bind: |call| {
             let nan = Expr::constant(f64::NAN, Type::Double);
-            call.equal_or_both_null(call.arg_as(0, &Type::Double)?, nan)
+            call.equal_or_both_null(call.possible_nan(0, &Type::Double)?, nan)
         },
     },
     Function {
@@ -133,4 +133,14 @@ fn terms(call: &Call<'_>) -> Result<Vec<Expr>, Diagnostic> {
         return Err(call.bad_argument(at, "of type boolean"));
     }
     (0..call.len()).map(|index| call.arg_as(index, &Type::Boolean)).collect()
+}
+
+impl Call<'_> {
+    /// An argument as a float or a double. An untyped NaN, which is no number elsewhere, is kept.
+    pub(super) fn possible_nan(&self, index: usize, ty: &Type) -> Bound {
+        match self.arg(index)? {
+            untyped if *untyped.ty() == Type::Any => self.cast(untyped, ty),
+            _ => self.arg_as(index, ty),
+        }
+    }
 }

@@ -25,7 +25,7 @@ mod url;
 pub(crate) use call::{Argument, Call};
 pub(crate) use host::HostFunctions;
 pub use host::{HostArgument, HostFunction, HostResult, IntoHostFunction};
-pub(crate) use nested::access::extract;
+pub(crate) use nested::access::{extract, follow};
 pub(crate) use regex::regex_match;
 pub(crate) use registry::find;
 pub use registry::{Function, functions};

@@ -19,7 +19,9 @@ pub(super) struct Written {
     pub(super) mask: String,
     pub(super) length: i32,
     pub(super) precision: i32,
-    /// Its `<text>`.
+    /// Whether it stands in a pipeline file, which Kettle or an early Hop may have saved.
+    pub(super) from_pipeline: bool,
+    /// The place of the `<text>` element.
     pub(super) span: Span,
 }
 
@@ -63,7 +65,8 @@ impl Written {
         let mask = self.full_mask()?;
         let mut format =
             Format::new(self.ty, &mask, zone).map_err(|fault| self.bad_mask(&fault))?;
-        let own = self.read(text, self.ty, &format, &mask, zone)?;
+        let own = (self.read(text, self.ty, &format, &mask, zone))
+            .or_else(|error| self.read_as_kettle(text, &format, zone).ok_or(error))?;
         if to == self.ty {
             return Ok(own);
         } else if own.value().is_null() {
@@ -130,6 +133,21 @@ impl Written {
             Some(Doubt::UnknownTruth) => (format!("Hop takes `{text}` for false"), "write Y or N"),
         };
         Err(Diagnostic::new(message).at(self.span).help(help))
+    }
+
+    /// Reads a text that its mask does not cover. Kettle and early Hop save a constant in one fixed
+    /// form whatever its mask, and load it as they would read a trimmed String without a mask.
+    fn read_as_kettle(&self, text: &str, own: &Format, zone: Zone) -> Option<Datum> {
+        // Only a Date shows by its form who saved it. In a bare condition, anything else keeps the
+        // answer of today's Hop, which stops on it.
+        if self.ty != HopType::Date && !self.from_pipeline {
+            return None;
+        }
+        let fixed = Format::of_string(self.ty, "", zone).ok()?;
+        let datum = self.read(text.trim(), self.ty, &fixed, "", zone).ok()?;
+        // Today's Hop may read the start of the text by the mask, and then the two must agree.
+        let agrees = own.read(text).ok().is_none_or(|by_mask| by_mask.value == datum.value());
+        agrees.then_some(datum)
     }
 
     /// Without a mask, a number that has a length is padded with zeros after a space or a minus.

@@ -41,6 +41,7 @@ pub(super) fn flatten(text: &str, settings: &Settings) -> Result<(Tokens, Vec<Le
         leaves: Vec::new(),
         variables: Variables::new(settings),
         nesting: settings.limits.nesting,
+        from_pipeline: settings.from_pipeline,
     };
     check_leading_operator(xml.root())?;
     flattener.condition(xml.root(), 0)?;
@@ -52,6 +53,7 @@ struct Flattener<'s> {
     leaves: Vec<Leaf>,
     variables: Variables<'s>,
     nesting: usize,
+    from_pipeline: bool,
 }
 
 impl Flattener<'_> {
@@ -132,7 +134,15 @@ impl Flattener<'_> {
             }
         };
         let mask = text(value, "mask")?.map(|(mask, _)| mask.to_owned()).unwrap_or_default();
-        Ok(Written { ty, text: content, mask, length, precision, span })
+        Ok(Written {
+            ty,
+            text: content,
+            mask,
+            length,
+            precision,
+            from_pipeline: self.from_pipeline,
+            span,
+        })
     }
 }
 

@@ -46,6 +46,8 @@ pub(crate) enum Hint {
     Member(usize),
     /// `base[key]` of an untyped value, which looks only at the members that `key` names.
     UntypedPart,
+    /// Reads no more of a field among its arguments than the dotted names that the field lists.
+    FieldPath,
     /// The number of an array's elements or a map's entries.
     Size,
     /// Whether an array has an element that is equal to a value of its type.

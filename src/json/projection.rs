@@ -1,9 +1,15 @@
 //! Which fields, and which members of nested objects, conditions read.
 
+use std::mem::take;
+
 use hashbrown::{HashMap, HashSet};
 
 use crate::ir::{Expr, Hint, Node, Test};
-use crate::value::{Field, Type, folded_name, recurse};
+use crate::value::{Field, Path, Type, folded_name, recurse};
+
+/// The ways to spell a dotted name double with each part, so an object that has more parts below it
+/// than this is read whole.
+const MOST_SPELT_PARTS: usize = 4;
 
 /// A tree of the values that are read. Each has a numbered slot: the fields come first, in the
 /// schema's order, and each nested member comes after the object that holds it.
@@ -28,6 +34,10 @@ pub(crate) struct Slot {
     pub(super) is_whole: bool,
     /// Whether the field has no declared type, so that NaN stands for a missing value.
     pub(super) is_untyped: bool,
+    /// Whether it is only one of the ways to spell a dotted name, of which a row needs one.
+    pub(crate) is_optional: bool,
+    /// The dotted names that start at a field, each with the number of parts that the field covers.
+    paths: Vec<(Path, usize)>,
 }
 
 impl Projection {
@@ -36,7 +46,13 @@ impl Projection {
         let mut projection = Projection::default();
         for (slot, (position, field)) in (0..).zip(fields) {
             let is_untyped = *field.ty() == Type::Any;
-            projection.slots.push(Slot { is_untyped, is_whole: true, ..Slot::new(field.name()) });
+            projection.slots.push(Slot {
+                is_untyped,
+                is_whole: true,
+                is_optional: field.is_optional(),
+                paths: field.paths.clone(),
+                ..Slot::new(field.name())
+            });
             projection.positions.push(position);
             projection.fields.insert(folded_name(field.name()), slot);
         }
@@ -54,6 +70,20 @@ impl Projection {
             }
             match self.slot_of_path(expr) {
                 Some(slot) => self.slots[slot as usize].is_whole |= is_whole,
+                None if let Node::Call(kernel, starts) = expr.node()
+                    && kernel.meaning() == Hint::FieldPath =>
+                {
+                    for start in starts {
+                        match start.node() {
+                            Node::Field(_) if let Some(slot) = self.slot_of_path(start) => {
+                                for (path, taken) in take(&mut self.slots[slot as usize].paths) {
+                                    self.add_spellings(slot, &path, taken);
+                                }
+                            }
+                            _ => pending.push((start, true)),
+                        }
+                    }
+                }
                 None => {
                     let node = expr.node();
                     let is_null_test =
@@ -77,9 +107,23 @@ impl Projection {
             {
                 let name = arguments[1].text()?;
                 let parent = recurse(|| self.slot_of_path(&arguments[0]))?;
-                Some(self.member(parent, name))
+                let member = self.member(parent, name);
+                self.slots[member as usize].is_optional = false;
+                Some(member)
             }
             _ => None,
+        }
+    }
+
+    /// Adds every way to spell the rest of `path` below the slot that its first `taken` parts lead to.
+    fn add_spellings(&mut self, slot: u32, path: &Path, taken: usize) {
+        if !(1..=MOST_SPELT_PARTS).contains(&(path.parts() - taken)) {
+            self.slots[slot as usize].is_whole = true;
+            return;
+        }
+        for end in taken + 1..=path.parts() {
+            let member = self.member(slot, path.key(taken..end));
+            self.add_spellings(member, path, end);
         }
     }
 
@@ -121,6 +165,8 @@ impl Slot {
             member_slots: Vec::new(),
             is_whole: false,
             is_untyped: true,
+            is_optional: true,
+            paths: Vec::new(),
         }
     }
 }

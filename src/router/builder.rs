@@ -141,6 +141,19 @@ impl Builder {
         self
     }
 
+    /// Names the mark between groups of digits in untyped text, so that `65,535` has one reading.
+    /// If it is a point, the decimal mark is a comma.
+    pub fn thousands(mut self, mark: char) -> Builder {
+        self.settings.thousands = Some(mark);
+        self
+    }
+
+    /// Adds a text, such as `NA`, that stands for NULL anywhere in an untyped field.
+    pub fn null(mut self, text: impl Into<String>) -> Builder {
+        self.settings.nulls.push(text.into());
+        self
+    }
+
     /// Fixes `now()` and its kin. Otherwise the clock is read once for each row or batch.
     pub fn now(self, now: Timestamp) -> Builder {
         Builder { now: Some(now), ..self }
@@ -176,6 +189,7 @@ impl Builder {
 
     pub(crate) fn checker(&self) -> Result<Checker, CompileError> {
         let mut settings = self.settings.clone();
+        settings.notation().map_err(CompileError::unplaced)?;
         if let Some(name) = &self.zone {
             settings.zone = Zone::parse(name).ok_or_else(|| {
                 let unknown = Diagnostic::new(format!("unknown time zone `{name}`"));

@@ -67,6 +67,20 @@ const SETTINGS: &[Setting] = &[
         apply: |builder, given| Ok(builder.decimal_comma(given.switch()?)),
     },
     Setting {
+        name: "thousands",
+        takes: Takes::One("C"),
+        help: "The mark between groups of digits in the input, as in 65,535",
+        apply: |builder, given| {
+            Ok(builder.thousands(given.value.parse().map_err(|_| given.is_not("one character"))?))
+        },
+    },
+    Setting {
+        name: "null",
+        takes: Takes::Many("TEXT"),
+        help: "A further spelling of NULL, such as NA; may be given more than once",
+        apply: |builder, given| Ok(builder.null(given.value)),
+    },
+    Setting {
         name: "zone",
         takes: Takes::One("ZONE"),
         help: "The time zone, as in Europe/Berlin or +05:30 [default: UTC]",

@@ -44,6 +44,8 @@ struct Content {
     parameters: Vec<(String, String)>,
     legacy: Option<bool>,
     zone: Option<String>,
+    /// Whether the conditions are those of a Hop or Kettle transform.
+    from_pipeline: bool,
 }
 
 impl Rules {
@@ -99,7 +101,8 @@ impl Builder {
     /// Adds the streams of a file. Its parameter defaults, mode and zone apply where this builder
     /// is given none, earlier or later.
     pub fn rules(mut self, rules: &Rules) -> Builder {
-        let Content { streams, parameters, legacy, zone } = rules.content.clone();
+        let Content { streams, parameters, legacy, zone, from_pipeline } = rules.content.clone();
+        self.settings.from_pipeline |= from_pipeline;
         self.streams.extend(streams);
         for (name, value) in parameters {
             self.settings.parameters.entry(name).or_insert(value);

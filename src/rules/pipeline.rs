@@ -40,7 +40,11 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
     let targets = ["send_true_to", "send_false_to"].map(|side| filter.text_of(side).filter(exists));
     let missing = || Diagnostic::new("this filter has no <condition>").at(filter.span());
     let condition = filter.all(&["compare", "condition"]).next().ok_or_else(missing)?;
-    Ok(Content { parameters: parameter_defaults(root), ..streams(file, condition, targets) })
+    Ok(Content {
+        parameters: parameter_defaults(root),
+        from_pipeline: true,
+        ..streams(file, condition, targets)
+    })
 }
 
 fn streams(file: &Source, condition: Element<'_>, targets: [Option<&str>; 2]) -> Content {

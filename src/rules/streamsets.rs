@@ -35,6 +35,7 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
         parameters: pairs(pipeline, "constants").collect(),
         legacy: Some(!ansi.is_some_and(|ansi| ansi.trim().eq_ignore_ascii_case("true"))),
         zone: spark.get("spark.sql.session.timeZone").cloned(),
+        from_pipeline: false,
     })
 }
 

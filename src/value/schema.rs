@@ -1,6 +1,6 @@
 //! The fields that conditions may name.
 
-use super::{Type, is_same_name};
+use super::{Path, Type, is_same_name};
 
 /// A named, typed part of every row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -9,12 +9,24 @@ pub struct Field {
     ty: Type,
     arrives_untyped: bool,
     in_milliseconds: bool,
+    /// Whether an open schema gained it only as one spelling of a dotted name.
+    pub(crate) is_optional: bool,
+    /// The dotted names that a router looks for in it, each with the number of parts that its own
+    /// name covers.
+    pub(crate) paths: Vec<(Path, usize)>,
 }
 
 impl Field {
     /// A field whose values have the type `ty`.
     pub fn new(name: impl Into<String>, ty: Type) -> Field {
-        Field { name: name.into(), ty, arrives_untyped: false, in_milliseconds: false }
+        Field {
+            name: name.into(),
+            ty,
+            arrives_untyped: false,
+            in_milliseconds: false,
+            is_optional: false,
+            paths: Vec::new(),
+        }
     }
 
     /// A field whose values arrive untyped, as CSV cells do, and are converted to `ty` when read.
@@ -36,6 +48,12 @@ impl Field {
     /// The type that conditions see.
     pub fn ty(&self) -> &Type {
         &self.ty
+    }
+
+    /// Whether data may well lack it. Under an open schema, `log.level` reads both the field `log`
+    /// and the field `log.level`, and a row needs only one of them.
+    pub fn is_optional(&self) -> bool {
+        self.is_optional
     }
 
     /// The type of its values in a row, before any conversion to a declared type.

@@ -16,3 +16,4 @@ mod references;
 mod reports;
 mod scratch;
 mod untidy_csv;
+mod untyped_values;

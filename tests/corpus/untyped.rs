@@ -33,7 +33,7 @@ fn check_values(builder: &Builder, cases: &[(&str, Value<'_>, Value<'_>, &str)])
     assert_eq!(differences.collect::<Vec<_>>(), [""; 0]);
 }
 
-/// As for CSV: the values are text, and an empty one is NULL.
+/// The values are text, and an empty one is NULL.
 fn check(builder: &Builder, cases: &[(&str, &str, &str, &str)]) {
     let cell = |text| Some(text).filter(|text: &&str| !text.is_empty()).into();
     let cases = cases.iter().map(|&(expression, a, b, is)| (expression, cell(a), cell(b), is));
@@ -67,10 +67,10 @@ fn a_numeric_use_reads_an_exact_decimal() {
             ("a BETWEEN '9' AND 11", "10", "", "true"),
             ("a IN (1, 2.5)", "2.50", "", "true"),
             ("a / b", "1", "0.0", "fails: division by zero"),
-            ("a > 0", "NA", "", "fails: --null"),
-            ("a > 0", "12d", "", "fails: --null"),
-            ("sqrt(a)", "0x10p0", "", "fails: --null"),
-            ("a > 0", "5,5", "", "fails: --decimal-comma"),
+            ("a > 0", "NA", "", "fails: `null`"),
+            ("a > 0", "12d", "", "fails: not a number"),
+            ("sqrt(a)", "0x10p0", "", "fails: not a number"),
+            ("a > 0", "5,5", "", "fails: `decimal_comma`"),
             ("a > 0", "", "", "NULL"),
         ],
     );
@@ -90,7 +90,8 @@ fn a_number_is_a_double_only_where_it_cannot_be_exact() {
             ("a + 0", "1e999999999", "", "Infinity"),
             ("a + 0", "0e999999999999999999999", "", "0"),
             ("a > 0", "1e-300", "", "true"),
-            ("a > 1e308", "NaN", "", "true"),
+            ("a > 1e308", "NaN", "", "fails: `null`"),
+            ("isnan(a) AND nanvl(a, 0) = 0 AND double(a) > 1e308", "NaN", "", "true"),
             ("a < -5", "-Infinity", "", "true"),
         ],
     );
@@ -109,15 +110,15 @@ fn a_use_as_a_time_reads_an_iso_date_or_timestamp() {
             ("a > TIMESTAMP '2030-01-01'", "9999-12-31 23:59:59", "", "true"),
             ("a IN ('2020-01-05', '2020-01-06')", "2020-01-06 00:00:00", "", "true"),
             ("a = '2020-13-45'", "2020-13-45", "", "true"),
-            ("a >= '2020-01-01'", "3/1/2019", "", "fails: --date-format"),
-            ("year(a)", "2020", "", "fails: --date-format"),
-            ("year(a)", "2020-01-05 junk", "", "fails: --date-format"),
+            ("a >= '2020-01-01'", "3/1/2019", "", "fails: `date_format`"),
+            ("year(a)", "2020", "", "fails: `date_format`"),
+            ("year(a)", "2020-01-05 junk", "", "fails: `date_format`"),
         ],
     );
     check(
         &untyped().zone("America/New_York"),
         &[
-            ("a = b", "2020-01-05 07:00:00", "2020-01-05T12:00:00Z", "true"),
+            ("a <= b AND a >= b", "2020-01-05 07:00:00", "2020-01-05T12:00:00Z", "true"),
             ("day(a)", "2020-01-05T03:00:00Z", "", "4"),
         ],
     );
@@ -150,22 +151,22 @@ fn two_untyped_values_compare_by_what_both_are() {
         &untyped(),
         &[
             ("a = b", "x", "X", "false"),
-            ("a = b", "1.50", "1.5", "true"),
+            ("a = b", "1.50", "1.5", "false"),
             ("a = b", "01220", "1220", "false"),
             ("a = b", "0e12", "0e34", "false"),
             ("a = b", &long, &next, "false"),
             ("a <> b", "5", "five", "true"),
-            ("a = b", "2024-01-10", "2024-01-10T00:00:00Z", "true"),
+            ("a = b", "2024-01-10", "2024-01-10T00:00:00Z", "false"),
             ("a <=> b", "", "", "true"),
             ("'x' IN (a, b)", "y", "x", "true"),
             ("a < b", "9", "10", "true"),
             ("a < b", "2024-01-10", "2024-01-10 08:00:00", "true"),
             ("greatest(a, b)", "9", "10", "10"),
             ("least(a, b)", "2024-01-10", "", "2024-01-10"),
-            ("a < b", "5", "NA", "fails: --null"),
-            ("a < b", "3/1/2019", "12/1/2019", "fails: --date-format"),
-            ("a < b", "apple", "pear", "fails: --schema"),
-            ("a < b", "1,5", "2,5", "fails: --decimal-comma"),
+            ("a < b", "5", "NA", "fails: `null`"),
+            ("a < b", "3/1/2019", "12/1/2019", "fails: `date_format`"),
+            ("a < b", "apple", "pear", "fails: string(field)"),
+            ("a < b", "1,5", "2,5", "fails: `decimal_comma`"),
         ],
     );
 }
@@ -197,7 +198,7 @@ fn settings_change_how_text_is_read() {
             ("a > ${LIMIT}", "5,3", "", "true"),
             ("a > '5.25'", "5,3", "", "true"),
             ("cast(a AS decimal(3,1)) || cast(a AS double)", "1,25", "", "1.31.25"),
-            ("a > 0", "1.234", "", "fails: --decimal-comma"),
+            ("a > 0", "1.234", "", "fails: `decimal_comma`"),
         ],
     );
     check(
@@ -219,7 +220,8 @@ fn a_parameter_is_one_untyped_value() {
         &builder,
         &[
             ("a < ${N}", "9", "", "true"),
-            ("a = ${N}", "10.0", "", "true"),
+            ("a = ${N}", "10.0", "", "false"),
+            ("a = ${DAY}", "2020-01-05T00:00:00Z", "", "true"),
             ("a = ${N}", "ten", "", "false"),
             ("length(a) * 1.5 < ${N}", "abc", "", "true"),
             ("a > ${DAY}", "2020-01-05 00:00:01", "", "true"),
@@ -239,11 +241,13 @@ fn values_that_have_a_kind_keep_it() {
         &[
             ("a + b", 1.into(), price, "2.50"),
             ("a = 0.1", 0.1.into(), null, "true"),
+            ("a > 100", f64::NAN.into(), null, "NULL"),
+            ("a > b", f64::NAN.into(), 100.into(), "NULL"),
             ("a = b", 1.5.into(), "1.50".into(), "true"),
             ("a || b", true.into(), price, "true1.50"),
             ("a > 0", true.into(), null, "fails: not a number"),
             ("NOT a", 5.into(), null, "fails: not a boolean"),
-            ("year(a)", 1_700_000_000.into(), null, "fails: --date-format"),
+            ("year(a)", 1_700_000_000.into(), null, "fails: `date_format`"),
             ("a < b", day, noon.into(), "true"),
             ("hour(a) - hour(b)", noon.into(), Value::LocalTimestamp(noon), "2"),
             ("cast(a AS int)", price, null, "1"),
@@ -292,7 +296,7 @@ fn a_declared_type_overrides_use() {
     };
     check(&declared(Type::String), &[("a < b", "10", "9", "true")]);
     check(&declared(Type::Decimal(4, 1)), &[("a", "1.25", "", "1.3"), ("a", "1e3", "", "fails: ")]);
-    check(&declared(Type::Int), &[("a", "1.5", "", "fails: --schema")]);
+    check(&declared(Type::Int), &[("a", "1.5", "", "fails: `schema`")]);
 }
 
 #[test]
@@ -302,4 +306,95 @@ fn arithmetic_that_was_meant_for_dates_is_refused_with_advice() {
         assert!(error.contains("date(field)"), "{error}");
     }
     check(&untyped(), &[("date(a) - b > INTERVAL 3 DAYS", "2020-01-05", "2020-01-01", "true")]);
+}
+
+#[test]
+fn a_number_with_one_reading_is_read_and_one_with_two_names_both() {
+    let as_every_type = "concat_ws(' ', a + 0, cast(a AS decimal(9,2)), double(a))";
+    check(
+        &untyped(),
+        &[
+            (as_every_type, "1,250.50", "", "1250.50 1250.50 1250.5"),
+            (as_every_type, "(1 250)", "", "-1250 -1250.00 -1250.0"),
+            ("int(a) + b", "2,000,000", "1'000", "2001000"),
+            ("a + b", "\u{2212}5", "12,34,567.5-", "-1234572.5"),
+            ("a > '1,250.00'", "900", "", "false"),
+            (
+                "a + 0",
+                "65,535",
+                "",
+                "fails: `thousands=,` if it groups digits, or the setting `dec",
+            ),
+            ("a + 0", "0,535", "", "fails: written with a decimal comma"),
+            ("a + 0", "2.776,09", "", "fails: written with a decimal comma"),
+            ("a + 0", "1,25,0.5", "", "fails: not a number"),
+            ("a + 0", "(-5)", "", "fails: not a number"),
+            ("a + 0", "5 6", "", "fails: not a number"),
+        ],
+    );
+    check(
+        &untyped().thousands(','),
+        &[("int(a) + a", "65,535", "", "131070"), ("a + 0", "1,5", "", "fails: `thousands`")],
+    );
+    check(
+        &untyped().decimal_comma(true),
+        &[
+            (as_every_type, "2.776,09", "", "2776.09 2776.09 2776.09"),
+            ("a + 0", "2.776", "", "fails: `thousands=.`"),
+            ("a > '5,5'", "10", "", "true"),
+        ],
+    );
+    let points = untyped().thousands('.').parameter("N", "1.250");
+    check(&points, &[("a + b", "2.776", "0,5", "2776.5"), ("int(a)", "2.776", "", "2776")]);
+    assert!(refusal(&points, "a > ${N}").contains("may group digits"));
+    assert!(refusal(&untyped(), "a > '65,535'").contains("looks like an amount"));
+    assert!(refusal(&untyped().thousands(',').decimal_comma(true), "a").contains("both claim"));
+}
+
+fn refusal(builder: &Builder, expression: &str) -> String {
+    builder.build_expression(expression).err().expect(expression).to_string()
+}
+
+#[test]
+fn following_a_hint_gives_the_amount() {
+    for (cell, sign, amount) in
+        [("$1,250.00", "$", "1250.00"), ("(5 €)", "€", "-5"), ("7%", "%", "7")]
+    {
+        let advised = format!("replace(a, '{sign}', '')::any");
+        let failure = answer(&untyped(), "a > 0", &[cell.into()]);
+        assert!(failure.contains(&advised.replace("(a,", "(field,")), "{failure}");
+        assert_eq!(answer(&untyped(), &format!("{advised} + 0"), &[cell.into()]), amount);
+    }
+    for amount in ["$5", "5 kg", "USD 5", "65,535", "1.2.3"] {
+        for expression in ["a > 0", "a < a", "NOT a", "year(a)"] {
+            let failure = answer(&untyped(), expression, &[amount.into()]);
+            assert!(failure.starts_with("fails") && !failure.contains("`null`"), "{failure}");
+        }
+    }
+    check(&untyped().null("NA"), &[("a > 0", "NA", "", "NULL"), ("a > 0", "1", "", "true")]);
+    check(&untyped(), &[("year(timestamp_seconds(a))", "1700000000", "", "2023")]);
+}
+
+#[test]
+fn a_literal_in_the_date_format_is_a_date() {
+    let american = untyped().date_format("M/d/yyyy");
+    check(
+        &american,
+        &[
+            ("a BETWEEN '1/1/2024' AND '12/31/2024'", "3/4/2024", "", "true"),
+            ("a BETWEEN '1/1/2024' AND '12/31/2024'", "12/1/2023", "", "false"),
+            ("a IN ('3/4/2024')", "03/04/2024", "", "true"),
+            ("date(a) > '12/31/2023'", "3/4/2024", "", "true"),
+            ("greatest(a, '12/31/2023')", "3/4/2024", "", "3/4/2024"),
+        ],
+    );
+    assert!(refusal(&american, "a > '31/12/2023'").contains("does not fit"));
+    for date in ["1/1/2024", "31.01.24", "2024/1/31 10:00", "31-JAN-24", "Jan 31, 2024", "1/2024"] {
+        assert!(refusal(&untyped(), &format!("a >= '{date}'")).contains("`date_format`"));
+        check(
+            &untyped(),
+            &[(&format!("string(a) >= '{date}' AND a = '{date}'"), date, "", "true")],
+        );
+    }
+    check(&untyped(), &[("a > '1.2.10' AND b > '2024-01'", "1.3", "2024-02-01", "true")]);
 }

@@ -32,7 +32,7 @@ fn the_constants_type_says_how_an_untyped_field_is_read() {
         "TFTE"
     );
     assert_eq!(answers(&leaf("x", "IN LIST", "String", "2;3"), json!(["2", 3, "02"])), "TTF");
-    assert_eq!(answers(&fields("x", "=", "y"), json!([5, "5.00", "6", null])), "TTFF");
+    assert_eq!(answers(&fields("x", "=", "y"), json!([5, "5.00", "6", null])), "TFFF");
 }
 
 #[test]
@@ -85,11 +85,12 @@ fn a_parameter_stays_text() {
 }
 
 #[test]
-fn a_date_in_the_default_form_under_another_mask_names_both() {
-    let condition = masked(&leaf("x", ">", "Date", "2025/01/01 00:00:00.000"), "dd.MM.yyyy");
+fn a_bare_timestamp_in_the_default_form_under_another_mask_names_both() {
+    let condition =
+        masked(&leaf("x", ">", "Timestamp", "2025/01/01 00:00:00.000000000"), "dd.MM.yyyy");
     let message = refusal(&Builder::default().stream("s", condition));
     assert!(
-        message.contains("`dd.MM.yyyy`") && message.contains("`yyyy/MM/dd HH:mm:ss.SSS`"),
+        message.contains("`dd.MM.yyyy`") && message.contains("`yyyy/MM/dd HH:mm:ss.SSSSSSSSS`"),
         "{message}"
     );
 }

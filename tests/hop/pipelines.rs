@@ -156,3 +156,29 @@ fn a_data_collector_export_is_refused() {
     let text = export(json!([])).replace("streamsets-spark", "streamsets-datacollector");
     assert!(Rules::parse(&text, "f", None).unwrap_err().message().contains("not SQL"));
 }
+
+#[test]
+fn a_constant_may_be_in_the_fixed_form_that_kettle_saves() {
+    let route = |ty: &str, text: &str, details: &str, value: Json| {
+        let condition = format!(
+            "<condition><leftvalue>x</leftvalue><function>=</function>
+            <value><type>{ty}</type><text>{text}</text>{details}</value></condition>"
+        );
+        let rules = Rules::parse(&pipeline(&filter("Same?", ["", ""], &condition)), "a.hpl", None);
+        let router =
+            Builder::default().rules(&rules.unwrap()).build().map_err(|e| e.to_string())?;
+        Ok::<_, String>(streams(&router, &json!({ "x": value })))
+    };
+    for (ty, text, details, value) in [
+        ("Date", "2016/01/02 00:00:00.000", "<mask>yyyy-MM-dd</mask>", json!("2016-01-02")),
+        ("Date", "2016/01/02 00:00:00.000", "<mask>yyyy/MM/dd</mask>", json!("2016-01-02")),
+        ("Integer", "100", "<length>9</length>", json!(100)),
+        ("Integer", " 100", "<mask>#</mask>", json!(100)),
+        ("Number", "1.5E7", "<mask>$#,##0.00</mask>", json!(15_000_000)),
+    ] {
+        assert_eq!(route(ty, text, details, value).unwrap(), ["true"], "{text} with {details}");
+    }
+    // By its mask this is the first of February, and in Kettle's form the second of January.
+    let twofold = route("Date", "2016/01/02 00:00:00.000", "<mask>yyyy/dd/MM</mask>", json!(null));
+    assert!(twofold.unwrap_err().contains("covers only the start"));
+}

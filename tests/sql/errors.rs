@@ -53,7 +53,7 @@ fn names() {
         &[
             "Stat = 'CA'",
             "code = 1",
-            "a.b = 1",
+            "a.c = 1",
             "address.cty = 'Oslo'",
             "uper(State) = 'CA'",
             "my.udf(ID)",

@@ -1,6 +1,7 @@
 //! Fields, schemas and parameters.
 
-use rowshunt::{Field, Router, Schema, Type, Value};
+use rowshunt::{Builder, Field, Router, Schema, Type, Value};
+use serde_json::json;
 
 use super::answer;
 
@@ -58,4 +59,43 @@ fn a_parameter_is_never_syntax() {
     ] {
         assert_eq!(answer(&builder, expression, &row), expected, "{expression}");
     }
+}
+
+#[test]
+fn a_dotted_name_is_a_member_or_else_a_key() {
+    let builder = Builder::default();
+    for (row, expected) in [
+        (json!({"log": {"file": {"name": "a"}}, "log.file.name": "b"}), "a"),
+        (json!({"log": {"file": {}}, "LOG.file.name": "b"}), "b"),
+        (json!({"log": "text", "log.file": {"name": "c"}}), "c"),
+        (json!({"log": {"file.name": "d"}}), "d"),
+        (json!({"log": {"level": 1}}), "NULL"),
+        (json!({"log": 1}), "failed: the value is not an object [INVALID_EXTRACT_BASE_FIELD_TYPE]"),
+    ] {
+        assert_eq!(answer(&builder, "log.file.name", &row), expected, "{row}");
+    }
+    assert_eq!(answer(&builder, "exists(l, e -> e.a.b = 1)", &json!({"l": [{"a.b": 1}]})), "true");
+
+    let declared = Builder::default().set("schema", "`a.b` int").unwrap();
+    let declared = declared.for_input(&Schema::untyped());
+    assert_eq!(answer(&declared, "typeof(a.b) || a.b", &json!({"a": {"b": "07"}})), "int7");
+}
+
+#[test]
+fn a_typed_member_comes_before_a_dotted_field() {
+    let schema = Schema::parse("s struct<a:int,`b.c`:int>, `s.a` int, `s.d` int").unwrap();
+    let row = [Value::Struct(&[1.into(), 2.into()]), 3.into(), 4.into()];
+    assert_eq!(answer(&Router::builder(&schema), "array(s.a, s.b.c, s.d)", &row), "[1, 2, 4]");
+}
+
+#[test]
+fn several_values_in_one_parameter_are_refused_as_items() {
+    let builder = Builder::default().parameter("L", "a,b");
+    for condition in ["s IN (${L})", "s LIKE ANY ('x', ${L})", "array_contains(array(${L}), s)"] {
+        assert!(
+            answer(&builder, condition, &json!({})).contains("looks like a list"),
+            "{condition}"
+        );
+    }
+    assert_eq!(answer(&builder, "s IN ('${L}')", &json!({"s": "a,b"})), "true");
 }

@@ -4,14 +4,14 @@ use super::Cast;
 use super::numeric::out_of_range;
 use crate::coerce::Bound;
 use crate::coerce::Printer;
-use crate::coerce::untyped::{Reader, not_a_boolean, not_a_number, not_an_integer};
+use crate::coerce::untyped::{UntypedReader, not_a_boolean, not_a_number, not_an_integer};
 use crate::ir::{Expr, Hint, Kernel, Purity};
 use crate::time::{
     parse_date, parse_dated, parse_day_time, parse_interval, parse_timestamp, parse_timestamp_ntz,
     parse_year_month,
 };
 use crate::value::number::{
-    parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
+    Notation, parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
 };
 use crate::value::{Date, Fault, Interval, Pace, Timestamp, Type, Value, decimal, fault};
 
@@ -36,11 +36,16 @@ impl Cast<'_> {
         if let Some(named) = constant.and_then(|text| self.coercer.named_time(text, self.to)) {
             return named;
         }
+        if let Some(text) = constant
+            && UntypedReader::new(&self.coercer.settings)?.is_in_date_format(text)
+        {
+            return self.of_cell(expr);
+        }
         let zone = self.coercer.settings.zone;
         let kernel = match *self.to {
             Type::Number => return self.by_way_of(&Type::Any, expr),
             Type::Binary => Kernel::new::<&str, &[u8]>("to_binary", |_, text| text.as_bytes()),
-            Type::Boolean => boolean(|| fault!(INVALID, "the text is not a boolean")),
+            Type::Boolean => boolean(|_| fault!(INVALID, "the text is not a boolean")),
             Type::Date => Kernel::fallible::<&str, Date>("to_date", |_, text| {
                 parse_date(text).ok_or_else(|| fault!(INVALID, "the text is not a date"))
             }),
@@ -74,7 +79,7 @@ impl Cast<'_> {
                 return Ok(self.apply_strictly(kernel, expr));
             }
             _ if self.to.is_numeric() => {
-                self.number(b'.', |_| fault!(INVALID, "the text is not a number of this type"))
+                self.number(None, |_, _| fault!(INVALID, "the text is not a number of this type"))
             }
             _ => return Err(self.refused()),
         };
@@ -83,7 +88,7 @@ impl Cast<'_> {
 
     /// The cast of untyped text, which heeds the settings for it and names them when it fails.
     pub(super) fn of_cell(self, expr: Expr) -> Bound {
-        let reader = Reader::new(&self.coercer.settings, &expr)?;
+        let reader = UntypedReader::of(&self.coercer.settings, &expr)?;
         let kernel = match self.to {
             Type::String => return Ok(expr.retyped(Type::String)),
             Type::Boolean => boolean(not_a_boolean),
@@ -103,26 +108,32 @@ impl Cast<'_> {
                     reader.wall_clock(text)?.as_timestamp().ok_or_else(not_a_timestamp)
                 })
             }
-            to if to.is_integer() => self.number(reader.point, not_an_integer),
-            to if to.is_numeric() => self.number(reader.point, not_a_number),
+            to if to.is_integer() => self.number(Some(reader.notation), not_an_integer),
+            to if to.is_numeric() => self.number(Some(reader.notation), not_a_number),
             _ => return self.of_text(expr),
         };
         Ok(self.apply(kernel, expr))
     }
 
-    fn number(self, point: u8, invalid: fn(&str) -> Fault) -> Kernel {
-        let is_float = *self.to == Type::Float;
+    /// Reads a number in Spark's notation, or in `notation` if the text is untyped.
+    fn number(self, notation: Option<Notation>, invalid: fn(&str, Notation) -> Fault) -> Kernel {
+        let invalid = move |text: &str| invalid(text, notation.unwrap_or(Notation::POINT));
         match (self.to, self.to.integer_bounds()) {
             (_, Some((least, greatest))) => {
                 let allow_fraction = self.is_legacy();
                 Kernel::fallible::<&str, i64>("to_int", move |_, text| {
-                    let number = parse_integer(text, allow_fraction);
+                    let number = parse_in(notation, text, |it| parse_integer(it, allow_fraction));
                     number.filter(|n| (least..=greatest).contains(n)).ok_or_else(|| invalid(text))
                 })
             }
             (&Type::Decimal(precision, scale), _) => {
+                let point = notation.map_or(b'.', |notation| notation.point);
                 Kernel::fallible::<&str, i128>("to_decimal", move |_, text| {
-                    match parse_decimal(text, point, scale) {
+                    let units = parse_decimal(text, point, scale).or_else(|fault| {
+                        let respelt = notation.and_then(|notation| notation.respell(text));
+                        parse_decimal(respelt.ok_or(fault)?.as_str(), b'.', scale)
+                    });
+                    match units {
                         Ok(Some(units)) if decimal::fits(units, precision) => Ok(units),
                         Ok(_) => Err(out_of_range()),
                         Err(fault) if fault.code() == INVALID => Err(invalid(text)),
@@ -130,28 +141,31 @@ impl Cast<'_> {
                     }
                 })
             }
-            _ => Kernel::fallible::<&str, f64>("to_double", move |scratch, written| {
-                let text = match point {
-                    b'.' => written,
-                    _ if written.contains('.') => return Err(invalid(written)),
-                    _ => {
-                        let pointed = written.chars().map(|c| if c == ',' { '.' } else { c });
-                        let mut text = scratch.string(written.len());
-                        text.extend(pointed);
-                        text.into_bump_str()
-                    }
-                };
-                let number =
-                    if is_float { parse_float(text).map(f64::from) } else { parse_double(text) };
-                number.ok_or_else(|| invalid(written))
+            (Type::Float, _) => Kernel::fallible::<&str, f64>("to_double", move |_, text| {
+                parse_in(notation, text, parse_float).map(f64::from).ok_or_else(|| invalid(text))
+            }),
+            _ => Kernel::fallible::<&str, f64>("to_double", move |_, text| {
+                parse_in(notation, text, parse_double).ok_or_else(|| invalid(text))
             }),
         }
     }
 }
 
-fn boolean(invalid: fn() -> Fault) -> Kernel {
+#[inline(always)]
+fn parse_in<T>(
+    notation: Option<Notation>,
+    text: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Option<T> {
+    match notation {
+        None => parse(text),
+        Some(notation) => notation.parse_with(text, parse),
+    }
+}
+
+fn boolean(invalid: fn(&str) -> Fault) -> Kernel {
     Kernel::fallible::<&str, bool>("to_boolean", move |_, text| {
-        parse_boolean(text).ok_or_else(invalid)
+        parse_boolean(text).ok_or_else(|| invalid(text))
     })
 }
 

@@ -3,7 +3,7 @@
 use super::nested::collect;
 use super::{Cast, Conversion};
 use crate::coerce::Bound;
-use crate::coerce::untyped::Reader;
+use crate::coerce::untyped::UntypedReader;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::syntax::Diagnostic;
 use crate::time::MICROS_PER_DAY;
@@ -17,7 +17,7 @@ impl Cast<'_> {
             _ if self.coercer.is_cell(&expr) || expr.text().is_some() => return self.of_cell(expr),
             Type::String => return Ok(self.into_text(expr)),
             Type::Number => {
-                let reader = Reader::new(&self.coercer.settings, &expr)?;
+                let reader = UntypedReader::of(&self.coercer.settings, &expr)?;
                 Kernel::fallible::<Value, Value>("read_number", move |_, v| reader.number(v))
             }
             _ => self.scalar_of_untyped()?,

@@ -1,11 +1,9 @@
 //! Comparisons in which a side is untyped.
 
-use super::{Reader, reading_for};
+use super::{UntypedReader, reading_for};
 use crate::coerce::{Bound, Coercer};
 use crate::ir::{Comparison, Expr, Kernel};
 use crate::syntax::Diagnostic;
-use crate::time::parse_iso;
-use crate::value::number::parse_untyped;
 use crate::value::{Type, Value};
 
 impl Coercer {
@@ -22,9 +20,9 @@ impl Coercer {
         }
         let ty = match other.ty() {
             Type::Any => self.reading_for_parameter(&untyped, ordered, &other)?,
-            Type::String => {
-                other.text().map_or(Type::String, |literal| reading_for_literal(literal, ordered))
-            }
+            Type::String if let Some(literal) = other.text() => self
+                .reading_for_literal(literal, ordered)
+                .map_err(|error| error.at(other.span()))?,
             // The value may have a time of day, which counts as it would in a timestamp field.
             Type::Date => Type::Timestamp,
             ty => reading_for(ty),
@@ -38,7 +36,7 @@ impl Coercer {
         else {
             return Ok(Type::Any);
         };
-        let reader = Reader::new(&self.settings, source)?;
+        let reader = UntypedReader::of(&self.settings, source)?;
         let is_cell = self.is_cell(a) || self.is_cell(b);
         Ok(match reader.as_instant(value) {
             Some(_) if ordered => Type::Timestamp,
@@ -49,17 +47,36 @@ impl Coercer {
     }
 
     pub(in crate::coerce) fn compare_untyped(&self, a: Expr, how: Comparison, b: Expr) -> Bound {
-        let reader = Reader::new(&self.settings, &Expr::null(Type::Any))?;
+        let reader = UntypedReader::new(&self.settings)?;
         let kernel = if how.is_ordering() {
-            Kernel::fallible::<(Value, Value), bool>(how.symbol(), move |_, (a, b)| {
-                Ok(how.accepts(reader.order(a, b)?))
+            Kernel::fallible::<(Value, Value), Option<bool>>(how.symbol(), move |_, (a, b)| {
+                match reader.order(a, b) {
+                    Ok(order) => Ok(Some(how.accepts(order))),
+                    Err(_) if is_nan(a) || is_nan(b) => Ok(None),
+                    Err(fault) => Err(fault),
+                }
             })
         } else {
+            let meant = self.value_of_parameter(&a)?.or(self.value_of_parameter(&b)?);
+            let parameter_is_first = a.text().is_some();
+            let reads_strings =
+                self.settings.fields_are_cells || matches!(meant, Some(Value::Timestamp(_)));
             Kernel::new::<(Value, Value), bool>(how.symbol(), move |_, (a, b)| {
-                reader.equal(a, b) == (how == Comparison::Equal)
+                let other = if parameter_is_first { b } else { a };
+                let meant = meant.filter(|_| reads_strings || !matches!(other, Value::Text(_)));
+                let is_equal =
+                    meant.is_some_and(|it| reader.equal(other, it)) || reader.equal(a, b);
+                is_equal == (how == Comparison::Equal)
             })
         };
         Ok(kernel.null_on_fault(self.is_legacy()).call([a, b], Type::Boolean))
+    }
+
+    /// The instant or the plain number that `expr` spells, if it is constant text.
+    fn value_of_parameter(&self, expr: &Expr) -> Result<Option<Value<'static>>, Diagnostic> {
+        let Some(text) = expr.text().map(Value::Text) else { return Ok(None) };
+        let reader = UntypedReader::of(&self.settings, expr)?;
+        Ok(reader.as_instant(text).map(Value::Timestamp).or_else(|| reader.as_plain_number(text)))
     }
 
     /// A parameter beside a typed number becomes the literal that it spells, so that the other
@@ -85,13 +102,7 @@ impl Coercer {
     }
 }
 
-/// The type as which an untyped value is read against a string literal.
-pub(crate) fn reading_for_literal(literal: &str, ordered: bool) -> Type {
-    if parse_iso(literal).is_some() {
-        Type::Timestamp
-    } else if ordered && parse_untyped(literal, b'.').is_some() {
-        Type::Number
-    } else {
-        Type::String
-    }
+/// A NaN in an untyped field marks a missing value.
+fn is_nan(value: Value<'_>) -> bool {
+    matches!(value, Value::Float(number) if number.is_nan())
 }

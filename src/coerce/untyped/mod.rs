@@ -3,12 +3,14 @@
 //! Guessing a column's type from a sample misroutes the rows that the sample missed. So `total > 5`
 //! reads `total` as a number, `year(day)` reads `day` as a date, and any other use reads text.
 
+mod advice;
 mod compare;
-mod reader;
+mod literal;
+mod nulls;
+mod reading;
 
-pub(crate) use compare::reading_for_literal;
-pub(crate) use reader::Reader;
-pub(super) use reader::{not_a_boolean, not_a_number, not_an_integer};
+pub(super) use advice::{not_a_boolean, not_a_number, not_an_integer};
+pub(crate) use reading::UntypedReader;
 
 use super::Coercer;
 use crate::ir::{Expr, Node};
@@ -18,7 +20,7 @@ use crate::value::Type;
 impl Coercer {
     /// Whether `expr` is a cell of a CSV file: always text, and never empty.
     pub(super) fn is_cell(&self, expr: &Expr) -> bool {
-        self.settings.empty_is_null
+        self.settings.fields_are_cells
             && matches!((expr.node(), expr.ty()), (Node::Field(_), Type::Any))
     }
 }

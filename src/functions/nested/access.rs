@@ -5,7 +5,7 @@ use super::joining::as_untyped_array;
 use crate::coerce::{Bound, Coercer};
 use crate::ir::{Array, Expr, Hint, Kernel, Map};
 use crate::syntax::Diagnostic;
-use crate::value::{Decimal, Fault, Pace, Scratch, Type, Value, fault, is_same_name};
+use crate::value::{Decimal, Fault, Pace, Path, Scratch, Type, Value, fault, is_same_name};
 
 /// `base[key]`, and `base.name` with the name as a string constant.
 pub(crate) fn extract(coercer: &Coercer, base: Expr, key: Expr) -> Bound {
@@ -100,12 +100,65 @@ fn untyped(coercer: &Coercer, base: Expr, key: Expr) -> Expr {
     kernel.null_on_fault(coercer.is_legacy()).call([base, key], Type::Any)
 }
 
+/// The first value that `path` leads to from one of `starts`: untyped values, each with the number
+/// of parts that lead to it.
+pub(crate) fn follow(
+    coercer: &Coercer,
+    path: Path,
+    starts: Vec<(usize, Expr)>,
+    hint: Hint,
+) -> Expr {
+    let (taken, starts): (Vec<_>, Vec<_>) = starts.into_iter().unzip();
+    let kernel = Kernel::variadic::<Value>("path", move |scratch, starts| {
+        first_value(
+            starts.iter().zip(&taken).map(|(&it, &taken)| descend(scratch, &path, it, taken)),
+        )
+    });
+    let kernel = kernel.accepting_nulls(0).hint(hint).pace(Pace::Picking);
+    kernel.null_on_fault(coercer.is_legacy()).call(starts, Type::Any)
+}
+
+/// Takes the remaining parts of `path` one at a time, or else several as one key with dots in it.
+fn descend<'a>(
+    scratch: &'a Scratch,
+    path: &Path,
+    value: Value<'a>,
+    taken: usize,
+) -> Result<Value<'a>, Fault> {
+    let last = match value {
+        _ if taken == path.parts() => return Ok(value),
+        Value::Null => return Ok(value),
+        Value::Map(_) => path.parts(),
+        _ => taken + 1,
+    };
+    first_value((taken + 1..=last).map(|end| {
+        let part = untyped_part(scratch, value, Value::Text(path.key(taken..end)))?;
+        descend(scratch, path, part, end)
+    }))
+}
+
+/// The first result that is a value, or else the first fault, or else NULL.
+#[inline(always)]
+fn first_value<'a>(
+    results: impl Iterator<Item = Result<Value<'a>, Fault>>,
+) -> Result<Value<'a>, Fault> {
+    let mut otherwise = Ok(Value::Null);
+    for result in results {
+        match result {
+            Ok(Value::Null) => {}
+            Ok(value) => return Ok(value),
+            Err(_) => otherwise = otherwise.and(result),
+        }
+    }
+    otherwise
+}
+
 /// The value's own kind decides: an object has members, and an array has elements and the members
 /// of those.
 fn untyped_part<'a>(
     scratch: &'a Scratch,
     base: Value<'a>,
-    key: Value<'a>,
+    key: Value<'_>,
 ) -> Result<Value<'a>, Fault> {
     let Value::Array(items) = base else { return untyped_member(base, key) };
     match (untyped_index(key), key) {

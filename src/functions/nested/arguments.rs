@@ -1,7 +1,7 @@
 //! Checking the arguments that are collections.
 
 use super::joining::as_untyped_array;
-use crate::coerce::{Bound, Coercer, Reader, Settings, Widening};
+use crate::coerce::{Bound, Coercer, Settings, UntypedReader, Widening};
 use crate::functions::Call;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
@@ -94,8 +94,8 @@ impl Call<'_> {
     }
 
     /// What compares the elements, if they are untyped.
-    pub(super) fn reader_for(&self, element: &Type) -> Result<Option<Reader>, Diagnostic> {
-        let reader = || Reader::new(&self.settings, &Expr::null(Type::Any));
+    pub(super) fn reader_for(&self, element: &Type) -> Result<Option<UntypedReader>, Diagnostic> {
+        let reader = || UntypedReader::new(&self.settings);
         (*element == Type::Any).then(reader).transpose()
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{elements, lambdas};
-use crate::coerce::{Bound, Reader};
+use crate::coerce::{Bound, UntypedReader};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, HigherOrder, Kernel};
 use crate::syntax::Diagnostic;
@@ -58,7 +58,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 ];
 
 /// How the elements of one type are ordered. Untyped ones have a reader.
-struct Order(Option<Reader>);
+struct Order(Option<UntypedReader>);
 
 impl Order {
     fn new(call: &Call<'_>, element: &Type) -> Result<Order, Diagnostic> {
@@ -69,7 +69,8 @@ impl Order {
     /// Compares those of `items` that are not NULL. If any untyped one is a number or an instant,
     /// then all must be, or else `10` would come before `9`.
     fn among(&self, items: &[Value<'_>]) -> impl Fn(Value, Value) -> Result<Ordering, Fault> {
-        let reads_any = |reader: &&Reader| items.iter().any(|&it| reader.order(it, it).is_ok());
+        let reads_any =
+            |reader: &&UntypedReader| items.iter().any(|&it| reader.order(it, it).is_ok());
         let reader = self.0.as_ref().filter(reads_any);
         move |a, b| reader.map_or_else(|| Ok(a.compare(&b)), |reader| reader.order(a, b))
     }

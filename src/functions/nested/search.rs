@@ -2,7 +2,7 @@
 
 use super::access::{item, map_value, untyped_index, untyped_member};
 use super::{elements, is_equal};
-use crate::coerce::{Bound, Reader, Widening};
+use crate::coerce::{Bound, UntypedReader, Widening};
 use crate::functions::{Call, Function};
 use crate::ir::{Array, Expr, Hint, Kernel, Map};
 use crate::syntax::Diagnostic;
@@ -109,7 +109,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 ];
 
 /// What `=` means for the elements of one type. Untyped ones have a reader.
-struct Equality(Option<Reader>);
+struct Equality(Option<UntypedReader>);
 
 impl Equality {
     fn new(call: &Call<'_>, element: &Type) -> Result<Equality, Diagnostic> {

@@ -1,7 +1,7 @@
 //! Prints the formula of a Hop condition as a Spark SQL predicate.
 
 use super::{enclose, spelling};
-use crate::coerce::{Coercer, reading_for_literal};
+use crate::coerce::Coercer;
 use crate::hop::coercion::Conversion;
 use crate::hop::formula::{Formula, Joint, Origin, Question, Term, Test, Use};
 use crate::hop::meaning::{LINE_ENDS, Meaning, WILDCARDS};
@@ -87,7 +87,7 @@ impl Printer<'_> {
                 self.note_rounding(first, last);
                 format!(
                     "{} {} {right}",
-                    as_text(first, left, &test.operands[1..]),
+                    as_text(self.coercer, first, left, &test.operands[1..]),
                     holding(how).symbol()
                 )
             }
@@ -95,7 +95,7 @@ impl Printer<'_> {
             Question::OneOf => {
                 format!(
                     "{} {not}IN ({})",
-                    as_text(first, left, &test.operands[1..]),
+                    as_text(self.coercer, first, left, &test.operands[1..]),
                     operands[1..].join(", ")
                 )
             }
@@ -103,7 +103,7 @@ impl Printer<'_> {
                 let items =
                     format!(r"split(regexp_replace({right}, r'(?<!\\);\z', ''), r'(?<!\\);')");
                 let items = format!(r"transform({items}, item -> replace(item, '\\', ''))");
-                let left = as_text(first, left, &test.operands[1..]);
+                let left = as_text(self.coercer, first, left, &test.operands[1..]);
                 format!("{not}(length({right}) > 0 AND array_contains({items}, {left}))")
             }
             Question::Function("like") => format!("{left} {not}LIKE {right}"),
@@ -188,11 +188,10 @@ fn before_casts(mut term: &Term) -> &Term {
 }
 
 /// An untyped field that Hop reads as text needs a cast where `others` suggest another type.
-fn as_text(term: &Term, sql: &str, others: &[Term]) -> String {
+fn as_text(coercer: &Coercer, term: &Term, sql: &str, others: &[Term]) -> String {
     let is_cast = matches!(&term.origin, Origin::Cast(field) if *field.expr.ty() == Type::Any);
-    let is_plain = |other: &Term| {
-        other.expr.text().is_some_and(|it| reading_for_literal(it, true) == Type::String)
-    };
+    let is_plain =
+        |other: &Term| other.expr.text().is_some_and(|it| coercer.is_text_against(it, true));
     if is_cast && !others.iter().all(is_plain) {
         format!("CAST({sql} AS STRING)")
     } else {

@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 
 use super::operand::{Named, Side, constant};
 use super::{Meaning, Meant};
-use crate::coerce::reading_for_literal;
 use crate::hop::coercion::Conversion;
 use crate::hop::constant::Datum;
 use crate::hop::formula::{Formula, Origin, Question, Term};
@@ -44,7 +43,7 @@ impl Meaning<'_> {
         };
         // As the least of texts, an empty one needs no guard against these comparisons.
         let is_text = match (left.expr.ty(), right.expr.text()) {
-            (Type::Any, Some(text)) => reading_for_literal(text, how.is_ordering()) == Type::String,
+            (Type::Any, Some(text)) => self.coercer().is_text_against(text, how.is_ordering()),
             (ty, _) => *ty == Type::String,
         };
         let has_value = || if is_text { self.not_null(left) } else { self.present(left) };

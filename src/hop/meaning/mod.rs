@@ -32,7 +32,7 @@ pub(super) struct Meaning<'c> {
 
 impl<'c> Meaning<'c> {
     pub(super) fn new(leaves: &'c [Leaf], source: u32, context: &'c dyn Context) -> Meaning<'c> {
-        let may_be_empty = !context.coercer().settings.empty_is_null;
+        let may_be_empty = !context.coercer().settings.fields_are_cells;
         Meaning { context, source, leaves, may_be_empty, trusts_constants: false }
     }
 

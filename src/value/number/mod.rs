@@ -1,9 +1,11 @@
 //! Numbers to and from text, as Java and Spark read and write them.
 
+mod notation;
 mod numeral;
 mod parse;
 mod print;
 
+pub(crate) use notation::Notation;
 pub(crate) use numeral::Numeral;
 pub(crate) use parse::{
     ascii_digit, nearest_float, parse_boolean, parse_decimal, parse_double, parse_float,

@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use super::Numeral;
-use super::numeral::{scan_exponent, split_digits, split_sign};
+use super::numeral::{Numeral, scan_exponent, split_digits, split_sign};
 use crate::value::decimal::MAX_PRECISION;
 use crate::value::{Decimal, Fault, Value, fault};
 
@@ -143,7 +142,7 @@ pub(crate) fn ascii_digit(character: char) -> char {
     ZEROS.iter().find_map(as_digit).unwrap_or(character)
 }
 
-/// Untyped text as a number: an integer or an exact decimal, or else a double.
+/// Untyped text as a number: an integer or an exact decimal, or else a double. `NaN` is none.
 #[inline(always)]
 pub(crate) fn parse_untyped(text: &str, point: u8) -> Option<Value<'static>> {
     match short_number(text, point) {
@@ -156,7 +155,7 @@ pub(crate) fn parse_untyped(text: &str, point: u8) -> Option<Value<'static>> {
 #[inline(never)]
 fn parse_unusual(text: &str, point: u8) -> Option<Value<'static>> {
     let Some(numeral) = Numeral::scan(text, point) else {
-        return special_double(text).map(Value::Float);
+        return special_double(text).filter(|number| !number.is_nan()).map(Value::Float);
     };
     match numeral.exact() {
         Some(exact) => Some(exact.into_number()),

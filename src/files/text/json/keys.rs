@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::json::{Projection, Scanner};
 use crate::syntax::nearest;
+use crate::value::folded_name;
 
 /// What the scanners of all threads have met, for each slot of a projection.
 #[derive(Default)]
@@ -33,25 +34,40 @@ impl KeysSeen {
         }
     }
 
-    /// Each path that was never met, up to its first missing part, with a warning about it.
+    /// Each path that was never met in any spelling, up to its first missing part, with a warning.
     pub(in crate::files::text) fn unseen(&self, projection: &Projection) -> Vec<(String, String)> {
-        let (mut paths, mut warnings) = (Vec::<String>::new(), Vec::new());
-        for (slot, sighting) in projection.slots().iter().zip(&self.0) {
-            let parent = slot.parent.map(|parent| parent as usize);
-            let prefix = parent.map_or(String::new(), |parent| format!("{}.", paths[parent]));
-            let path = format!("{prefix}{}", slot.name);
-            if !sighting.is_met && parent.is_none_or(|parent| self.0[parent].is_met) {
-                warnings.push((
-                    path.clone(),
-                    match nearest(&slot.name, sighting.others.iter().map(|key| &**key)) {
-                        Some(key) => {
-                            format!("no row has the field `{path}`; did you mean `{prefix}{key}`?")
-                        }
-                        None => format!("no row has the field `{path}`, so it was always NULL"),
-                    },
-                ));
+        let slots = projection.slots();
+        let prefix_of = |parent: Option<u32>, paths: &[String]| {
+            parent.map_or(String::new(), |parent| format!("{}.", paths[parent as usize]))
+        };
+        let mut paths = Vec::new();
+        slots.iter().for_each(|slot| paths.push(prefix_of(slot.parent, &paths) + &slot.name));
+        let met = paths.iter().zip(&self.0).filter(|(_, sighting)| sighting.is_met);
+        let met: BTreeSet<_> = met.map(|(path, _)| folded_name(path) + ".").collect();
+        let (mut is_met, mut warned, mut warnings) = (Vec::new(), BTreeSet::new(), Vec::new());
+        for ((slot, sighting), path) in slots.iter().zip(&self.0).zip(&paths) {
+            let folded = folded_name(path) + ".";
+            let leads_on =
+                met.range(folded.clone()..).next().is_some_and(|it| it.starts_with(&folded));
+            is_met.push(sighting.is_met || slot.is_optional && leads_on);
+            // A key with dots in it is the second choice, so the warning is about the first.
+            let is_second_choice = slot.is_optional && slot.name.contains('.');
+            let is_looked_for = slot.parent.is_none_or(|parent| is_met[parent as usize]);
+            if is_met[is_met.len() - 1]
+                || is_second_choice
+                || !is_looked_for
+                || !warned.insert(folded)
+            {
+                continue;
             }
-            paths.push(path);
+            let prefix = prefix_of(slot.parent, &paths);
+            let warning = match nearest(&slot.name, sighting.others.iter().map(|key| &**key)) {
+                Some(key) => {
+                    format!("no row has the field `{path}`; did you mean `{prefix}{key}`?")
+                }
+                None => format!("no row has the field `{path}`, so it was always NULL"),
+            };
+            warnings.push((path.clone(), warning));
         }
         warnings
     }

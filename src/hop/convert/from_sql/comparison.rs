@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::{Column, Operand, Translated, Translator, join};
-use crate::coerce::reading_for_literal;
 use crate::hop::convert::node::{Node, Right};
 use crate::hop::format::Format;
 use crate::hop::meaning::PAST_SURROGATES;
@@ -91,9 +90,11 @@ impl Translator<'_> {
             (ty, Value::Int(number)) if ty.is_integer() => Some(number.to_string()),
             (_, Value::Text(text)) if text.contains('\\') => None,
             (Type::String, Value::Text(text)) => Some(text.replace(';', "\\;")),
-            (Type::Any, Value::Text(text)) if *item.ty() == Type::String => {
-                (reading_for_literal(text, false) == Type::String).then(|| text.replace(';', "\\;"))
-            }
+            (Type::Any, Value::Text(text)) if *item.ty() == Type::String => self
+                .context
+                .coercer()
+                .is_text_against(text, false)
+                .then(|| text.replace(';', "\\;")),
             _ => None,
         }
     }
@@ -177,8 +178,8 @@ impl Translator<'_> {
     ) -> Result<(HopType, String), Diagnostic> {
         let (coercer, field) = (self.context.coercer(), column.expr.ty());
         let read_as = match (field, constant.ty(), constant.text()) {
-            (Type::Any, Type::Any, Some(text)) => reading_for_literal(text, true),
-            (Type::Any, _, Some(text)) => reading_for_literal(text, how.is_ordering()),
+            (Type::Any, Type::Any, Some(text)) => coercer.reading_for_literal(text, true)?,
+            (Type::Any, _, Some(text)) => coercer.reading_for_literal(text, how.is_ordering())?,
             (_, Type::Any, _) if field.is_numeric() => Type::Number,
             (Type::Decimal(..), _, Some(_)) => Type::Double,
             _ if field.is_floating() && constant.ty().is_numeric() => Type::Double,

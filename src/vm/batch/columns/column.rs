@@ -10,7 +10,9 @@ use hashbrown::HashMap;
 
 use super::layout::{Ints, Layout, filled, one};
 use crate::bytecode::Address;
-use crate::value::{Date, Decimal, Field, Scratch, Timestamp, Type, Value, folded_name};
+use crate::value::{
+    Date, Decimal, Field, Scratch, Timestamp, Type, Value, folded_name, is_same_name,
+};
 use crate::vector::{Lanes, Rows, Vector};
 use crate::vm::{FieldRef, Row};
 
@@ -222,6 +224,12 @@ impl<'b> Columns<'b> {
     ) -> Result<Columns<'b>, ArrowError> {
         let mut columns = Columns::empty();
         for field in read {
+            if is_spelt_otherwise(batch, &field) {
+                let (len, nothing) = (batch.num_rows(), Layout::Other(Box::new(|_| Value::Null)));
+                let nulls = Some(NullBuffer::new_null(len));
+                columns.add(field.index(), Column::of(Type::Any, len, nulls, nothing));
+                continue;
+            }
             let array = batch.column(position(batch, field)?);
             let column = Column::new(array).ok_or_else(|| {
                 let (name, ty) = (field.name(), array.data_type());
@@ -260,6 +268,15 @@ impl<'b> Columns<'b> {
     pub(crate) fn row(&self, row: usize) -> ColumnRow<'_, 'b> {
         ColumnRow { columns: self, row }
     }
+}
+
+/// Whether `field` is a spelling of dotted names that the batch lacks, though it has another of each.
+fn is_spelt_otherwise(batch: &RecordBatch, field: &Field) -> bool {
+    let has =
+        |name: &str| batch.schema_ref().fields().iter().any(|it| is_same_name(it.name(), name));
+    field.is_optional()
+        && !has(field.name())
+        && field.paths.iter().all(|(path, _)| (1..=path.parts()).any(|end| has(path.key(0..end))))
 }
 
 /// The column of a field's name, or else the only one that differs from it just in letter case.

@@ -2,52 +2,85 @@
 
 use std::cmp::Ordering;
 
-use crate::coerce::Settings;
+use super::advice::{not_a_date, not_a_number, not_ordered};
+use crate::coerce::settings::Settings;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
 use crate::time::{DatePattern, Reading, WallClock, Zone, parse_iso};
-use crate::value::number::{Numeral, parse_boolean, parse_untyped};
+use crate::value::number::{Notation, Numeral, parse_boolean, parse_untyped};
 use crate::value::{Fault, Timestamp, Value, fault, recurse};
 
-const INVALID: &str = "CAST_INVALID_INPUT";
-
-/// The settings for untyped text, ready for use.
+/// The settings for untyped text, compiled for use in kernels.
 #[derive(Clone)]
-pub(crate) struct Reader {
-    pub(in crate::coerce) point: u8,
+pub(crate) struct UntypedReader {
+    pub(in crate::coerce) notation: Notation,
     pattern: Option<DatePattern>,
     zone: Zone,
+    /// Whether the texts are CSV cells. A cell is the only way to write a number in CSV, whereas a
+    /// string in JSON or in a host language was chosen over one.
+    reads_cells: bool,
 }
 
-impl Reader {
-    /// A reader for the values of `source`. A constant may keep SQL's decimal point.
-    pub(crate) fn new(settings: &Settings, source: &Expr) -> Result<Reader, Diagnostic> {
-        let has_point = source.text().is_some_and(|text| text.contains('.'));
+impl UntypedReader {
+    /// A reader for the values of fields.
+    pub(crate) fn new(settings: &Settings) -> Result<UntypedReader, Diagnostic> {
         let pattern = settings.date_format.as_deref().map(DatePattern::for_parsing).transpose();
-        Ok(Reader {
-            point: if settings.decimal_comma && !has_point { b',' } else { b'.' },
+        Ok(UntypedReader {
+            notation: settings.notation()?,
             pattern: pattern.map_err(|fault| {
                 Diagnostic::new(format!("the date format is not valid: {}", fault.message()))
             })?,
             zone: settings.zone,
+            reads_cells: settings.fields_are_cells,
         })
     }
 
+    /// A reader for the values of `source`, which may be a constant.
+    pub(crate) fn of(settings: &Settings, source: &Expr) -> Result<UntypedReader, Diagnostic> {
+        let reader = UntypedReader::new(settings)?;
+        let notation = source.text().map(|text| reader.notation_of_constant(text)).transpose()?;
+        Ok(UntypedReader { notation: notation.unwrap_or(reader.notation), ..reader })
+    }
+
+    /// A constant may keep SQL's decimal point where the input has a comma.
+    pub(super) fn notation_of_constant(&self, text: &str) -> Result<Notation, Diagnostic> {
+        if self.notation.point == b'.' || !text.contains('.') || parse_untyped(text, b'.').is_none()
+        {
+            return Ok(self.notation);
+        } else if self.notation.parse(text).is_none() {
+            return Ok(Notation::POINT);
+        }
+        Err(Diagnostic::new(format!(
+            "the point in `{text}` may group digits or be a decimal point"
+        ))
+        .help("leave it out if it groups digits, and otherwise write a comma"))
+    }
+
+    /// The value as a number. A NaN that arrives as a double marks a missing value, and is NULL.
     #[inline(always)]
     pub(in crate::coerce) fn number(&self, value: Value<'_>) -> Result<Value<'static>, Fault> {
-        self.as_number(value).ok_or_else(|| match value {
-            Value::Text(text) => not_a_number(text),
-            _ => fault!(INVALID, "the value is not a number"),
-        })
+        match self.as_number(value) {
+            Some(number) => Ok(number),
+            None if matches!(value, Value::Float(_)) => Ok(Value::Null),
+            None => Err(self.not_a_number(value)),
+        }
+    }
+
+    #[cold]
+    fn not_a_number(&self, value: Value<'_>) -> Fault {
+        match value {
+            Value::Text(text) => not_a_number(text, self.notation),
+            _ => fault!("CAST_INVALID_INPUT", "the value is not a number"),
+        }
     }
 
     #[inline(always)]
     pub(super) fn as_number(&self, value: Value<'_>) -> Option<Value<'static>> {
         match value {
-            Value::Text(text) => parse_untyped(text, self.point),
+            Value::Text(text) => self.notation.parse(text),
             Value::Int(number) => Some(Value::Int(number)),
             Value::Decimal(number) => Some(Value::Decimal(number)),
-            Value::Float(number) => Some(Value::Float(number)),
+            Value::Float(number) if !number.is_nan() => Some(Value::Float(number)),
             _ => None,
         }
     }
@@ -59,12 +92,12 @@ impl Reader {
             None => Some(reading.clock),
             Some(_) => Some(self.zone.wall_clock(reading.instant(self.zone)?)),
         });
-        clock.ok_or_else(not_a_date)
+        clock.ok_or_else(|| not_a_date(Value::Text(text)))
     }
 
     #[inline]
     pub(in crate::coerce) fn instant(&self, value: Value<'_>) -> Result<Timestamp, Fault> {
-        self.as_instant(value).ok_or_else(not_a_date)
+        self.as_instant(value).ok_or_else(|| not_a_date(value))
     }
 
     #[inline]
@@ -76,6 +109,11 @@ impl Reader {
             Value::LocalTimestamp(time) => self.zone.instant(WallClock::of(time)),
             _ => None,
         }
+    }
+
+    /// Whether there is a date format, and `text` is in it.
+    pub(in crate::coerce) fn is_in_date_format(&self, text: &str) -> bool {
+        self.pattern.as_ref().is_some_and(|pattern| pattern.parse(text).is_some())
     }
 
     #[inline]
@@ -94,31 +132,20 @@ impl Reader {
         }
         match (self.as_number(a), self.as_number(b)) {
             (Some(a), Some(b)) => Ok(a.compare(&b)),
-            (Some(_), None) => self.number(b).map(|_| Ordering::Equal),
-            (None, Some(_)) => self.number(a).map(|_| Ordering::Equal),
-            (None, None) => Err(self.unordered(a, b)),
+            (Some(_), None) => Err(self.not_a_number(b)),
+            (None, Some(_)) => Err(self.not_a_number(a)),
+            (None, None) if self.as_instant(b).is_some() => Err(not_a_date(a)),
+            (None, None) => Err(not_ordered(a, self.notation)),
         }
     }
 
-    #[cold]
-    fn unordered(&self, a: Value<'_>, b: Value<'_>) -> Fault {
-        match a {
-            _ if self.as_instant(b).is_some() => not_a_date(),
-            Value::Text(text) if parse_untyped(text, b',').is_some() => not_a_number(text),
-            _ => fault!(
-                INVALID,
-                "the values are neither two numbers nor two dates; use the setting `date_format` \
-                 for dates, the setting `null` for a missing value, or the setting `schema` to \
-                 order the fields as text"
-            ),
-        }
-    }
-
-    /// Whether two values are the same text, the same instant or the same plain number.
+    /// Whether two values are the same text, the same instant or the same plain number. Two strings
+    /// that are not CSV cells are equal only as text.
     #[inline]
     pub(crate) fn equal(&self, a: Value<'_>, b: Value<'_>) -> bool {
         match (a, b) {
             (Value::Text(a), Value::Text(b)) if a == b => true,
+            (Value::Text(_), Value::Text(_)) if !self.reads_cells => false,
             (Value::Bool(value), Value::Text(text)) | (Value::Text(text), Value::Bool(value)) => {
                 parse_boolean(text) == Some(value)
             }
@@ -147,56 +174,24 @@ impl Reader {
         }
     }
 
-    /// `01220` and `0e12` may be codes, and a number too long to be exact may be an id.
     pub(super) fn as_plain_number(&self, value: Value<'_>) -> Option<Value<'static>> {
-        let Value::Text(text) = value else { return self.as_number(value) };
-        Numeral::scan(text.trim_ascii(), self.point).filter(Numeral::is_plain)?;
-        self.as_number(value).filter(|number| !matches!(number, Value::Float(_)))
-    }
-}
-
-/// Names the setting that would most likely help.
-#[cold]
-pub(in crate::coerce) fn not_a_number(text: &str) -> Fault {
-    match (parse_untyped(text, b'.'), parse_untyped(text, b',')) {
-        (None, Some(_)) => {
-            fault!(
-                INVALID,
-                "the text is not a number; for a decimal comma, use the setting `decimal_comma`"
-            )
+        match value {
+            Value::Text(text) => plain_number(text, self.notation),
+            _ => self.as_number(value),
         }
-        (Some(_), _) => {
-            fault!(INVALID, "the number has a point, but the setting `decimal_comma` is on")
-        }
-        (None, None) => fault!(
-            INVALID,
-            "the text is not a number; if it marks a missing value, name it with the setting `null`"
-        ),
     }
 }
 
-#[cold]
-pub(in crate::coerce) fn not_an_integer(text: &str) -> Fault {
-    if parse_untyped(text, b'.').is_none() {
-        return not_a_number(text);
+/// The number that `text` stands for, unless it may be something else: `01220` and `0e12` may be
+/// codes, and a number too long to be exact may be an id.
+pub(super) fn plain_number(text: &str, notation: Notation) -> Option<Value<'static>> {
+    let plain = |text: &str, point| {
+        Numeral::scan(text, point).filter(Numeral::is_plain)?;
+        parse_untyped(text, point).filter(|number| !matches!(number, Value::Float(_)))
+    };
+    let text = text.trim_ascii();
+    if text.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        return None;
     }
-    fault!(
-        INVALID,
-        "the number is not an integer of this type; use a decimal in the setting `schema` or in CAST"
-    )
-}
-
-fn not_a_date() -> Fault {
-    fault!(
-        INVALID,
-        "the value is not a date or timestamp; give its pattern with the setting `date_format`, \
-         or use the setting `null` if it marks a missing value"
-    )
-}
-
-pub(in crate::coerce) fn not_a_boolean() -> Fault {
-    fault!(
-        INVALID,
-        "the value is not a boolean; if it marks a missing value, name it with the setting `null`"
-    )
+    plain(text, notation.point).or_else(|| plain(notation.respell(text)?.as_str(), b'.'))
 }

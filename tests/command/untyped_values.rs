@@ -1,0 +1,51 @@
+//! How the cells of CSV and the values of JSON Lines are read and found.
+
+use crate::scratch::{Ran, Scratch};
+
+fn eval(file: &str, content: &str, expression: &str, settings: &[&str]) -> Ran {
+    Scratch::with(file, content).run(&[&["eval", expression, file], settings].concat())
+}
+
+#[test]
+fn two_cells_are_equal_as_numbers_or_instants_but_two_json_strings_are_not() {
+    let cells = "a,b\n1.10,1.1\n\"1,250.00\",1250\n2024-01-10,2024-01-10T00:00:00Z\n01220,1220\n";
+    eval("in.csv", cells, "a = b", &[]).prints("true\ntrue\ntrue\nfalse\n");
+    let lines = r#"{"a": "1.10", "b": "1.1"}
+{"a": {"v": ["1.10"]}, "b": {"v": ["1.1"]}}
+{"a": "1.10", "b": 1.1}
+"#;
+    eval("in.jsonl", lines, "a = b", &[]).prints("false\nfalse\ntrue\n");
+}
+
+#[test]
+fn a_parameter_may_keep_its_point_beside_decimal_commas() {
+    let settings = ["--decimal-comma", "--param", "N=5.25"];
+    eval("in.csv", "a;b\n5,25;\n5,26;\n", "a = ${N}", &settings).prints("true\nfalse\n");
+}
+
+#[test]
+fn a_null_text_counts_at_any_depth() {
+    let lines = "{\"a\": {\"n\": \"NA\"}}\n{\"a\": {\"n\": 7}}\n";
+    eval("in.jsonl", lines, "a.n > 5", &[]).ends_with(1);
+    eval("in.jsonl", lines, "a.n > 5", &["--null", "NA"]).prints("NULL\ntrue\n");
+    eval("in.csv", "k,n\na,NaN\nb,7\n", "n > 5", &["--null", "NaN"]).prints("NULL\ntrue\n");
+}
+
+#[test]
+fn a_dotted_name_is_the_column_even_beside_one_of_its_first_part() {
+    eval("in.csv", "user,user.name\n7,Ada\n", "user.name || user", &[]).prints("Ada7\n");
+    eval("in.csv", "id,user.name\n7,Ada\n", "user.nmae", &[]).refused_with("mean `user.name`");
+}
+
+#[test]
+fn a_dotted_name_draws_a_warning_only_if_no_row_has_it_in_any_spelling() {
+    let lines = r#"{"log.file": {"name": "a"}, "user": {"id": 1}}
+{"log": {"file.name": "b", "level": 1}}
+{"log.file.name": "c", "http.status": 200}
+"#;
+    let found = eval("in.jsonl", lines, "concat_ws(' ', log.file.name, user.id, http.status)", &[]);
+    assert_eq!(found.prints("a 1\nb\nc 200\n").err, "");
+    let missing = eval("in.jsonl", lines, "coalesce(http.status, http.code, log.levle)", &[]);
+    let missing = missing.says("`http.code`, so").says("`log.levle`; did you mean `log.level`");
+    assert_eq!(missing.err.matches("no row has").count(), 2);
+}
