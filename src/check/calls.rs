@@ -1,5 +1,6 @@
 //! Finding the function that a name calls, and binding the call.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use super::{Checker, refused};
@@ -44,11 +45,17 @@ impl Checker {
             return Err(error.help(format!("the call is `{}`", function.signature)));
         }
         let call = Call { coercer: &self.coercer, name, arguments };
-        match call.args() {
-            Ok(values) => self.memo.call(name, values, |_| (function.bind)(&call)),
-            // It has a lambda, whose variables belong to this one call.
-            Err(_) => (function.bind)(&call),
+        // A list counts by its name, so that it becomes an array only if the function needs one.
+        let (mut key, mut values) = (Cow::from(name), Vec::new());
+        for (position, argument) in call.arguments.iter().enumerate() {
+            match argument {
+                Argument::Value(value) => values.push(value.clone()),
+                Argument::List(list) => key = format!("{key} {position} {}", list.name()).into(),
+                // A lambda's variables belong to this one call.
+                Argument::Lambda(_) => return (function.bind)(&call),
+            }
         }
+        self.memo.call(key, values, |_| (function.bind)(&call))
     }
 
     /// Binds a call of one of the host's functions.

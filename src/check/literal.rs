@@ -14,6 +14,7 @@ pub(super) fn constant(coercer: &Coercer, literal: &Literal<'_>) -> Bound {
         Literal::Number(text) => number(text),
         Literal::Text(text) => Ok(Expr::constant(&**text, Type::String)),
         Literal::Parameter(text) => Ok(Expr::constant(*text, Type::Any)),
+        Literal::List(list) => coercer.list_as_array(list),
         Literal::Typed(name, digits) if name.eq_ignore_ascii_case("x") => binary(digits),
         Literal::Typed(name, text) => time_literal::typed(coercer, name, text),
         Literal::Interval(parts) => time_literal::interval(parts),

@@ -3,6 +3,7 @@
 mod calls;
 mod fields;
 mod hop;
+mod lists;
 mod literal;
 mod members;
 mod memo;

@@ -5,12 +5,13 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::lists::{as_list, refuse_list, refuse_packed_list};
 use super::members::name_zipped;
 use super::{Checker, literal, paths};
 use crate::coerce::{Bound, CastMode};
 use crate::functions::Argument;
 use crate::ir::{Expr, Lambda, Node, Place};
-use crate::syntax::{Ast, Diagnostic, Kind, Literal, Predicate, Quantifier};
+use crate::syntax::{Ast, Diagnostic, Kind, Predicate, Quantifier};
 use crate::value::{Fault, Limits, Type, folded_name, is_same_name, recurse};
 
 /// Functions that may be written without brackets, where no field has their name.
@@ -64,7 +65,10 @@ impl<'c> Scope<'c> {
             Kind::Name(name) => self.name(name),
             Kind::Member(_) => self.member(ast),
             Kind::Index => checker.extract(first()?, self.check(&ast.children[1])?),
-            Kind::Operator(name) => checker.builtin(name, self.children(ast)?),
+            Kind::Operator(name) => {
+                ast.children.iter().filter(|_| *name != "||").try_for_each(refuse_list)?;
+                checker.builtin(name, self.children(ast)?)
+            }
             Kind::Not => checker.builtin("not", self.children(ast)?),
             Kind::And => checker.builtin("and", self.children(ast)?),
             Kind::Or => checker.builtin("or", self.children(ast)?),
@@ -130,6 +134,11 @@ impl<'c> Scope<'c> {
     fn call(self, name: &str, ast: &Ast<'_>) -> Bound {
         let callee = self.checker.callee(name)?;
         if name == "array" {
+            if let [only] = &ast.children[..]
+                && let Some(list) = as_list(only)
+            {
+                return self.checker.coercer.list_as_array(list);
+            }
             ast.children.iter().try_for_each(refuse_packed_list)?;
         }
         let mut arguments = Vec::with_capacity(ast.children.len());
@@ -143,6 +152,7 @@ impl<'c> Scope<'c> {
                     let fields = self.expand(child)?.into_iter();
                     arguments.extend(fields.map(|(_, value)| Argument::Value(value)));
                 }
+                _ if let Some(list) = as_list(child) => arguments.push(Argument::List(list)),
                 _ => arguments.push(Argument::Value(self.check(child)?)),
             }
         }
@@ -190,13 +200,29 @@ impl<'c> Scope<'c> {
         let negate_if =
             |negated: bool, expr: Expr| if negated { call("not", vec![expr]) } else { Ok(expr) };
         let null_test = if negated { "isnotnull" } else { "isnull" };
-        if matches!(test, Predicate::In | Predicate::MatchMany(..)) {
-            ast.children[1..].iter().try_for_each(refuse_packed_list)?;
+        let takes_items = matches!(test, Predicate::In | Predicate::MatchMany(..));
+        let (mut operands, mut lists) = (Vec::new(), Vec::new());
+        for (position, child) in ast.children.iter().enumerate() {
+            if !takes_items || position == 0 {
+                refuse_list(child)?;
+            } else if let Some(list) = as_list(child) {
+                lists.push(list);
+                continue;
+            } else {
+                refuse_packed_list(child)?;
+            }
+            operands.push(self.check(child)?);
         }
-        let mut operands = self.children(ast)?;
         match test {
             Predicate::Between => negate_if(negated, call("between", operands)?),
-            Predicate::In => negate_if(negated, call("in", operands)?),
+            Predicate::In if lists.is_empty() => negate_if(negated, call("in", operands)?),
+            Predicate::In => {
+                let subject = operands[0].clone();
+                let listed =
+                    lists.iter().map(|list| self.checker.is_in_list(subject.clone(), list));
+                let written = (operands.len() > 1).then(|| call("in", operands));
+                negate_if(negated, Expr::or(listed.chain(written).collect::<Result<Vec<_>, _>>()?))
+            }
             Predicate::Match(name) => negate_if(negated, call(name, operands)?),
             Predicate::DistinctFrom => negate_if(!negated, call("<=>", operands)?),
             Predicate::Null => call(null_test, operands),
@@ -216,22 +242,15 @@ impl<'c> Scope<'c> {
                 let terms = operands
                     .into_iter()
                     .map(|pattern| negate_if(negated, call(name, vec![subject.clone(), pattern])?));
-                let terms = terms.collect::<Result<Vec<_>, Diagnostic>>()?;
+                // The NOT belongs to each pattern, so NOT LIKE ALL denies that any one matches.
+                let all = (quantifier == Quantifier::All) != negated;
+                let listed = lists.iter().map(|list| {
+                    negate_if(negated, self.checker.matches_list(name, subject.clone(), list, all)?)
+                });
+                let terms = terms.chain(listed).collect::<Result<Vec<_>, Diagnostic>>()?;
                 Ok(if quantifier == Quantifier::Any { Expr::or(terms) } else { Expr::and(terms) })
             }
         }
-    }
-}
-
-/// Refuses an item that is one parameter with several values in it, which would match nothing.
-fn refuse_packed_list(item: &Ast<'_>) -> Result<(), Diagnostic> {
-    match item.kind {
-        Kind::Literal(Literal::Parameter(value)) if value.contains([',', '\n']) => {
-            Err(Diagnostic::new("this parameter is one value, but it looks like a list")
-                .at(item.span)
-                .help("give the items with the setting `list`; for one value, write '${NAME}' in quotes"))
-        }
-        _ => Ok(()),
     }
 }
 

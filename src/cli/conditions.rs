@@ -7,8 +7,7 @@ use clap::{ArgGroup, Args, ValueHint};
 use super::flags::SettingFlags;
 use crate::files::Error;
 use crate::hop::xml::is_xml;
-use crate::rules::read_text;
-use crate::syntax::Source;
+use crate::syntax::{Source, read_text};
 use crate::{Builder, Rules};
 
 #[derive(Args)]

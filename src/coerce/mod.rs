@@ -4,10 +4,12 @@ mod cast;
 mod clock;
 mod compare;
 mod implicit;
+mod lists;
 mod settings;
 mod untyped;
 mod widen;
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 
 use hashbrown::HashMap;
@@ -15,6 +17,8 @@ use hashbrown::HashMap;
 pub(crate) use self::cast::{CastMode, Printer, may_give_null, out_of_range, wrap};
 pub(crate) use self::compare::same_shape;
 pub(crate) use self::implicit::operand_digits;
+use self::lists::ListUse;
+pub(crate) use self::lists::{SHORT_LIST, bad_item, in_empty_list};
 pub(crate) use self::settings::Settings;
 pub(crate) use self::untyped::UntypedReader;
 pub(crate) use self::widen::Widening;
@@ -33,6 +37,9 @@ pub(crate) struct Coercer {
     pub(crate) settings: Settings,
     /// Each cast made so far, beside its operand, which keeps the operand's id in use.
     casts: RefCell<HashMap<CastKey, (Expr, Expr)>>,
+    /// Each result of [`Coercer::once_for`] beside its operand, for the same reason.
+    derived: RefCell<HashMap<(&'static str, usize), (Expr, Expr)>>,
+    built_from_lists: RefCell<HashMap<ListUse, Box<dyn Any>>>,
     warnings: RefCell<Vec<Diagnostic>>,
     compiled_bytes: Cell<usize>,
 }
@@ -42,6 +49,8 @@ impl Coercer {
         Coercer {
             settings,
             casts: RefCell::default(),
+            derived: RefCell::default(),
+            built_from_lists: RefCell::default(),
             warnings: RefCell::default(),
             compiled_bytes: Cell::new(0),
         }
@@ -74,6 +83,18 @@ impl Coercer {
             self.warn_always_fails(&expr, &fault);
         }
         Ok(cast.at(place))
+    }
+
+    /// What `build` derives from `operand`, as one node for all streams that ask for this `purpose`.
+    pub(crate) fn once_for(
+        &self,
+        purpose: &'static str,
+        operand: &Expr,
+        build: impl FnOnce() -> Expr,
+    ) -> Expr {
+        let mut derived = self.derived.borrow_mut();
+        let entry = derived.entry((purpose, operand.id()));
+        entry.or_insert_with(|| (operand.clone(), build())).1.clone().at(operand.place())
     }
 
     /// Why the cast of a constant was not folded, if that is a fault.

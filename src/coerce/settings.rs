@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use crate::syntax::Diagnostic;
 use crate::time::Zone;
-use crate::value::Limits;
 use crate::value::number::Notation;
+use crate::value::{Limits, Parameter};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     /// Spark with ANSI mode off.
     pub(crate) legacy: bool,
     pub(crate) zone: Zone,
-    pub(crate) parameters: BTreeMap<String, String>,
+    pub(crate) parameters: BTreeMap<String, Parameter>,
     /// The Java pattern by which untyped text is read as a date or timestamp.
     pub(crate) date_format: Option<String>,
     /// Whether untyped text has a comma for its decimal point.

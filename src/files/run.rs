@@ -71,7 +71,8 @@ impl<'j> Run<'j> {
             bytes_read: AtomicU64::new(0),
         });
         let conditions = rules.streams.iter().map(|(_, source)| &*source.text);
-        let texts = conditions.chain(rules.settings.parameters.values().map(String::as_str));
+        let texts =
+            conditions.chain(rules.settings.parameters.values().map(|value| value.content()));
         let texts: Vec<_> = texts.filter(|text| !text.is_ascii()).collect();
         let is_accent = |char| ('\u{300}'..='\u{36f}').contains(&char);
         let has_whole_accents =

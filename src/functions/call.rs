@@ -1,17 +1,19 @@
 //! One call of a function, as its entry sees it.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::coerce::{Bound, Coercer};
 use crate::ir::{Expr, Kernel, Lambda};
 use crate::syntax::Diagnostic;
-use crate::value::{Type, Value};
+use crate::value::{List, Type, Value};
 
 /// Checks a lambda's body, given the types of the parameters that its function offers.
 type BindLambda<'c> = Box<dyn Fn(&[Type]) -> Result<Lambda, Diagnostic> + 'c>;
 
 pub(crate) enum Argument<'c> {
     Value(Expr),
+    List(&'c Arc<List>),
     Lambda(BindLambda<'c>),
 }
 
@@ -40,8 +42,17 @@ impl Call<'_> {
     pub(crate) fn arg(&self, index: usize) -> Bound {
         match self.arguments.get(index) {
             Some(Argument::Value(expr)) => Ok(expr.clone()),
+            Some(Argument::List(list)) => self.list_as_array(list),
             Some(Argument::Lambda(_)) => Err(self.bad_argument(index, "a value, not a lambda")),
             None => Err(self.bad_argument(index, "given")),
+        }
+    }
+
+    /// The list parameter at `index`, for a function that can do better than read it as an array.
+    pub(crate) fn list(&self, index: usize) -> Option<&Arc<List>> {
+        match self.arguments.get(index)? {
+            Argument::List(list) => Some(list),
+            _ => None,
         }
     }
 
@@ -98,6 +109,9 @@ impl Call<'_> {
         match self.arguments.get(index) {
             Some(Argument::Value(expr)) => {
                 Diagnostic::new(format!("{message}, but its type is {}", expr.ty())).at(expr.span())
+            }
+            Some(Argument::List(list)) => {
+                Diagnostic::new(format!("{message}, but `{}` is a list", list.name()))
             }
             _ => Diagnostic::new(message),
         }

@@ -1,14 +1,16 @@
 //! LIKE, and the tests for a fixed part of a text.
 
+use std::sync::Arc;
+
 use super::prepared::Prepared;
 use super::text::case::lowered;
 use super::text::strict_text;
 use super::{Call, Function};
-use crate::coerce::Bound;
+use crate::coerce::{Bound, Coercer, bad_item};
 use crate::ir::{Expr, Kernel, Test};
-use crate::pattern::Like;
+use crate::pattern::{Like, LikeSet};
 use crate::syntax::Diagnostic;
-use crate::value::{Pace, Type};
+use crate::value::{List, Pace, Type};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function {
@@ -73,6 +75,38 @@ fn like(call: &Call<'_>, text: Expr, pattern: Expr) -> Bound {
         Ok(match_percents(text, pattern).is_some())
     });
     Ok(kernel.pace(Pace::Quick).call([text, pattern], Type::Boolean))
+}
+
+/// Whether `text` matches any pattern of a list, in about the time that one takes.
+pub(crate) fn like_any(
+    coercer: &Coercer,
+    text: Expr,
+    list: &Arc<List>,
+    ignores_case: bool,
+) -> Bound {
+    let patterns =
+        coercer.once_for_list(list, if ignores_case { "ilike" } else { "like" }, || {
+            let lower = ignores_case.then(|| List::new("", list.iter().map(str::to_lowercase)));
+            LikeSet::new(lower.as_ref().unwrap_or(list).iter()).map(Arc::new).map_err(|invalid| {
+                match invalid {
+                    Some((at, fault)) => {
+                        bad_item(list, at, &format!("is not valid: {}", fault.message()))
+                    }
+                    None => {
+                        Diagnostic::new(format!("the list `{}` has too many patterns", list.name()))
+                    }
+                }
+            })
+        })?;
+    let kernel = Kernel::fallible::<&str, bool>("like_any", move |scratch, text| {
+        patterns.matches(text, scratch)
+    });
+    let text = if ignores_case {
+        coercer.once_for("lower", &text, || lowered(text.clone()))
+    } else {
+        text
+    };
+    Ok(kernel.failing_only_on_limits().call([text], Type::Boolean))
 }
 
 /// LIKE for a pattern whose only wildcard is `%`. Nothing is compiled, because a pattern such as

@@ -14,6 +14,7 @@ mod json;
 mod logic;
 mod matching;
 mod nested;
+mod network;
 mod numbers;
 mod prepared;
 mod regex;
@@ -25,6 +26,7 @@ mod url;
 pub(crate) use call::{Argument, Call};
 pub(crate) use host::HostFunctions;
 pub use host::{HostArgument, HostFunction, HostResult, IntoHostFunction};
+pub(crate) use matching::like_any;
 pub(crate) use nested::access::{extract, follow};
 pub(crate) use regex::regex_match;
 pub(crate) use registry::find;
@@ -81,4 +83,5 @@ const FAMILIES: &[(&str, &[Function])] = &[
     ("Maps and structs", nested::maps::FUNCTIONS),
     ("Lambdas", nested::lambdas::FUNCTIONS),
     ("Vectors", nested::vectors::FUNCTIONS),
+    ("Networks (rowshunt's own, not Spark's)", network::FUNCTIONS),
 ];

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use crate::coerce::Settings;
 use crate::syntax::{Diagnostic, Parameters};
+use crate::value::Parameter;
 
 /// How many times a value may lead to another variable.
 const DEEPEST_VALUE: usize = 32;
 
 pub(super) struct Variables<'s> {
-    defined: &'s BTreeMap<String, String>,
+    defined: &'s BTreeMap<String, Parameter>,
     parameters: Parameters<'s>,
 }
 

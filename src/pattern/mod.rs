@@ -2,6 +2,7 @@
 
 mod automaton;
 mod like;
+mod like_set;
 mod needle;
 mod needle_set;
 mod regex;
@@ -10,6 +11,7 @@ pub(crate) mod text_set;
 
 pub(crate) use automaton::{Automaton, Pattern};
 pub(crate) use like::Like;
+pub(crate) use like_set::LikeSet;
 pub(crate) use needle::Needle;
 pub(crate) use needle_set::{NeedleSet, Sought};
 pub(crate) use regex::{CharSet, CompiledRegex, Extent, Matcher, Regex, Searcher};

@@ -81,6 +81,10 @@ impl NeedleSet {
         self.needles.len()
     }
 
+    pub(crate) fn needle(&self, position: usize) -> &str {
+        &self.needles[position].0
+    }
+
     pub(crate) fn position(&self, sought: Sought<'_>) -> Option<usize> {
         self.needles.binary_search_by(|(text, blind)| (&**text, *blind).cmp(&sought)).ok()
     }

@@ -11,7 +11,7 @@ use crate::coerce::Settings;
 use crate::functions::{HostFunctions, IntoHostFunction};
 use crate::syntax::{CompileError, Diagnostic, Source};
 use crate::time::Zone;
-use crate::value::{Limits, Schema, Timestamp, folded_name};
+use crate::value::{Limits, List, Parameter, Schema, Timestamp, folded_name};
 
 /// Streams and settings, not yet compiled. One builder can be compiled for several schemas.
 #[derive(Clone, Debug)]
@@ -125,7 +125,27 @@ impl Builder {
 
     /// Gives `${name}` a value, which is never read as SQL or XML.
     pub fn parameter(mut self, name: impl Into<String>, value: impl Into<String>) -> Builder {
-        self.settings.parameters.insert(name.into(), value.into());
+        self.settings.parameters.insert(name.into(), Parameter::Text(value.into()));
+        self
+    }
+
+    /// Makes `${name}` a list, for `IN`, `LIKE ANY`, `ip_in` and the functions of arrays. Each item is
+    /// read as a parameter is. The list is stored once, however many conditions and routers use it.
+    ///
+    /// ```
+    /// let builder = rowshunt::Builder::default().list("BLOCKED", ["ann", "bob"]);
+    /// let mut filter = builder.build_filter("user IN (${BLOCKED})")?;
+    /// assert!(filter.matches(&["bob".into()])?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn list(
+        mut self,
+        name: impl Into<String>,
+        items: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Builder {
+        let name = name.into();
+        let list = Parameter::List(Arc::new(List::new(&name, items)));
+        self.settings.parameters.insert(name, list);
         self
     }
 

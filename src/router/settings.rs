@@ -1,8 +1,10 @@
 //! The settings that are given as text. Each is declared here alone: the command makes its flags
 //! from this table, and the bindings hand their settings to [`Builder::set`].
 
+use std::path::Path;
+
 use super::Builder;
-use crate::syntax::{CompileError, Diagnostic};
+use crate::syntax::{CompileError, Diagnostic, read_text};
 use crate::time::{Zone, parse_iso};
 use crate::value::{Limits, Schema};
 
@@ -46,6 +48,20 @@ const SETTINGS: &[Setting] = &[
         takes: Takes::Many("NAME=VALUE"),
         help: "The value of ${NAME}; it is never read as SQL or XML",
         apply: |builder, given| given.pair().map(|(name, value)| builder.parameter(name, value)),
+    },
+    Setting {
+        name: "list",
+        takes: Takes::Many("NAME=FILE"),
+        help: "Make ${NAME} a list of the file's lines, as in IN (${NAME})",
+        apply: |builder, given| {
+            let (name, path) =
+                given.value.split_once('=').ok_or_else(|| given.is_not("NAME=FILE"))?;
+            let text = read_text(Path::new(path))?;
+            // Files that were joined keep their byte-order marks.
+            let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';
+            let lines = text.lines().map(|line| line.trim_matches(is_padding));
+            Ok(builder.list(name, lines.filter(|line| !line.is_empty())))
+        },
     },
     Setting {
         name: "schema",

@@ -4,14 +4,13 @@ mod notation;
 mod pipeline;
 mod steps;
 mod streamsets;
-mod text;
 
 use std::path::Path;
 
-pub(crate) use self::text::read_text;
 use crate::hop::xml::is_xml;
 use crate::router::Builder;
-use crate::syntax::{CompileError, Diagnostic, Source};
+use crate::syntax::{CompileError, Diagnostic, Source, normalized, read_text};
+use crate::value::Parameter;
 
 /// The streams of a file, with the settings that it gives them.
 ///
@@ -57,7 +56,7 @@ impl Rules {
 
     /// Reads a file's text. Messages call it `origin`.
     pub fn parse(text: &str, origin: &str, step: Option<&str>) -> Result<Rules, CompileError> {
-        let file = Source::new(origin, &text::normalized(text));
+        let file = Source::new(origin, &normalized(text));
         let content = if is_xml(&file.text) {
             pipeline::read(&file, step)
         } else if file.text.trim_start().starts_with('{') {
@@ -105,7 +104,7 @@ impl Builder {
         self.settings.from_pipeline |= from_pipeline;
         self.streams.extend(streams);
         for (name, value) in parameters {
-            self.settings.parameters.entry(name).or_insert(value);
+            self.settings.parameters.entry(name).or_insert(Parameter::Text(value));
         }
         self.zone = self.zone.or(zone);
         match legacy {

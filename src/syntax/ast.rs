@@ -1,9 +1,10 @@
 //! A condition as it was written, with no name resolved and no type known.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::Span;
-use crate::value::{Type, recurse};
+use crate::value::{List, Type, recurse};
 
 #[derive(Debug)]
 pub(crate) struct Ast<'s> {
@@ -76,6 +77,8 @@ pub(crate) enum Literal<'s> {
     Text(Cow<'s, str>),
     /// The value of a `${NAME}` outside a string.
     Parameter(&'s str),
+    /// A `${NAME}` that is a list.
+    List(&'s Arc<List>),
     /// A type's name and a string, as in `DATE '2020-02-29'` and `X'1F'`.
     Typed(&'s str, Cow<'s, str>),
     Interval(Vec<IntervalPart<'s>>),

@@ -4,6 +4,7 @@ mod ast;
 mod build;
 mod ddl;
 mod diagnostic;
+mod file;
 mod lexer;
 mod parse;
 mod report;
@@ -16,6 +17,7 @@ pub(crate) use ddl::{parse_columns, parse_type};
 #[cfg(feature = "files")]
 pub(crate) use diagnostic::nearest;
 pub(crate) use diagnostic::{Diagnostic, Span};
+pub(crate) use file::{normalized, read_text};
 pub(crate) use parse::{check_length, parse_hop, parse_sql};
 pub(crate) use report::Source;
 pub use report::{CompileError, Warning};

@@ -8,7 +8,7 @@ use super::build::Builder;
 use super::lexer::Cursor;
 use super::tokens::Tokens;
 use super::{Ast, Diagnostic, Parameters, Span, Token};
-use crate::value::Limits;
+use crate::value::{Limits, Parameter};
 
 lalrpop_mod!(
     #[allow(clippy::all, clippy::pedantic, private_interfaces)]
@@ -19,7 +19,7 @@ lalrpop_mod!(
 /// Parses a Spark SQL expression.
 pub(crate) fn parse_sql<'s>(
     text: &'s str,
-    parameters: &'s BTreeMap<String, String>,
+    parameters: &'s BTreeMap<String, Parameter>,
     limits: &Limits,
 ) -> Result<Ast<'s>, Diagnostic> {
     check_length(text, limits)?;

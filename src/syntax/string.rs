@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::Diagnostic;
-use crate::value::Limits;
+use crate::value::{Limits, List, Parameter};
 
 /// The values of the parameters, and how much more text they may add to one condition.
 pub(crate) struct Parameters<'s> {
-    values: &'s BTreeMap<String, String>,
+    values: &'s BTreeMap<String, Parameter>,
     limit: usize,
     bytes: usize,
     /// The named regex groups in the strings so far, which a replacement also writes `${name}`.
@@ -16,7 +17,7 @@ pub(crate) struct Parameters<'s> {
 }
 
 impl<'s> Parameters<'s> {
-    pub(crate) fn new(values: &'s BTreeMap<String, String>, limits: &Limits) -> Parameters<'s> {
+    pub(crate) fn new(values: &'s BTreeMap<String, Parameter>, limits: &Limits) -> Parameters<'s> {
         Parameters { values, limit: limits.condition_bytes, bytes: 0, groups: BTreeSet::new() }
     }
 
@@ -26,11 +27,26 @@ impl<'s> Parameters<'s> {
             Diagnostic::new(format!("the parameter `{name}` is not defined"))
                 .suggest(name, self.values.keys().map(String::as_str))
         })?;
+        let Parameter::Text(value) = value else {
+            let error =
+                Diagnostic::new(format!("`{name}` is a list, but one value is needed here"));
+            return Err(
+                error.help(format!("a list stands outside quotes, as in `IN (${{{name}}})`"))
+            );
+        };
         self.bytes += value.len();
         if self.bytes > self.limit {
             return Err(Diagnostic::too_long(self.limit));
         }
         Ok(value)
+    }
+
+    /// The list that `${name}` stands for, if it is one.
+    pub(crate) fn list(&self, name: &str) -> Option<&'s Arc<List>> {
+        match self.values.get(name)? {
+            Parameter::List(list) => Some(list),
+            Parameter::Text(_) => None,
+        }
     }
 
     fn note_groups(&mut self, literal: &'s str) {

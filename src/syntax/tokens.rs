@@ -111,6 +111,12 @@ impl<'s> Tokens<'s> {
             (_, Lexeme::Word) => self.word_as_operand(next),
             (_, Lexeme::Number) => Ok(Token::Literal(Literal::Number(next.text.into()))),
             (_, Lexeme::Malformed) => Err(Diagnostic::new("this is not a number")),
+            (_, Lexeme::Parameter)
+                if let Some(name) = string::parameter_name(next.text)
+                    && let Some(list) = self.parameters.list(name) =>
+            {
+                Ok(Token::Literal(Literal::List(list)))
+            }
             (_, Lexeme::Parameter) => Ok(Token::Literal(Literal::Parameter(self.parameter(next)?))),
             _ => self.symbol(next),
         }

@@ -49,3 +49,16 @@ fn a_dotted_name_draws_a_warning_only_if_no_row_has_it_in_any_spelling() {
     let missing = missing.says("`http.code`, so").says("`log.levle`; did you mean `log.level`");
     assert_eq!(missing.err.matches("no row has").count(), 2);
 }
+
+#[test]
+fn a_list_file_has_a_value_on_each_line_however_it_was_saved() {
+    let text = "\u{feff}ann \r\n\r\n1.50\r01220\nDoe, Jo";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let scratch = Scratch::with("in.csv", "k,v\n1,ann\n2,1.5\n3,1220\n4,\"Doe, Jo\"\n5,01220\n");
+    for saved in [text.as_bytes(), &utf16] {
+        scratch.write("list.txt", saved);
+        let ran = scratch.run(&["eval", "v IN (${L})", "in.csv", "--list", "L=list.txt"]);
+        ran.prints("true\ntrue\nfalse\ntrue\ntrue\n");
+    }
+    scratch.run(&["eval", "v IN (${L})", "in.csv", "--param", "L=a,b"]).refused_with("--list");
+}

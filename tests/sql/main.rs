@@ -2,8 +2,10 @@
 
 mod errors;
 mod limits;
+mod lists;
 mod manual;
 mod names;
+mod networks;
 mod soup;
 mod untyped_nesting;
 

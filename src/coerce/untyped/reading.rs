@@ -1,6 +1,7 @@
 //! Reading one untyped value as a number or a time, and comparing two.
 
 use std::cmp::Ordering;
+use std::fmt::Write;
 
 use super::advice::{not_a_date, not_a_number, not_ordered};
 use crate::coerce::settings::Settings;
@@ -8,7 +9,7 @@ use crate::ir::Expr;
 use crate::syntax::Diagnostic;
 use crate::time::{DatePattern, Reading, WallClock, Zone, parse_iso};
 use crate::value::number::{Notation, Numeral, parse_boolean, parse_untyped};
-use crate::value::{Fault, Timestamp, Value, fault, recurse};
+use crate::value::{Decimal, Fault, Scratch, Timestamp, Value, fault, recurse};
 
 /// The settings for untyped text, compiled for use in kernels.
 #[derive(Clone)]
@@ -43,7 +44,10 @@ impl UntypedReader {
     }
 
     /// A constant may keep SQL's decimal point where the input has a comma.
-    pub(super) fn notation_of_constant(&self, text: &str) -> Result<Notation, Diagnostic> {
+    pub(in crate::coerce) fn notation_of_constant(
+        &self,
+        text: &str,
+    ) -> Result<Notation, Diagnostic> {
         if self.notation.point == b'.' || !text.contains('.') || parse_untyped(text, b'.').is_none()
         {
             return Ok(self.notation);
@@ -101,7 +105,7 @@ impl UntypedReader {
     }
 
     #[inline]
-    pub(super) fn as_instant(&self, value: Value<'_>) -> Option<Timestamp> {
+    pub(in crate::coerce) fn as_instant(&self, value: Value<'_>) -> Option<Timestamp> {
         match value {
             Value::Text(text) => self.reading(text)?.instant(self.zone),
             Value::Date(date) => self.zone.start_of_day(date),
@@ -174,6 +178,34 @@ impl UntypedReader {
         }
     }
 
+    pub(in crate::coerce) fn constant_as_plain_number(
+        &self,
+        text: &str,
+    ) -> Result<Option<Value<'static>>, Diagnostic> {
+        Ok(plain_number(text, self.notation_of_constant(text)?))
+    }
+
+    /// The shortest digits of a number, or of a CSV cell that is a plain number.
+    #[inline]
+    pub(in crate::coerce) fn shortest_number<'a>(
+        &self,
+        value: Value<'a>,
+        scratch: &'a Scratch,
+    ) -> Option<&'a str> {
+        let number = match value {
+            Value::Int(number) => return Some(scratch.text(itoa::Buffer::new().format(number))),
+            Value::Float(number) => Decimal::from_float(number),
+            Value::Text(_) if !self.reads_cells => None,
+            Value::Text(text) if text.bytes().all(|byte| byte.is_ascii_digit()) => {
+                return Some(text);
+            }
+            _ => self.as_plain_number(value)?.as_exact(),
+        };
+        let mut digits = scratch.string(0);
+        write!(digits, "{}", number?.normalized()).ok()?;
+        Some(digits.into_bump_str())
+    }
+
     pub(super) fn as_plain_number(&self, value: Value<'_>) -> Option<Value<'static>> {
         match value {
             Value::Text(text) => plain_number(text, self.notation),
@@ -184,7 +216,7 @@ impl UntypedReader {
 
 /// The number that `text` stands for, unless it may be something else: `01220` and `0e12` may be
 /// codes, and a number too long to be exact may be an id.
-pub(super) fn plain_number(text: &str, notation: Notation) -> Option<Value<'static>> {
+fn plain_number(text: &str, notation: Notation) -> Option<Value<'static>> {
     let plain = |text: &str, point| {
         Numeral::scan(text, point).filter(Numeral::is_plain)?;
         parse_untyped(text, point).filter(|number| !matches!(number, Value::Float(_)))

@@ -222,6 +222,9 @@ fn refuse_bare_null(call: &Call<'_>, index: usize) -> Result<(), Diagnostic> {
 
 fn array_contains(call: &Call<'_>) -> Bound {
     refuse_bare_null(call, 1)?;
+    if let Some(list) = call.list(0) {
+        return call.is_in_list(call.arg(1)?, list);
+    }
     let (array, value, element) = call.array_and_element(1, Widening::Numbers)?;
     let equality = Equality::new(call, &element)?;
     if let Some(items @ [_, ..]) = array.value().and_then(elements)
