@@ -9,6 +9,7 @@ mod members;
 mod memo;
 mod paths;
 mod refused;
+mod slips;
 mod sql;
 
 use std::cell::RefCell;
@@ -64,6 +65,7 @@ impl Checker {
         let Settings { parameters, limits, .. } = &self.coercer.settings;
         let ast =
             syntax::parse_sql(text, parameters, limits).map_err(Diagnostic::for_any_schema)?;
+        slips::find(&ast, text).into_iter().for_each(|warning| self.coercer.warn(warning));
         self.sql(source, &ast)
     }
 

@@ -107,10 +107,15 @@ impl Coercer {
     pub(crate) fn count_compiled(&self, bytes: usize) -> Result<(), Diagnostic> {
         let limit = self.settings.limits.compiled_bytes;
         self.compiled_bytes.update(|total| total.saturating_add(bytes));
-        if self.compiled_bytes.get() > limit {
+        if self.is_over_limit() {
             return Err(Diagnostic::new(Fault::limit("compiled_bytes", limit).message()));
         }
         Ok(())
+    }
+
+    /// Whether the program has outgrown its limit, so that checking more of it would only cost time.
+    pub(crate) fn is_over_limit(&self) -> bool {
+        self.compiled_bytes.get() > self.settings.limits.compiled_bytes
     }
 
     pub(crate) fn warn(&self, warning: Diagnostic) {

@@ -17,6 +17,9 @@ pub(super) struct Leaf {
     pub(super) function: Function,
     /// Only TRUE can do without.
     pub(super) left: Option<Name>,
+    /// The type that the left field is converted to first. Only the conditions that stand for a
+    /// Switch / Case have a `<lefttype>`.
+    pub(super) left_type: Option<HopType>,
     pub(super) right: Option<Right>,
     /// The `<function>`, or failing that the whole condition.
     pub(super) span: Span,
@@ -104,7 +107,8 @@ impl Flattener<'_> {
             }
             _ => None,
         };
-        Ok(Leaf { function, left, right, span })
+        let left_type = text(condition, "lefttype")?.and_then(|(name, _)| HopType::named(name));
+        Ok(Leaf { function, left, left_type, right, span })
     }
 
     fn constant(

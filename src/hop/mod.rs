@@ -19,6 +19,7 @@ pub(crate) use self::convert::{to_hop, to_sql};
 use self::flatten::Leaf;
 pub(crate) use self::formula::Use;
 use self::meaning::Meaning;
+pub(crate) use self::variables::escape_constant;
 use crate::coerce::{Bound, Coercer, Settings};
 use crate::ir::Expr;
 use crate::syntax::{self, Ast, Diagnostic};

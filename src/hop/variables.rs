@@ -89,7 +89,7 @@ fn decode_hex(mut rest: &str) -> Result<String, Diagnostic> {
 }
 
 /// The text of a constant that stands for `text`, and holds nothing that XML cannot.
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape_constant(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let starts_variable = ["${", "$[", "%%"].iter().any(|open| text[at..].starts_with(open));

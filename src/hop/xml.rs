@@ -18,6 +18,19 @@ pub(super) fn can_hold(character: char) -> bool {
     matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
 }
 
+/// `text` as the content of an element.
+pub(crate) fn escaped(text: &str) -> String {
+    const ESCAPES: [(char, &str); 6] = [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('\n', "&#xa;"),
+        ('\r', "&#xd;"),
+        ('\t', "&#x9;"),
+    ];
+    ESCAPES.iter().fold(text.to_owned(), |text, &(from, to)| text.replace(from, to))
+}
+
 /// A parsed document. Neither parsing nor dropping it recurses.
 pub(crate) struct Xml<'s> {
     document: Document<'s>,
@@ -114,7 +127,7 @@ impl<'x> Element<'x> {
     }
 
     /// The start tag alone, which is enough to mark in a message.
-    pub(super) fn opening(self) -> Span {
+    pub(crate) fn opening(self) -> Span {
         let start = self.span().start as usize;
         Span::from(start..start + self.source().find('>').map_or(0, |end| end + 1))
     }

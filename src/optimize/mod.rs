@@ -15,7 +15,7 @@ mod text_parts;
 
 use hashbrown::HashMap;
 
-pub(crate) use self::lint::lint;
+pub(crate) use self::lint::{lint, twins};
 use crate::ir::Expr;
 use crate::value::recurse;
 

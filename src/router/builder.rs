@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
-
 use super::compile::Compiled;
 use super::{Expression, Filter, Router};
 use crate::check::Checker;
@@ -11,7 +9,7 @@ use crate::coerce::Settings;
 use crate::functions::{HostFunctions, IntoHostFunction};
 use crate::syntax::{CompileError, Diagnostic, Source};
 use crate::time::Zone;
-use crate::value::{Limits, List, Parameter, Schema, Timestamp, folded_name};
+use crate::value::{Fault, Limits, List, Parameter, Schema, Timestamp, folded_name};
 
 /// Streams and settings, not yet compiled. One builder can be compiled for several schemas.
 #[derive(Clone, Debug)]
@@ -19,6 +17,8 @@ use crate::value::{Limits, List, Parameter, Schema, Timestamp, folded_name};
 pub struct Builder {
     pub(crate) schema: Schema,
     pub(crate) streams: Vec<(String, Source)>,
+    /// The errors of rules files, which are reported together with those of the conditions.
+    pub(crate) malformed_rules: Vec<CompileError>,
     pub(crate) settings: Settings,
     functions: HostFunctions,
     pub(crate) zone: Option<String>,
@@ -35,6 +35,7 @@ impl Default for Builder {
         Builder {
             schema: Schema::untyped(),
             streams: Vec::new(),
+            malformed_rules: Vec::new(),
             settings: Settings::default(),
             functions: HostFunctions::new(),
             zone: None,
@@ -190,9 +191,13 @@ impl Builder {
         Builder { optimize, ..self }
     }
 
-    /// Compiles the streams.
+    /// Compiles the streams. An error holds those of all the conditions.
     pub fn build(&self) -> Result<Router, CompileError> {
-        self.check_names().map_err(CompileError::unplaced)?;
+        let limit = self.settings.limits.streams;
+        if self.streams.len() > limit {
+            let fault = Fault::limit("streams", limit);
+            return Err(CompileError::unplaced(Diagnostic::new(fault.message())));
+        }
         Ok(Router(Arc::new(Compiled::streams(self, &self.streams)?)))
     }
 
@@ -217,26 +222,5 @@ impl Builder {
             })?;
         }
         Ok(Checker::new(&self.schema, settings).with_functions(self.functions.clone()))
-    }
-
-    fn check_names(&self) -> Result<(), Diagnostic> {
-        let limit = self.settings.limits.streams;
-        if self.streams.len() > limit {
-            return Err(Diagnostic::new(format!("the limit streams ({limit}) is exceeded")));
-        }
-        let mut seen = HashSet::new();
-        for (name, _) in &self.streams {
-            let problem = match folded_name(name) {
-                lower if lower.is_empty() => "is empty",
-                lower if lower == "default" => "is kept for the rows that match no stream",
-                lower if lower == "failed" => "is kept for the rows that cannot be evaluated",
-                lower => match seen.insert(lower) {
-                    true => continue,
-                    false => "is used twice (letter case does not count)",
-                },
-            };
-            return Err(Diagnostic::new(format!("the stream name `{name}` {problem}")));
-        }
-        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::Builder;
+use super::stream_names::StreamNames;
 use crate::bytecode::{Address, Emitter, KeySource, Program, Prologue, is_collection};
 use crate::check::Checker;
 use crate::coerce::CastMode;
@@ -53,11 +54,19 @@ impl Compiled {
         let checker = builder.checker()?;
         let mut compiled = Compiled::empty(builder, streams);
         let mut conditions = Vec::with_capacity(streams.len());
-        for (at, (_, source)) in (0..).zip(streams) {
-            let condition = checker.condition(at, &source.text);
-            conditions.push(condition.map_err(|error| CompileError::new(error, source))?);
+        let (mut errors, mut names) = (builder.malformed_rules.clone(), StreamNames::default());
+        for (at, (name, source)) in (0..).zip(streams) {
+            errors.extend(names.claim(name).err().map(|error| CompileError::new(error, source)));
+            match checker.condition(at, &source.text) {
+                Ok(condition) => conditions.push(condition),
+                Err(error) => errors.push(CompileError::new(error, source)),
+            }
             compiled.take_warnings(&checker, source);
+            if checker.coercer().is_over_limit() {
+                break;
+            }
         }
+        CompileError::of_all(errors)?;
         let fields = compiled.note_fields(&conditions, &checker);
         let mut conditions: Vec<_> = conditions.iter().map(Expr::conjuncts).collect();
         let ((index, subjects), for_blocks) = match builder.optimize {
@@ -83,7 +92,9 @@ impl Compiled {
     /// Rewrites and lints the conditions, and gives their indexes for rows and for blocks.
     fn optimize(&mut self, conditions: &mut Vec<Conjuncts>) -> (Keyed, Option<Keyed>) {
         let (simplified, mut tuner) = (optimize::simplify(conditions), Tuner::new());
-        for (stream, warning) in optimize::lint(&simplified, &self.names, self.first_match) {
+        let twins = optimize::twins(conditions, self.sources.iter().map(|source| &*source.text));
+        for (stream, warning) in optimize::lint(&simplified, &self.names, &twins, self.first_match)
+        {
             self.warnings.push(Warning::new(warning, &self.sources[stream]));
         }
         *conditions = tuner.conditions(&simplified);

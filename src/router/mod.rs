@@ -15,6 +15,7 @@ mod message;
 mod prune;
 mod route;
 mod settings;
+mod stream_names;
 
 use std::fmt;
 use std::sync::Arc;

@@ -1,12 +1,15 @@
 //! Rule sets read from files: the Stream Selector's notation, Hop pipelines and StreamSets exports.
 
+mod content;
 mod notation;
 mod pipeline;
 mod steps;
 mod streamsets;
+mod switch;
 
 use std::path::Path;
 
+use self::content::Content;
 use crate::hop::xml::is_xml;
 use crate::router::Builder;
 use crate::syntax::{CompileError, Diagnostic, Source, normalized, read_text};
@@ -36,19 +39,8 @@ pub struct Rules {
     content: Content,
 }
 
-/// What a reader finds in a file.
-#[derive(Clone, Debug, Default)]
-struct Content {
-    streams: Vec<(String, Source)>,
-    parameters: Vec<(String, String)>,
-    legacy: Option<bool>,
-    zone: Option<String>,
-    /// Whether the conditions are those of a Hop or Kettle transform.
-    from_pipeline: bool,
-}
-
 impl Rules {
-    /// Reads a file in UTF-8 or UTF-16. `step` names the filter to take, if there are several.
+    /// Reads a file in UTF-8 or UTF-16. `step` names the filter or switch to take, if there are several.
     pub fn read(path: impl AsRef<Path>, step: Option<&str>) -> Result<Rules, CompileError> {
         let path = path.as_ref();
         Rules::parse(&read_text(path)?, &path.to_string_lossy(), step)
@@ -56,6 +48,17 @@ impl Rules {
 
     /// Reads a file's text. Messages call it `origin`.
     pub fn parse(text: &str, origin: &str, step: Option<&str>) -> Result<Rules, CompileError> {
+        let rules = Rules::parse_leniently(text, origin, step)?;
+        CompileError::of_all(rules.errors().collect()).map(|()| rules)
+    }
+
+    /// As [`Rules::parse`], but lines that are no rules are left for [`Builder::build`] to report,
+    /// together with the errors in the conditions.
+    pub(crate) fn parse_leniently(
+        text: &str,
+        origin: &str,
+        step: Option<&str>,
+    ) -> Result<Rules, CompileError> {
         let file = Source::new(origin, &normalized(text));
         let content = if is_xml(&file.text) {
             pipeline::read(&file, step)
@@ -68,6 +71,10 @@ impl Rules {
         };
         let content = content.map_err(|error| CompileError::new(error, &file))?;
         Ok(Rules { file, content })
+    }
+
+    fn errors(&self) -> impl Iterator<Item = CompileError> {
+        self.content.errors.iter().map(|error| CompileError::new(error.clone(), &self.file))
     }
 
     /// Each stream's name and condition, in order.
@@ -100,7 +107,9 @@ impl Builder {
     /// Adds the streams of a file. Its parameter defaults, mode and zone apply where this builder
     /// is given none, earlier or later.
     pub fn rules(mut self, rules: &Rules) -> Builder {
-        let Content { streams, parameters, legacy, zone, from_pipeline } = rules.content.clone();
+        let Content { streams, parameters, legacy, zone, from_pipeline, .. } =
+            rules.content.clone();
+        self.malformed_rules.extend(rules.errors());
         self.settings.from_pipeline |= from_pipeline;
         self.streams.extend(streams);
         for (name, value) in parameters {

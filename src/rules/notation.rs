@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Content;
+use super::content::Content;
 use crate::hop::xml::is_xml;
 use crate::syntax::{Diagnostic, Source, Span};
 
@@ -18,7 +18,9 @@ pub(super) fn read(file: &Source) -> Result<Content, Diagnostic> {
     let text = &*file.text;
     let mut rules: Vec<Rule<'_>> = Vec::new();
     let mut scanner = Scanner::default();
-    let mut next_line = 0;
+    let (mut next_line, mut errors) = (0, Vec::new());
+    // The indentation of a line that was no rule, whose own further lines are passed over.
+    let mut stray_indent = None;
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         let (line_start, end) = (next_line, next_line + line.trim_end().len());
         next_line += line.len();
@@ -29,6 +31,10 @@ pub(super) fn read(file: &Source) -> Result<Content, Diagnostic> {
             continue;
         }
         let indent = line.chars().take_while(|c| c.is_whitespace()).count();
+        if stray_indent.is_some_and(|stray| indent > stray || code.starts_with([')', '<'])) {
+            continue;
+        }
+        stray_indent = None;
         let continues = |rule: &Rule<'_>| {
             indent > rule.indent || begins_in_comment || code.starts_with([')', '<'])
         };
@@ -41,7 +47,14 @@ pub(super) fn read(file: &Source) -> Result<Content, Diagnostic> {
                 start
             }
             None => {
-                let (name, rest) = split_name(code).ok_or_else(|| unnamed(code, start))?;
+                let Some((name, rest)) = split_name(code) else {
+                    errors.push(unnamed(code, start).for_any_schema());
+                    stray_indent = Some(indent);
+                    if errors.len() == MOST_STRAY_LINES {
+                        return Ok(Content { errors, ..Content::default() });
+                    }
+                    continue;
+                };
                 let condition = end - rest.len()..end;
                 rules.push(Rule { name, indent, line: number, condition });
                 scanner.quote = None;
@@ -56,12 +69,17 @@ pub(super) fn read(file: &Source) -> Result<Content, Diagnostic> {
         let opening = text.rfind("/*").map(|at| Span::from(at..at + 2));
         return Err(Diagnostic::new("this comment has no end").at(opening));
     }
-    if rules.is_empty() {
+    if rules.is_empty() && errors.is_empty() {
         return Err(Diagnostic::new(format!("{} holds no rule", file.origin)).help(FORM));
     }
     let streams = rules.into_iter().map(|rule| stream(rule, file));
-    Ok(Content { streams: streams.collect::<Result<_, _>>()?, ..Content::default() })
+    let streams =
+        streams.filter_map(|stream| stream.map_err(|error| errors.push(error)).ok()).collect();
+    Ok(Content { streams, errors, ..Content::default() })
 }
+
+/// A file with this many lines that are no rules is some other kind of file.
+const MOST_STRAY_LINES: usize = 20;
 
 const FORM: &str = "a rule is `name: condition`, and goes on over the indented lines below it";
 

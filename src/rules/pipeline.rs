@@ -1,7 +1,9 @@
-//! Filter Rows in a Hop pipeline, a Kettle transformation or the clipboard, or a condition alone.
+//! Filter Rows and Switch / Case in a Hop pipeline, a Kettle transformation or the clipboard, and a
+//! condition alone.
 
-use super::Content;
+use super::content::Content;
 use super::steps::{Names, choose};
+use super::switch;
 use crate::hop::xml::{Element, Xml};
 use crate::syntax::{Diagnostic, Source};
 use crate::value::is_same_name;
@@ -28,9 +30,19 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
             return Err(Diagnostic::new(message).help(help));
         }
     };
-    let filters = transforms.iter().filter(|each| each.text_of("type") == Some("FilterRows"));
-    let filters = filters.map(|&each| (vec![each.text_of("name").unwrap_or_default()], each));
-    let filter = choose(filters.collect(), step, file, "Filter Rows transform")?;
+    let is_filter = |transform: &Element<'_>| transform.text_of("type") == Some("FilterRows");
+    // Without a step, a file's only filter is taken even if the file also has switches.
+    let has_one_filter =
+        step.is_none() && transforms.iter().filter(|it| is_filter(it)).count() == 1;
+    let routers = transforms.iter().filter(|transform| {
+        is_filter(transform) || !has_one_filter && transform.text_of("type") == Some("SwitchCase")
+    });
+    let routers = routers.map(|&each| (vec![each.text_of("name").unwrap_or_default()], each));
+    let filter =
+        choose(routers.collect(), step, file, "Filter Rows transform, and no Switch / Case")?;
+    if !is_filter(&filter) {
+        return Ok(Content { from_pipeline: true, ..switch::read(file, filter)? });
+    }
 
     // Hop ignores a target that is not there, but a copied transform leaves its targets behind.
     let exists = |name: &&str| {

@@ -1,9 +1,9 @@
-//! The Stream Selector and Filter stages of a StreamSets Transformer export.
+//! The Stream Selector and Filter stages of a StreamSets Transformer pipeline or fragment.
 
 use hashbrown::HashMap;
 use serde_json::Value as Json;
 
-use super::Content;
+use super::content::Content;
 use super::steps::{Names, choose};
 use crate::syntax::{Diagnostic, Source};
 
@@ -11,7 +11,8 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
     let origin = &file.origin;
     let export: Json = serde_json::from_str(&file.text)
         .map_err(|error| Diagnostic::new(format!("{origin} is not valid JSON: {error}")))?;
-    let pipeline = export.get("pipelineConfig").unwrap_or(&export);
+    let envelopes = ["pipelineConfig", "pipelineFragmentConfig"].map(|key| &export[key]);
+    let pipeline = envelopes.into_iter().find(|it| it.is_object()).unwrap_or(&export);
     let stages = pipeline["stages"].as_array().ok_or_else(|| {
         Diagnostic::new(format!("{origin} is JSON, but not a StreamSets export: it has no stages"))
             .help("a rules file has a line `name: condition` for each stream")
@@ -35,7 +36,7 @@ pub(super) fn read(file: &Source, step: Option<&str>) -> Result<Content, Diagnos
         parameters: pairs(pipeline, "constants").collect(),
         legacy: Some(!ansi.is_some_and(|ansi| ansi.trim().eq_ignore_ascii_case("true"))),
         zone: spark.get("spark.sql.session.timeZone").cloned(),
-        from_pipeline: false,
+        ..Content::default()
     })
 }
 

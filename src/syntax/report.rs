@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use hashbrown::HashMap;
 
 use super::Diagnostic;
 
@@ -36,9 +37,17 @@ impl Source {
 struct Report {
     diagnostic: Diagnostic,
     source: Source,
+    /// The errors that were found after this one.
+    further: Vec<CompileError>,
 }
 
 impl Report {
+    /// The line of the mark in its file.
+    fn line(&self) -> usize {
+        let before = &self.source.text[..self.range().map_or(0, |range| range.start)];
+        self.source.first_line + before.matches('\n').count()
+    }
+
     /// The marked bytes, which can always be sliced from the text.
     fn range(&self) -> Option<Range<usize>> {
         let (span, text) = (self.diagnostic.span?, &self.source.text);
@@ -47,7 +56,7 @@ impl Report {
     }
 
     fn render(&self, level: Level<'_>, renderer: &Renderer) -> String {
-        let Report { diagnostic, source } = self;
+        let Report { diagnostic, source, further } = self;
         let lead = source.lead.len();
         let snippet = self.range().map(|Range { start, end }| {
             Snippet::source(format!("{}{}", source.lead, source.text))
@@ -56,8 +65,9 @@ impl Report {
                 .annotation(AnnotationKind::Primary.span(lead + start..lead + end))
         });
         let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(help));
-        let title = level.primary_title(diagnostic.message.as_str());
-        renderer.render(&[title.elements(snippet).elements(help)])
+        let title = level.clone().primary_title(diagnostic.message.as_str());
+        let own = renderer.render(&[title.elements(snippet).elements(help)]);
+        further.iter().fold(own, |all, next| all + "\n\n" + &next.0.render(level.clone(), renderer))
     }
 }
 
@@ -69,7 +79,7 @@ macro_rules! reports {
 
         impl $name {
             pub(crate) fn new(diagnostic: Diagnostic, source: &Source) -> $name {
-                $name(Box::new(Report { diagnostic, source: source.clone() }))
+                $name(Box::new(Report { diagnostic, source: source.clone(), further: Vec::new() }))
             }
 
             /// The cause alone, in a line.
@@ -125,9 +135,30 @@ impl CompileError {
         CompileError::new(diagnostic, &Source::new("", ""))
     }
 
+    /// One error that holds all of `errors`, each once and in the order of each file's lines.
+    pub(crate) fn of_all(mut errors: Vec<CompileError>) -> Result<(), CompileError> {
+        let mut files = HashMap::new();
+        let mut place = |error: &CompileError| {
+            let next = files.len();
+            (*files.entry(Arc::clone(&error.0.source.origin)).or_insert(next), error.0.line())
+        };
+        errors.sort_by_cached_key(&mut place);
+        // The two sides of a Hop filter come from one place.
+        errors.dedup_by(|a, b| a.message() == b.message() && place(a) == place(b));
+        let mut errors = errors.into_iter();
+        let Some(mut first) = errors.next() else { return Ok(()) };
+        first.0.further.extend(errors);
+        Err(first)
+    }
+
+    /// This error and then the others of the same rules, all of which `Display` prints.
+    pub fn errors(&self) -> impl Iterator<Item = &CompileError> {
+        [self].into_iter().chain(&self.0.further)
+    }
+
     /// Whether no other schema could help, as with bad syntax or an unknown function.
     pub fn is_for_any_schema(&self) -> bool {
-        self.0.diagnostic.for_any_schema
+        self.errors().any(|error| error.0.diagnostic.for_any_schema)
     }
 }
 

@@ -5,6 +5,7 @@ mod convert;
 mod limits;
 mod pipelines;
 mod rules;
+mod switch;
 mod xml;
 
 use rowshunt::{Builder, Router, Row};

@@ -182,3 +182,15 @@ fn a_constant_may_be_in_the_fixed_form_that_kettle_saves() {
     let twofold = route("Date", "2016/01/02 00:00:00.000", "<mask>yyyy/dd/MM</mask>", json!(null));
     assert!(twofold.unwrap_err().contains("covers only the start"));
 }
+
+#[test]
+fn a_streamsets_fragment_is_read_as_a_pipeline_is() {
+    let stage = json!({
+        "instanceName": "Keep",
+        "stageName": "com_streamsets_pipeline_spark_transform_filter_FilterDTransform",
+        "configuration": [{"name": "condition", "value": "total > 10"}],
+    });
+    let fragment = json!({"pipelineConfig": null, "pipelineFragmentConfig": {"stages": [stage]}});
+    let rules = Rules::parse(&fragment.to_string(), "fragment.json", None).unwrap();
+    assert_eq!(rules.streams().collect::<Vec<_>>(), [("Keep", "total > 10")]);
+}

@@ -69,7 +69,7 @@ fn an_item_equals_what_the_same_parameter_would() {
 fn items_take_the_type_of_a_typed_field() {
     let schema = Schema::parse("n int, p decimal(5,2), f float, s string").unwrap();
     let (builder, row) =
-        (Router::builder(&schema), json!({"n": 7, "p": 1.5, "f": 0.1, "s": "007"}));
+        (Router::builder(&schema), json!({"n": 7, "p": 1.5, "f": f64::from(0.1_f32), "s": "007"}));
     let all = "array(n IN (${L}), p IN (${L}), f IN (${L}), s IN (${L}), n + 1 IN (${L}, 8))";
     assert_eq!(
         listed(&builder, &["007", "1.500", "0.1"], number, all, &row),

@@ -8,6 +8,7 @@ mod names;
 mod networks;
 mod soup;
 mod untyped_nesting;
+mod warnings;
 
 use rowshunt::{Builder, Row};
 

@@ -1,7 +1,8 @@
 //! A condition on its way to XML, and its writing in the layout of Hop's editor.
 
-use crate::hop::variables;
+use crate::hop::variables::escape_constant;
 use crate::hop::vocabulary::{Function, HopType, Word};
+use crate::hop::xml::escaped;
 use crate::syntax::HopOperator;
 use crate::value::recurse;
 
@@ -114,7 +115,7 @@ impl Writer {
         self.parent("value", |writer| {
             writer.element("name", "constant");
             writer.element("type", ty.name());
-            writer.element("text", &variables::escape(text));
+            writer.element("text", &escape_constant(text));
             writer.element("length", "-1");
             writer.element("precision", if ty == HopType::Integer { "0" } else { "-1" });
             writer.element("isnull", "N");
@@ -131,15 +132,7 @@ impl Writer {
     }
 
     fn element(&mut self, name: &str, text: &str) {
-        const ESCAPES: [(char, &str); 6] = [
-            ('&', "&amp;"),
-            ('<', "&lt;"),
-            ('>', "&gt;"),
-            ('\n', "&#xa;"),
-            ('\r', "&#xd;"),
-            ('\t', "&#x9;"),
-        ];
-        let text = ESCAPES.iter().fold(text.to_owned(), |text, &(from, to)| text.replace(from, to));
+        let text = escaped(text);
         self.line(&if text.is_empty() {
             format!("<{name}/>")
         } else {

@@ -68,6 +68,10 @@ impl<'c> Meaning<'c> {
     fn leaf(self, leaf: &'c Leaf) -> Meant {
         // Hop looks for every field that is named, and reads every constant, needed or not.
         let left = leaf.left.as_ref().map(|name| self.field(name)).transpose()?;
+        let left = match (left, leaf.left_type) {
+            (Some(field), Some(ty)) => Some(self.retyped(field, ty)?),
+            (left, _) => left,
+        };
         let right = leaf.right.as_ref().map(|right| self.right(right)).transpose()?;
         let meant = match (leaf.function, left, right) {
             (Function::True, ..) | (_, None, _) => Ok(Formula::Constant(true)),

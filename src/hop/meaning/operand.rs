@@ -133,6 +133,18 @@ impl<'c> Meaning<'c> {
         })
     }
 
+    /// A field as if it had the type `to`. An untyped one stays so, unless it is wanted as text.
+    pub(super) fn retyped(self, field: Named<'c>, to: HopType) -> Result<Named<'c>, Diagnostic> {
+        match field.ty()? {
+            None if to != HopType::String => Ok(field),
+            Some(from) if !(Conversion { from, to }).exists() => {
+                let message = format!("Hop cannot convert `{}` from {from} to {to}", field.name);
+                Err(Diagnostic::new(message).at(field.span))
+            }
+            _ => Ok(Named { term: self.converted(&field, to)?, hop_type: Some(to), ..field }),
+        }
+    }
+
     /// A side as its mask writes it.
     pub(super) fn formatted(self, side: &Side<'_>) -> Result<Term, Diagnostic> {
         match side {
