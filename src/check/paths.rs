@@ -74,7 +74,11 @@ impl Checker {
             drop(fields);
             match self.members(base, &names[taken..]) {
                 Ok(value) if starts.is_empty() || may_add => return Ok(value),
-                other => error = error.or(other.err()),
+                Ok(value) => {
+                    starts.push((names.len(), self.coercer.cast(value, &Type::Any)?));
+                    break;
+                }
+                Err(own) => error = error.or(Some(own)),
             }
         }
         let Some(ty) = declared else {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::conditions::{Settings, Streams};
-use super::console::{self, BOLD, Console, GOOD, paint};
+use super::console::{self, BAD, BOLD, Console, GOOD, paint};
 use super::reading::{Reading, is_keyboard};
 use super::status::Status;
 use super::summary;
@@ -29,6 +29,10 @@ pub(super) struct Check {
     #[command(flatten)]
     streams: Streams,
 
+    /// Exit with 1 if there is a warning
+    #[arg(long)]
+    strict: bool,
+
     /// Also list the bytecode and the index
     #[arg(long)]
     bytecode: bool,
@@ -48,20 +52,22 @@ impl Check {
         } else {
             self.reading.job(inputs, &Console::new(false))?.compile(&rules)?
         };
-        let mut report = describe(&router);
+        let passes = !self.strict || router.warnings().is_empty();
+        let mut report = describe(&router, passes);
         if self.bytecode {
             _ = write!(report, "\n{}", router.bytecode());
         }
         console::print(report)?;
-        Ok(Status::Decided)
+        Ok(if passes { Status::Decided } else { Status::FOUND })
     }
 }
 
-fn describe(router: &Router) -> String {
+fn describe(router: &Router, passes: bool) -> String {
     let counted = |count: usize, noun| summary::counted(count as u64, noun);
     let (streams, warnings) =
         (counted(router.streams().len(), "stream"), counted(router.warnings().len(), "warning"));
-    let mut text = format!("{}: {streams}, {warnings}\n", paint(GOOD, "ok"));
+    let verdict = if passes { paint(GOOD, "ok") } else { paint(BAD, "not ok") };
+    let mut text = format!("{verdict}: {streams}, {warnings}\n");
     _ = writeln!(text, "{}", paint(BOLD, counted(router.fields().len(), "field") + " read"));
     let width = router.fields().map(|field| field.name().chars().count()).max().unwrap_or(0);
     router

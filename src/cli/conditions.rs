@@ -6,21 +6,21 @@ use clap::{ArgGroup, Args, ValueHint};
 
 use super::flags::SettingFlags;
 use crate::files::Error;
-use crate::hop::xml::is_xml;
+use crate::rules::is_pipeline;
 use crate::syntax::{Source, read_text};
 use crate::{Builder, Rules};
 
 #[derive(Args)]
 #[group(skip)]
-#[command(group = ArgGroup::new("streams").args(["stream", "rules"]).required(true))]
+#[command(group = ArgGroup::new("streams").args(["stream", "rules"]).required(true).multiple(true))]
 pub(super) struct Streams {
     /// A stream and its condition: SQL, Hop XML, or @FILE. Give it once for each stream
     #[arg(long, value_name = "NAME=CONDITION", value_parser = stream)]
     stream: Vec<(String, String)>,
 
-    /// A file of `name: condition` lines, a Hop or Kettle pipeline, or a StreamSets export
+    /// A file of `name: condition` lines, a Hop or Kettle pipeline, or a StreamSets export; may be given more than once
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    rules: Option<PathBuf>,
+    rules: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -29,7 +29,7 @@ pub(super) struct Settings {
     #[command(flatten)]
     flags: SettingFlags,
 
-    /// The filter to take from a pipeline file that has several
+    /// The filter or switch to take from a pipeline file that has several
     #[arg(long, value_name = "NAME")]
     step: Option<String>,
 }
@@ -45,19 +45,20 @@ fn stream(argument: &str) -> Result<(String, String), &'static str> {
 
 impl Streams {
     pub(super) fn builder(&self, settings: &Settings) -> Result<Builder, Error> {
-        let builder = settings.builder()?;
-        match &self.rules {
-            Some(path) => Ok(builder.rules(&Rules::read(path, settings.step.as_deref())?)),
-            None => self.stream.iter().try_fold(builder, |builder, (name, condition)| {
-                settings.add_stream(builder, name, condition)
-            }),
-        }
+        let builder = settings.add_rules(settings.builder()?, &self.rules)?;
+        self.stream.iter().try_fold(builder, |builder, (name, condition)| {
+            settings.add_stream(builder, name, condition)
+        })
     }
 }
 
 impl Settings {
     pub(super) fn builder(&self) -> Result<Builder, Error> {
         Ok(self.flags.apply(Builder::default())?)
+    }
+
+    pub(super) fn add_rules(&self, builder: Builder, paths: &[PathBuf]) -> Result<Builder, Error> {
+        Ok(builder.rules_files(paths, self.step.as_deref())?)
     }
 
     /// Adds a CONDITION argument. From a pipeline file, that is its filter's true stream.
@@ -71,7 +72,7 @@ impl Settings {
             return Ok(builder.stream(name, condition));
         };
         let (text, before) = (read_text(Path::new(path))?, builder.streams.len());
-        if is_xml(&text) || text.trim_start().starts_with('{') {
+        if is_pipeline(&text) {
             builder = builder.rules(&Rules::parse(&text, path, self.step.as_deref())?);
             builder.streams.truncate(before + 1);
             builder.streams[before..].iter_mut().for_each(|stream| stream.0 = name.to_owned());

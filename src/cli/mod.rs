@@ -4,6 +4,7 @@ mod check;
 mod conditions;
 mod console;
 mod convert;
+mod diff;
 mod eval;
 mod filter;
 mod flags;
@@ -14,6 +15,7 @@ mod route;
 mod signals;
 mod status;
 mod summary;
+mod test;
 mod why;
 mod writing;
 
@@ -35,7 +37,7 @@ Examples:
 
 Exit status:
   0  every row was decided
-  1  the outputs are complete, but some rows failed
+  1  the outputs are complete, but some rows failed; or test, diff or check --strict found something
   2  the run was refused or stopped, and no output file was created or replaced
   3  the outputs are complete, and the condition of --fail-if holds";
 
@@ -49,6 +51,8 @@ enum Command {
     Eval(eval::Eval),
     Why(why::Why),
     Check(check::Check),
+    Test(test::Test),
+    Diff(diff::Diff),
     Convert(convert::Convert),
     Functions(functions::Functions),
     /// Print a script that completes this command in a shell
@@ -87,6 +91,8 @@ impl Command {
             Command::Eval(eval) => eval.run(),
             Command::Why(why) => why.run(),
             Command::Check(check) => check.run(),
+            Command::Test(test) => test.run(),
+            Command::Diff(diff) => diff.run(),
             Command::Convert(convert) => convert.run(),
             Command::Functions(functions) => functions.run(),
             Command::Completions { shell } => {

@@ -8,3 +8,8 @@ pub(super) enum Status {
     /// The condition of `--fail-if` holds.
     Rejected = 3,
 }
+
+impl Status {
+    /// `test` found a mismatch, `diff` a row that moves, or `check --strict` a warning.
+    pub(super) const FOUND: Status = Status::RowsFailed;
+}

@@ -67,7 +67,8 @@ impl Why {
     }
 }
 
-fn render(
+/// `streams` is the number of all streams, if a note should count those that are not shown.
+pub(super) fn render(
     Explanation { place, text, outputs, conditions }: &Explanation,
     streams: usize,
 ) -> String {
@@ -87,7 +88,7 @@ fn render(
                     .iter()
                     .for_each(|(label, value)| _ = writeln!(out, "{label:width$}  {value}"));
             }
-            if let others @ 1.. = streams - conditions.len() {
+            if let others @ 1.. = streams.saturating_sub(conditions.len()) {
                 let note =
                     format!("({others} other streams did not take the row; --all shows them)");
                 _ = writeln!(out, "\n{}", paint(DIM, note));

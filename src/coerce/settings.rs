@@ -46,6 +46,16 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Adds what the conditions that were written for `other` need in order to compile.
+    #[cfg(feature = "files")]
+    pub(crate) fn admit(&mut self, other: &Settings) {
+        self.legacy |= other.legacy;
+        self.from_pipeline |= other.from_pipeline;
+        for (name, value) in &other.parameters {
+            self.parameters.entry(name.clone()).or_insert_with(|| value.clone());
+        }
+    }
+
     /// How untyped text writes its numbers. Where points group digits, the decimal mark is a comma.
     pub(crate) fn notation(&self) -> Result<Notation, Diagnostic> {
         let problem = match self.thousands {

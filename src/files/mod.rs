@@ -33,6 +33,7 @@ mod parquet;
 mod pipeline;
 mod place;
 mod read;
+mod review;
 mod route;
 mod run;
 mod table;
@@ -50,6 +51,7 @@ pub use job::Job;
 pub use pipeline::Lookup;
 pub use place::Place;
 pub use read::{Format, Quote};
+pub use review::{Change, Differences, Mismatch, Move, TestReport};
 pub use route::{Cause, Notation, Summary};
 pub use watcher::Watcher;
 

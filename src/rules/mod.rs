@@ -103,6 +103,55 @@ impl Rules {
     }
 }
 
+/// Whether a file's text is XML or JSON, and so not a list of rules or one SQL condition.
+#[cfg(feature = "cli")]
+pub(crate) fn is_pipeline(text: &str) -> bool {
+    is_xml(text) || text.trim_start().starts_with('{')
+}
+
+#[cfg(feature = "cli")]
+impl Builder {
+    /// Adds the streams of several files. Their lines that are no rules are reported with the errors
+    /// of the conditions. Files that need different settings are refused, unless the builder has those.
+    pub(crate) fn rules_files(
+        self,
+        paths: &[impl AsRef<Path>],
+        step: Option<&str>,
+    ) -> Result<Builder, CompileError> {
+        let mut files: Vec<Rules> = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let text = read_text(path)?;
+            let step = step.filter(|_| paths.len() == 1 || is_pipeline(&text));
+            let rules = Rules::parse_leniently(&text, &path.to_string_lossy(), step)?;
+            for earlier in &files {
+                let Some(setting) = self.disputed(&earlier.content, &rules.content) else {
+                    continue;
+                };
+                let message =
+                    format!("{} and {} need different settings", earlier.origin(), rules.origin());
+                let help = format!("give the setting `{setting}` for both, or run each on its own");
+                return Err(CompileError::unplaced(Diagnostic::new(message).help(help)));
+            }
+            files.push(rules);
+        }
+        Ok(files.iter().fold(self, Builder::rules))
+    }
+
+    /// A setting that this builder leaves open, and on which two files differ.
+    fn disputed(&self, a: &Content, b: &Content) -> Option<String> {
+        if !self.mode_is_chosen && a.legacy.unwrap_or(false) != b.legacy.unwrap_or(false) {
+            return Some("legacy".to_owned());
+        } else if self.zone.is_none() && a.zone != b.zone {
+            return Some("zone".to_owned());
+        }
+        let is_disputed = |(name, value): &&(String, String)| {
+            !self.settings.parameters.contains_key(name)
+                && b.parameters.iter().any(|(same, other)| same == name && other != value)
+        };
+        a.parameters.iter().find(is_disputed).map(|(name, _)| format!("param={name}=VALUE"))
+    }
+}
+
 impl Builder {
     /// Adds the streams of a file. Its parameter defaults, mode and zone apply where this builder
     /// is given none, earlier or later.

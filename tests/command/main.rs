@@ -14,6 +14,7 @@ mod readers;
 mod real_files;
 mod references;
 mod reports;
+mod reviews;
 mod scratch;
 mod untidy_csv;
 mod untyped_values;

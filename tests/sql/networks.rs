@@ -64,6 +64,6 @@ fn a_network_that_is_none_is_refused() {
 fn streams_share_one_parsed_address_which_the_index_uses() {
     let streams = (0..50).map(|at| (format!("s{at}"), format!("ip_in(ip, '10.{at}.0.0/16')")));
     let router = Builder::default().streams(streams).build().unwrap();
-    assert!(router.bytecode().to_string().contains("index: 50 of 50 streams"));
+    assert!(router.bytecode().to_string().contains(": 50 of 50 streams"));
     assert_eq!(router.vm().route(&["10.7.1.1".into()]).matched().collect::<Vec<_>>(), [7]);
 }

@@ -12,9 +12,11 @@ mod sample;
 mod schedule;
 mod start;
 mod survey;
+mod walk;
 mod worker;
 
 pub use sample::Lookup;
 pub(super) use sample::{Sample, sample};
 pub(super) use start::run;
 pub(super) use survey::Survey;
+pub(super) use walk::{Visited, Visitor, walk};

@@ -78,9 +78,12 @@ impl<'r> Planner<'r> {
     /// The fields that a header must hold.
     fn wanted(&self) -> &[String] {
         self.wanted.get_or_init(|| {
-            let named =
-                self.untyped().into_iter().flat_map(|plan| &plan.fields).map(|(_, name)| name);
-            named.filter(|name| !contains(&self.run.inputs.keys, name)).cloned().collect()
+            // A cell has no members, so `user.name` asks for a column of that very name.
+            let mut rules = self.rules.clone().schema(&Schema::new(self.declared.clone()).open());
+            rules.settings.fields_are_cells = true;
+            let plan = Plan::compile(rules.optimize(false), self.task);
+            let named = plan.into_iter().flat_map(|plan| plan.fields).map(|(_, name)| name);
+            named.filter(|name| !contains(&self.run.inputs.keys, name)).collect()
         })
     }
 

@@ -42,8 +42,8 @@ impl<'r> PieceReader<'r> {
         run: &'r Run,
     ) -> PieceReader<'r> {
         let syntax = match &head.layout {
-            Layout::Csv(header) => Syntax::Csv(CsvReader::new(header, fields, run.job)),
-            Layout::Json => Syntax::Json(JsonReader::new(projection, &run.job.nulls, run.limits)),
+            Layout::Csv(header) => Syntax::Csv(CsvReader::new(header, fields, run.job, &run.nulls)),
+            Layout::Json => Syntax::Json(JsonReader::new(projection, &run.nulls, run.limits)),
             Layout::Empty => Syntax::Empty,
         };
         PieceReader {

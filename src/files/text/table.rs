@@ -95,7 +95,8 @@ impl Table for TextTable<'_> {
     }
 
     fn adjust(&self, rules: &mut Builder) {
-        rules.settings.empty_is_null = matches!(self.shared.head.layout, Layout::Csv(_));
+        rules.settings.fields_are_cells = matches!(self.shared.head.layout, Layout::Csv(_));
+        rules.settings.nulls.clone_from(&self.shared.run.nulls);
     }
 
     fn describe_fields(&self) -> Option<String> {

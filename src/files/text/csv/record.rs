@@ -27,6 +27,7 @@ pub(in crate::files::text) struct CsvReader<'r> {
     width: usize,
     fields: &'r [(usize, String)],
     job: &'r Job,
+    nulls: &'r [String],
     structure: Structure,
     /// One for each of `fields`.
     columns: Vec<TextColumn>,
@@ -39,6 +40,7 @@ impl<'r> CsvReader<'r> {
         header: &Header,
         fields: &'r [(usize, String)],
         job: &'r Job,
+        nulls: &'r [String],
     ) -> CsvReader<'r> {
         CsvReader {
             dialect: header.dialect,
@@ -46,6 +48,7 @@ impl<'r> CsvReader<'r> {
             width: header.row_width,
             fields,
             job,
+            nulls,
             structure: Structure::default(),
             columns: fields.iter().map(|_| TextColumn::default()).collect(),
             arena: Bump::new(),
@@ -101,7 +104,7 @@ impl<'r> CsvReader<'r> {
             let cutter = Cutter {
                 text: &piece.string,
                 dialect,
-                nulls: &self.job.nulls,
+                nulls: self.nulls,
                 escapes: &escapes[escapes.partition_point(|&at| at < found.bounds[first])..],
                 arena: &self.arena,
             };
