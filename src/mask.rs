@@ -68,7 +68,14 @@ impl StreamMask {
 
     #[inline]
     pub(crate) fn insert(&mut self, stream: usize) {
-        self.set_word(stream / 64, self.words()[stream / 64] | 1 << (stream % 64));
+        let (at, bit) = (stream / 64, 1 << (stream % 64));
+        match &mut self.0 {
+            Words::One(word) => *word |= bit,
+            Words::Many { words, occupied } => {
+                words[at] |= bit;
+                occupied[at / 64] |= 1 << (at % 64);
+            }
+        }
     }
 
     /// Replaces the members among 64 streams.
@@ -80,6 +87,21 @@ impl StreamMask {
                 words[at] = bits;
                 let (group, bit) = (&mut occupied[at / 64], at % 64);
                 *group = *group & !(1 << bit) | u64::from(bits != 0) << bit;
+            }
+        }
+    }
+
+    /// Replaces all members with those whose bits `write` leaves in the words.
+    #[inline(always)]
+    pub(crate) fn overwrite(&mut self, write: impl FnOnce(&mut [u64])) {
+        match &mut self.0 {
+            Words::One(word) => write(std::slice::from_mut(word)),
+            Words::Many { words, occupied } => {
+                write(words);
+                for (group, words) in occupied.iter_mut().zip(words.chunks(64)) {
+                    *group =
+                        words.iter().rfold(0, |later, &word| later << 1 | u64::from(word != 0));
+                }
             }
         }
     }

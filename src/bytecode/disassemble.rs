@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use super::prologue::Probe;
-use super::{ACCEPT, Address, Exits, Instruction, Op, Program, REJECT, Source};
-use crate::index::Sorter;
+use super::{ACCEPT, Address, Exits, Instruction, Program, REJECT};
 
 impl Program {
     /// Lists the code, with a heading above each routine. `named` are those that others start.
@@ -13,12 +11,7 @@ impl Program {
         named: impl Iterator<Item = (Address, String)>,
         out: &mut impl fmt::Write,
     ) -> fmt::Result {
-        if !self.prologue.probes.is_empty() {
-            writeln!(out, "prologue:")?;
-        }
-        for probe in &self.prologue.probes {
-            writeln!(out, "        {}", self.describe_probe(probe))?;
-        }
+        self.prologue.disassemble(&self.fields, out)?;
         let shared = self.shared.iter().enumerate();
         let lambdas = self.applications.iter().flat_map(|call| {
             call.lambdas
@@ -43,45 +36,6 @@ impl Program {
         }
         let always = headings.filter(|(start, _)| *start == ACCEPT);
         always.into_iter().try_for_each(|(_, heading)| writeln!(out, "{heading}:\n        accept"))
-    }
-
-    fn describe_probe(&self, probe: &Probe) -> String {
-        let name = |field: u32| self.fields[field as usize].name().to_owned();
-        let describe_source = |source: &Source| match *source {
-            Source::Field(field) | Source::Collection { field, .. } => name(field),
-            Source::Member { slot, ref path } => format!("member {path:?} of shared {slot}"),
-            Source::Untyped(read, _) => name(read.field),
-            Source::Routine(start) => format!("routine {start}"),
-        };
-        let number = match &probe.op {
-            &(Op::Int(field)
-            | Op::Float(field)
-            | Op::Decimal { field, .. }
-            | Op::Date(field)
-            | Op::Timestamp(field)
-            | Op::Bool(field)) => name(field),
-            Op::Call { kernel, operands: [a, b] } if a == b => format!("{} of r{a}", kernel.name()),
-            Op::Call { kernel, operands: [a, b] } => format!("{} of r{a}, r{b}", kernel.name()),
-            Op::Number(source) => describe_source(source),
-            Op::Text { field, slot, texts } => {
-                return format!(
-                    "key {}: {} among {} text(s)",
-                    slot.key,
-                    name(*field),
-                    texts.iter().len()
-                );
-            }
-            Op::Sort(source, None) => return format!("read {}", describe_source(source)),
-            Op::Sort(source, Some((sorter, slots))) => {
-                let (key, source) = (slots[0].key, describe_source(source));
-                return match sorter {
-                    Sorter::Classifier(by) => format!("key {key}: {source} by {by}"),
-                    Sorter::Tests(tests) => format!("key {key}: {source} {tests}"),
-                };
-            }
-        };
-        let key = probe.key.as_ref().map(|(slot, _)| format!("key {}: ", slot.key));
-        format!("{}r{} = {number}", key.unwrap_or_default(), probe.register)
     }
 
     fn describe(&self, instruction: Instruction) -> String {

@@ -265,8 +265,7 @@ impl Emitter {
         });
     }
 
-    /// The slot of the shared value that `expr` is.
-    pub(super) fn slot(&mut self, expr: &Expr) -> u32 {
+    fn slot(&mut self, expr: &Expr) -> u32 {
         if let Some(&slot) = self.slots.get(&expr.id()) {
             return slot;
         }

@@ -11,7 +11,9 @@ use std::sync::Arc;
 
 pub(crate) use emit::Emitter;
 pub(crate) use instruction::{ACCEPT, Address, Exits, Instruction, REJECT};
-pub(crate) use prologue::{Op, Prologue, Register, Source, State, is_collection};
+pub(crate) use prologue::{
+    Action, CallProbe, Form, Key, NumberUse, Prologue, Register, Source, State, TestsUse, ValueUse,
+};
 
 use crate::ir::{HigherOrder, Kernel, Place, Test};
 use crate::value::{Constant, Field};

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::is_collection;
 use crate::ir::{Expr, Hint, Node};
+use crate::value::Type;
 
 #[derive(Default)]
 pub(super) struct Sharing {
@@ -35,7 +35,7 @@ fn is_repeated(expr: &Expr) -> bool {
     match expr.node() {
         Node::Constant(_) | Node::Variable(_) => true,
         // A host may build a collection each time that it is asked for it.
-        Node::Field(_) => !is_collection(expr.ty()),
+        Node::Field(_) => !matches!(expr.ty(), Type::Array(_) | Type::Map(..) | Type::Struct(_)),
         Node::Not(operand) => !matches!(operand.node(), Node::Not(_)),
         Node::Test(subject, test) => {
             !test.is_costly() && (!matches!(subject.node(), Node::Field(_)) || is_repeated(subject))

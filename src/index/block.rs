@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::class_rows::ClassRows;
 use super::listing::Listing;
-use super::{Class, Classes, Index};
+use super::{Class, Index, RowLookUp};
 use crate::mask::StreamMask;
 use crate::value::Scratch;
 use crate::vector::{Rows, Vector};
@@ -85,8 +85,10 @@ impl Shortlist {
             return;
         }
 
-        let mut classes = Classes::new(keys.len());
+        let streams = self.entry_of.len();
+        let (mut one, mut matched) = (RowLookUp::new(index, streams), StreamMask::new(streams));
         rows.for_each(|row| {
+            let classes = &mut one.classes;
             classes.start_row();
             for (at, (classifier, key)) in index.classifiers.iter().zip(keys).enumerate() {
                 match key {
@@ -94,11 +96,12 @@ impl Shortlist {
                     KeyColumn::Values(column) => classes.set(at, classifier, column.get(row)),
                 }
             }
-            index.satisfied_clauses(&classes, |word, verdict| {
-                verdict.for_each(|bit, is_match| match &mut matches {
-                    Some(matches) if is_match => matches.add_row(64 * word + bit, row),
-                    _ => self.rows_mut(64 * word + bit, is_match).insert(row),
-                });
+            if one.run(index, &mut matched) {
+                one.candidates.iter().for_each(|stream| self.rows_mut(stream, false).insert(row));
+            }
+            matched.iter().for_each(|stream| match &mut matches {
+                Some(matches) => matches.add_row(stream, row),
+                None => self.rows_mut(stream, true).insert(row),
             });
         });
     }

@@ -8,8 +8,7 @@ use super::Class;
 ///
 /// The span from the least bound to the greatest is cut into equal buckets. A table gives the class
 /// in which each bucket starts, and a binary search of a fixed length covers the bounds inside it.
-#[derive(Clone)]
-pub(crate) struct Bounds {
+struct Bounds {
     /// The start of the first bucket, which also takes every lower number.
     low: i64,
     /// A bucket is `1 << shift` wide. The last one also takes every higher number.
@@ -22,7 +21,7 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    pub(super) fn new(bounds: &[i64]) -> Bounds {
+    fn new(bounds: &[i64]) -> Bounds {
         /// So many buckets take 1 KiB, and mostly leave one comparison or none.
         const FEWEST_BUCKETS: usize = 256;
         debug_assert!(bounds.is_sorted());
@@ -44,7 +43,7 @@ impl Bounds {
 
     /// How many of the bounds are at most `number`.
     #[inline(always)]
-    pub(crate) fn class(&self, number: i64) -> Class {
+    fn class(&self, number: i64) -> Class {
         let bucket = number.max(self.low).wrapping_sub(self.low) as u64 >> self.shift;
         let last = self.first_classes.len().wrapping_sub(1);
         let mut class = self.first_classes[bucket.min(last as u64) as usize];
@@ -59,7 +58,6 @@ impl Bounds {
 }
 
 /// Sorted 128-bit bounds, as the ordinals of wide decimals and of untyped numbers need.
-#[derive(Clone)]
 pub(crate) struct Ordinals {
     /// Each bound without as many of its low bits as it takes for all to fit in 64.
     coarse: Bounds,
@@ -75,13 +73,8 @@ impl Ordinals {
         Ordinals { coarse: Bounds::new(&coarse), dropped_bits, exact: bounds.into() }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.exact.len()
-    }
-
-    /// The same bounds in 64 bits, if they all fit.
-    pub(crate) fn narrow(&self) -> Option<&Bounds> {
-        (self.dropped_bits == 0).then_some(&self.coarse)
+    pub(super) fn as_slice(&self) -> &[i128] {
+        &self.exact
     }
 
     /// How many of the bounds are at most `ordinal`.
@@ -90,7 +83,7 @@ impl Ordinals {
         let reached = match i64::try_from(ordinal >> self.dropped_bits) {
             Ok(coarse) => self.coarse.class(coarse) as usize,
             Err(_) if ordinal < 0 => 0,
-            Err(_) => self.len(),
+            Err(_) => self.exact.len(),
         };
         // The dropped bits seldom put more than the last of those bounds above the ordinal.
         let is_above = |back: usize| {

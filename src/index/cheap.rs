@@ -6,7 +6,7 @@ use crate::value::{Type, Value};
 /// Deeper arithmetic is left to the bytecode. The bound also keeps this walk of a graph short.
 const DEPTH: u32 = 5;
 
-pub(crate) fn is_cheap(subject: &Expr) -> bool {
+pub(super) fn is_cheap(subject: &Expr) -> bool {
     is_cheap_within(subject, DEPTH)
 }
 
@@ -62,7 +62,7 @@ impl UntypedRead {
 
     /// Whether the reading gives `value` itself.
     #[inline(always)]
-    pub(crate) fn keeps(self, value: Value<'_>) -> bool {
+    pub(crate) fn keeps(self, value: &Value<'_>) -> bool {
         if matches!(value, Value::Float(number) if number.is_nan()) {
             return false;
         }

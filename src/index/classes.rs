@@ -1,33 +1,8 @@
 //! Where the classes of one row are collected.
 
-use super::{Class, Classifier};
+use super::{Class, Classifier, NULL_CLASS, UNKNOWN_CLASS};
 use crate::pattern::NeedleSet;
 use crate::value::Value;
-
-/// Names a key to whatever takes its class.
-#[derive(Clone, Copy)]
-pub(crate) struct KeySlot {
-    pub(crate) key: u32,
-    /// The entry of the key's class 0 in a [`Table`](super::table::Table).
-    pub(super) entry: u32,
-}
-
-/// Takes the class of each key for one row.
-pub(crate) trait Sink {
-    fn put(&mut self, slot: KeySlot, class: Class);
-
-    /// Takes all the classes of a value.
-    fn put_value(&mut self, slot: KeySlot, classifier: &Classifier, value: Value<'_>) {
-        debug_assert!(!classifier.has_further_classes());
-        self.put(slot, classifier.class(value));
-    }
-
-    /// Takes note that a key has no class, as its subject failed.
-    fn fail(&mut self, key: u32);
-
-    /// Takes note that a key's class is unknown, as finding it would cost too much.
-    fn doubt(&mut self, key: u32);
-}
 
 /// The classes of one row.
 pub(crate) struct Classes {
@@ -59,6 +34,21 @@ impl Classes {
         self.by_key[key] = classifier.class(value);
     }
 
+    /// Takes note that computing a key failed.
+    #[inline]
+    pub(crate) fn note_failure(&mut self, key: u32) {
+        // Any class will do, as every stream that asks about the key is run.
+        self.by_key[key as usize] = NULL_CLASS;
+        self.failed.push(key);
+    }
+
+    /// Takes note that a key was not computed.
+    #[inline]
+    pub(crate) fn note_doubt(&mut self, key: u32) {
+        self.by_key[key as usize] = UNKNOWN_CLASS;
+        self.doubted.push(key);
+    }
+
     #[inline(never)]
     fn find_substrings(&mut self, key: u32, needles: &NeedleSet, text: &str) {
         /// Repeats do no harm, but a long text could have millions.
@@ -76,28 +66,5 @@ impl Classes {
     #[inline]
     pub(crate) fn further(&self, key: u32) -> impl Iterator<Item = Class> {
         self.further.iter().filter(move |(of, _)| *of == key).map(|&(_, class)| class)
-    }
-}
-
-impl Sink for Classes {
-    #[inline(always)]
-    fn put(&mut self, slot: KeySlot, class: Class) {
-        self.by_key[slot.key as usize] = class;
-    }
-
-    #[inline(always)]
-    fn put_value(&mut self, slot: KeySlot, classifier: &Classifier, value: Value<'_>) {
-        self.set(slot.key as usize, classifier, value);
-    }
-
-    fn fail(&mut self, key: u32) {
-        // Any class will do, as every stream that asks about the key is run.
-        self.by_key[key as usize] = super::NULL_CLASS;
-        self.failed.push(key);
-    }
-
-    fn doubt(&mut self, key: u32) {
-        self.by_key[key as usize] = super::UNKNOWN_CLASS;
-        self.doubted.push(key);
     }
 }

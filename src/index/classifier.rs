@@ -1,7 +1,6 @@
 //! Sorting a key's values into classes.
 
 use std::fmt;
-use std::sync::Arc;
 
 use super::atom::{Atom, Kind};
 use super::bounds::Ordinals;
@@ -15,7 +14,7 @@ pub(crate) enum Classifier {
     /// The class is how many of these ordinals the value has reached.
     Ordered(Domain, Ordinals),
     /// The class is the text's position among these, counted from 1, or 0 for any other text.
-    Equal(Arc<TextSet>),
+    Equal(TextSet),
     /// Every value but NULL is in class 0.
     Presence,
     /// The class is how many of these bounds the text has reached. A prefix has a bound at each end
@@ -44,7 +43,7 @@ impl Classifier {
                 let bounds = atoms.iter().flat_map(ranges_of).flat_map(ends).flatten();
                 Classifier::Ordered(domain, Ordinals::new(sorted(bounds)))
             }
-            Kind::Equal => Classifier::Equal(Arc::new(TextSet::new(texts))),
+            Kind::Equal => Classifier::Equal(TextSet::new(texts)),
             Kind::Presence => Classifier::Presence,
             Kind::Prefix => Classifier::Prefix(sorted(texts.flat_map(prefix_bounds))),
             Kind::Substring => {
@@ -63,7 +62,7 @@ impl Classifier {
             (Classifier::Ordered(domain, bounds), _) => {
                 domain.ordinal(value).map_or(NULL_CLASS, |ordinal| bounds.class(ordinal))
             }
-            (Classifier::Equal(texts), Value::Text(text)) => texts.rank(text),
+            (Classifier::Equal(texts), Value::Text(text)) => class_among(texts, text),
             (Classifier::Prefix(bounds), Value::Text(text)) => {
                 prefix_class(bounds, text.as_bytes())
             }
@@ -73,10 +72,21 @@ impl Classifier {
         }
     }
 
+    /// The number just below each bound and then `i64::MAX`, if the bounds are of typed values, and
+    /// are few and small enough.
+    pub(crate) fn thresholds<const N: usize>(&self) -> Option<[i64; N]> {
+        let Classifier::Ordered(Domain::Typed, bounds) = self else { return None };
+        let mut thresholds = [i64::MAX; N];
+        for (at, bound) in bounds.as_slice().iter().enumerate() {
+            *thresholds.get_mut(at)? = (bound - 1).try_into().ok()?;
+        }
+        Some(thresholds)
+    }
+
     /// How many classes there are, beside NULL's.
     pub(crate) fn count(&self) -> Class {
         let others = match self {
-            Classifier::Ordered(_, bounds) => bounds.len(),
+            Classifier::Ordered(_, bounds) => bounds.as_slice().len(),
             Classifier::Equal(texts) => texts.iter().len(),
             Classifier::Substring(needles) => needles.len(),
             Classifier::Prefix(bounds) => bounds.len(),
@@ -97,9 +107,11 @@ impl Classifier {
                 let classes = |&(low, high): &(i128, i128)| (bounds.class(low), bounds.class(high));
                 ranges_of(atom).iter().map(classes).collect()
             }
-            Classifier::Equal(all) => {
-                atom.texts().map(|text| all.rank(text)).map(|class| (class, class)).collect()
-            }
+            Classifier::Equal(all) => atom
+                .texts()
+                .map(|text| class_among(all, text))
+                .map(|class| (class, class))
+                .collect(),
             Classifier::Prefix(bounds) => {
                 let classes = |[first, past]: [Box<[u8]>; 2]| {
                     (prefix_class(bounds, &first), prefix_class(bounds, &past) - 1)
@@ -116,6 +128,11 @@ fn ranges_of<'e>(atom: &Atom<'e>) -> &'e [(i128, i128)] {
         Test::Ranges(ranges) => ranges.as_slice(),
         _ => &[],
     }
+}
+
+#[inline(always)]
+fn class_among(texts: &TextSet, text: &str) -> Class {
+    texts.position(text).map_or(0, |at| at as Class + 1)
 }
 
 fn prefix_class(bounds: &[Box<[u8]>], text: &[u8]) -> Class {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::clauses::{Clause, Constraint};
-use super::{Class, Classes, Classifier, NULL_CLASS, Verdict};
+use super::{Class, Classes, Classifier, NULL_CLASS};
 use crate::value::set_bits;
 
 const GROUP_CLAUSES: usize = 64;
@@ -157,12 +157,11 @@ impl Group {
     }
 
     #[inline(always)]
-    fn look_up(&self, classes: &Classes, visit: &mut impl FnMut(usize, Verdict)) {
+    fn look_up(&self, classes: &Classes, visit: &mut impl FnMut(usize, bool)) {
         for at in set_bits(self.satisfied(classes)) {
             let clause = &self.clauses[at];
             if clause.checks[0] == NO_CHECK || clause.passes_checks(classes) {
-                let stream = clause.stream as usize;
-                visit(stream / 64, Verdict::of(1 << (stream % 64), clause.exact));
+                visit(clause.stream as usize, clause.exact);
             }
         }
     }
@@ -295,9 +294,9 @@ impl Groups {
         Groups { groups, postings }
     }
 
-    /// Gives the word of streams of each clause that a row satisfies, and the clause's verdict.
+    /// Gives the stream of each clause that a row satisfies, and whether that makes it a match.
     #[inline(always)]
-    pub(super) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, Verdict)) {
+    pub(super) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, bool)) {
         for postings in &self.postings {
             postings
                 .for_each_group(classes, |group| self.groups[group].look_up(classes, &mut visit));

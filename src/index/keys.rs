@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::atom::{Atom, Kind};
 use super::cheap::is_cheap;
-use super::test_set::{MOST_TESTS, TestSet, cost_in_bytes};
+use super::test_set::{MOST_TESTS, TestSet};
 use super::{Class, Classifier};
 use crate::ir::{Expr, Node};
 
@@ -37,15 +37,6 @@ pub(crate) enum Sorter {
     Tests(Arc<TestSet>),
 }
 
-impl Sorter {
-    pub(crate) fn key_count(&self) -> usize {
-        match self {
-            Sorter::Classifier(_) => 1,
-            Sorter::Tests(tests) => tests.class_counts().len(),
-        }
-    }
-}
-
 /// An expression that the index asks about.
 #[derive(Clone)]
 pub(crate) struct Subject {
@@ -59,6 +50,10 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
+    pub(crate) fn is_cheap(&self) -> bool {
+        is_cheap(&self.expr)
+    }
+
     /// Whether so many tests ask about it that even a costly way to compute it pays.
     pub(crate) fn is_popular(&self) -> bool {
         self.uses >= self.kind.break_even().0
@@ -90,7 +85,10 @@ impl Keys {
         let (mut keys, mut patterned) = (Keys::default(), Vec::new());
         for uses in grouped(uses_in(conditions), |it| Some(it.atom.subject.before_retyping().id()))
         {
-            let is_cheap = choice == Choice::AllCheap && is_cheap(uses[0].atom.subject);
+            let subject = uses[0].atom.subject;
+            // What some stream computes for every row is as good as free.
+            let is_free = !subject.has_effect() && uses.iter().any(|it| !it.is_guarded);
+            let is_cheap = choice == Choice::AllCheap && (is_free || is_cheap(subject));
             let (by_value, others): (Vec<Use<'_>>, Vec<_>) =
                 uses.iter().partition(|it| it.atom.kind_by_value().is_some());
             keys.add_classifiers(by_value, Atom::kind_by_value, is_cheap);
@@ -128,17 +126,12 @@ impl Keys {
     }
 
     fn add_test_sets(&mut self, uses: &[Use<'_>]) {
-        /// Searches that can wait are not worth an automaton until they cost about this much together.
-        const LEAST_WAITING_COST: usize = 24;
         let by_test = grouped(uses.to_vec(), |it| Some(Arc::as_ptr(it.atom.test)));
         let test_of = |uses: &Vec<Use<'_>>| {
             let can_wait = uses[0].atom.test.is_costly() && uses.iter().all(|it| it.is_guarded);
             (Arc::clone(uses[0].atom.test), can_wait)
         };
         let mut tests: Vec<_> = by_test.iter().map(test_of).collect();
-        if tests.iter().map(|(test, _)| cost_in_bytes(test)).sum::<usize>() < LEAST_WAITING_COST {
-            tests.retain(|(_, can_wait)| !can_wait);
-        }
         tests.sort_by_key(|(_, can_wait)| *can_wait);
         for tests in tests.chunks(MOST_TESTS) {
             let set = Arc::new(TestSet::new(tests.to_vec()));

@@ -8,14 +8,15 @@
 //! | Step | Files |
 //! |---|---|
 //! | Choose the keys | `atom`, `cheap`, `keys` |
-//! | Sort a value into classes | `classifier`, `bounds`, `test_set` |
+//! | Sort a value into classes | `classifier`, `bounds`, `test_set`, `answer_cache` |
 //! | Cover the streams | `clauses` |
-//! | Look up a row | `row`, by a `table` or by `groups` |
+//! | Look up a row | `row`, by a `table` or by `groups`; `word_table` |
 //! | Look up a block of rows | `block`, by a `listing` and `class_rows` |
 //!
 //! The index rules out only streams that could neither match nor fail. If a key fails for a row,
 //! every stream that asks about the key is a candidate.
 
+mod answer_cache;
 mod atom;
 #[cfg(feature = "arrow")]
 mod block;
@@ -33,16 +34,16 @@ mod listing;
 mod row;
 mod table;
 mod test_set;
-mod verdict;
+mod word_table;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use self::answer_cache::AnswerCache;
 #[cfg(feature = "arrow")]
 pub(crate) use self::block::{Entry, KeyColumn, Matches, Shortlist};
-pub(crate) use self::bounds::Bounds;
-pub(crate) use self::cheap::{UntypedRead, is_cheap};
-pub(crate) use self::classes::{Classes, KeySlot, Sink};
+pub(crate) use self::cheap::UntypedRead;
+pub(crate) use self::classes::Classes;
 pub(crate) use self::classifier::Classifier;
 use self::clauses::Cover;
 use self::groups::Groups;
@@ -51,14 +52,15 @@ pub(crate) use self::keys::{Sorter, Subject};
 #[cfg(feature = "arrow")]
 use self::listing::Listing;
 pub(crate) use self::row::RowLookUp;
-use self::table::{Table, WordTable};
-pub(crate) use self::verdict::Verdict;
+use self::table::Table;
+pub(crate) use self::test_set::TestSet;
+pub(crate) use self::word_table::{WordLookUp, WordTable};
 use crate::ir::Expr;
 
 pub(crate) type Class = u32;
 pub(crate) const NULL_CLASS: Class = Class::MAX;
 /// The class of a key that was not computed, which every clause allows.
-pub(crate) const UNKNOWN_CLASS: Class = Class::MAX - 1;
+const UNKNOWN_CLASS: Class = Class::MAX - 1;
 
 /// With more streams, keys of their own would cost each row more than they save it.
 const MOST_STREAMS_WITH_OWN_KEYS: usize = 1024;
@@ -69,11 +71,10 @@ const MOST_TUNED_STREAMS: usize = 64;
 pub(crate) struct Index {
     /// The classifiers of the first keys. The keys after them belong to sets of tests.
     pub(crate) classifiers: Vec<Arc<Classifier>>,
-    pub(crate) slots: Vec<KeySlot>,
     /// The look-up for a row, if all clauses fit in one word.
     pub(crate) word_table: Option<WordTable>,
     clauses: ClauseLookUp,
-    /// For each key, the streams that ask about it, as words of a mask with their positions.
+    /// For each key and the spare one, the streams that ask about it, as words of a mask with their positions.
     askers: Vec<Vec<(u32, u64)>>,
     /// The streams that no key can rule out.
     unindexed: Vec<u32>,
@@ -124,7 +125,7 @@ impl Index {
     }
 
     fn new(keys: Keys, covers: &[Cover], is_for_blocks: bool) -> Keyed {
-        let mut askers = vec![Vec::<(u32, u64)>::new(); keys.class_counts.len()];
+        let mut askers = vec![Vec::<(u32, u64)>::new(); keys.class_counts.len() + 1];
         for (stream, cover) in (0..).zip(covers) {
             for &key in &cover.keys {
                 match &mut askers[key as usize][..] {
@@ -143,8 +144,7 @@ impl Index {
         #[cfg(not(feature = "arrow"))]
         debug_assert!(!is_for_blocks);
         let index = Index {
-            slots: table::slots(&keys.class_counts).collect(),
-            word_table: table.as_ref().and_then(|table| WordTable::of(table, first_words)),
+            word_table: table.as_ref().and_then(|table| table.to_word_table(first_words)),
             unindexed: open.iter().map(|(stream, _)| *stream).collect(),
             counts: (clauses.len(), clauses.iter().filter(|(_, clause)| clause.exact).count()),
             #[cfg(feature = "arrow")]
@@ -159,13 +159,18 @@ impl Index {
         (Arc::new(index), keys.subjects)
     }
 
-    /// Gives the verdict on each word of streams that a row of these classes may match, perhaps in
-    /// several parts. Unindexed streams may be left out.
-    #[inline(always)]
-    fn satisfied_clauses(&self, classes: &Classes, visit: impl FnMut(usize, Verdict)) {
+    /// The number after the last key's. No stream asks about this spare key, so a probe that only
+    /// loads an operand can sort it for that, with no branch.
+    pub(crate) fn spare_key(&self) -> u32 {
+        self.askers.len() as u32 - 1
+    }
+
+    /// The form in which a probe reports a class of a key: the clauses that allow the class if there
+    /// is a [`WordTable`], and otherwise the class itself.
+    pub(crate) fn token(&self, key: u32, class: Class) -> u64 {
         match &self.clauses {
-            ClauseLookUp::Table(table) => table.look_up(classes, visit),
-            ClauseLookUp::Groups(groups) => groups.look_up(classes, visit),
+            ClauseLookUp::Table(table) if self.word_table.is_some() => table.allowing(key, class),
+            _ => class.into(),
         }
     }
 

@@ -1,63 +1,73 @@
 //! The look-up of one row, for any number of streams.
 
-use super::{Classes, ClauseLookUp, Index, Verdict};
-use crate::value::set_bits;
+use super::{Classes, ClauseLookUp, Index};
+use crate::mask::StreamMask;
 
 /// One thread's space for looking up rows.
 pub(crate) struct RowLookUp {
     /// The classes of the row, which the program's prologue fills in.
     pub(crate) classes: Classes,
-    /// The verdict on each word of streams. All are empty between rows.
-    verdicts: Box<[Verdict]>,
-    /// A bit for each verdict that has been added to.
-    touched: Box<[u64]>,
+    /// The streams that the last look-up left to their bytecode. Some may be matches too.
+    pub(crate) candidates: StreamMask,
+    /// The clauses of a table that the row satisfies.
+    satisfied: Box<[u64]>,
 }
 
 impl RowLookUp {
     pub(crate) fn new(index: &Index, streams: usize) -> RowLookUp {
-        let words = streams.div_ceil(64).max(1);
-        RowLookUp {
-            classes: Classes::new(index.slots.len()),
-            verdicts: vec![Verdict::default(); words].into(),
-            touched: vec![0; words.div_ceil(64)].into(),
-        }
-    }
-
-    /// Gives the verdicts on the row, in order, each with the position of its word of streams.
-    /// Words of streams that are all ruled out may be skipped.
-    #[inline(always)]
-    pub(crate) fn for_each_verdict(
-        &mut self,
-        index: &Index,
-        mut visit: impl FnMut(usize, Verdict),
-    ) {
-        self.collect(index);
-        for (group, touched) in self.touched.iter_mut().enumerate() {
-            for at in set_bits(std::mem::take(touched)).map(|at| 64 * group + at) {
-                visit(at, std::mem::take(&mut self.verdicts[at]));
-            }
-        }
-    }
-
-    fn collect(&mut self, index: &Index) {
-        let RowLookUp { classes, verdicts, touched } = self;
-        let mut add = |at: usize, verdict| {
-            verdicts[at] |= verdict;
-            touched[at / 64] |= 1 << (at % 64);
+        let width = match &index.clauses {
+            ClauseLookUp::Table(table) => table.width(),
+            ClauseLookUp::Groups(_) => 0,
         };
-        index.satisfied_clauses(classes, &mut add);
-        if matches!(index.clauses, ClauseLookUp::Groups(_)) {
-            for &stream in &index.unindexed {
-                add(stream as usize / 64, Verdict::of(1 << (stream % 64), false));
+        RowLookUp {
+            classes: Classes::new(index.askers.len()),
+            candidates: StreamMask::new(streams),
+            satisfied: vec![0; width].into(),
+        }
+    }
+
+    /// Finds the row's sure `matches` and its candidates, and tells whether it may have any of those.
+    #[inline(always)]
+    pub(crate) fn run(&mut self, index: &Index, matches: &mut StreamMask) -> bool {
+        let RowLookUp { classes, candidates, satisfied } = self;
+        let has_open_keys = !(classes.doubted.is_empty() && classes.failed.is_empty());
+        match &index.clauses {
+            ClauseLookUp::Table(table) => {
+                table.find_satisfied(classes, satisfied);
+                table.find_matches(satisfied, matches);
+                if table.decides_all() && !has_open_keys {
+                    return false;
+                }
+                table.find_candidates(satisfied, candidates);
+            }
+            ClauseLookUp::Groups(groups) => {
+                matches.clear();
+                candidates.clear();
+                index.unindexed.iter().for_each(|&stream| candidates.insert(stream as usize));
+                groups.look_up(classes, |stream, is_match| {
+                    std::hint::select_unpredictable(is_match, &mut *matches, &mut *candidates)
+                        .insert(stream);
+                });
             }
         }
-        for &(at, streams) in classes.doubted.iter().flat_map(|&key| &index.askers[key as usize]) {
-            verdicts[at as usize] = verdicts[at as usize].doubting(streams);
+        if has_open_keys {
+            self.reopen(index, matches);
         }
-        for &(at, streams) in classes.failed.iter().flat_map(|&key| &index.askers[key as usize]) {
-            let at = at as usize;
-            verdicts[at] = verdicts[at].reopening(streams);
-            touched[at / 64] |= 1 << (at % 64);
+        true
+    }
+
+    /// Makes candidates of the matches that rest on an unknown class, and of every stream that asks
+    /// about a key that failed.
+    #[inline(never)]
+    fn reopen(&mut self, index: &Index, matches: &mut StreamMask) {
+        let doubted = self.classes.doubted.iter().map(|&key| (key, false));
+        for (key, has_failed) in doubted.chain(self.classes.failed.iter().map(|&key| (key, true))) {
+            for &(at, askers) in &index.askers[key as usize] {
+                let (at, matched) = (at as usize, matches.words()[at as usize]);
+                let reopened = if has_failed { askers } else { askers & matched };
+                matches.set_word(at, matched & !reopened);
+                self.candidates.set_word(at, self.candidates.words()[at] | reopened);
+            }
         }
     }
 }

@@ -5,7 +5,9 @@
 
 use super::clauses::{Clause, Cover};
 use super::keys::Keys;
-use super::{Class, Classes, KeySlot, NULL_CLASS, Sink, UNKNOWN_CLASS, Verdict};
+use super::word_table::{ExtraClauses, WordTable};
+use super::{Class, Classes, NULL_CLASS, UNKNOWN_CLASS};
+use crate::mask::StreamMask;
 use crate::value::set_bits;
 
 /// The words that are ANDed in one pass over the keys; they fit in two SSE registers.
@@ -16,20 +18,6 @@ const MOST_WORDS: usize = 1 << 17;
 const MOST_CLAUSES: usize = 4096;
 /// Each key has entries for [`UNKNOWN_CLASS`] and [`NULL_CLASS`] before that of its class 0.
 const SPECIAL_CLASSES: u32 = UNKNOWN_CLASS.wrapping_neg();
-
-/// The slot of each key.
-pub(super) fn slots(class_counts: &[Class]) -> impl Iterator<Item = KeySlot> {
-    (0..).zip(class_counts).scan(0_u32, |next, (key, count)| {
-        let entry = next.wrapping_add(SPECIAL_CLASSES);
-        *next = entry.wrapping_add(*count);
-        Some(KeySlot { key, entry })
-    })
-}
-
-#[inline(always)]
-fn entry(slot: KeySlot, class: Class) -> usize {
-    slot.entry.wrapping_add(class) as usize
-}
 
 fn entry_count(keys: &Keys) -> usize {
     keys.class_counts.iter().map(|count| (count + SPECIAL_CLASSES) as usize).sum()
@@ -47,14 +35,30 @@ fn layout(covers: &[Cover], keys: &Keys) -> (usize, usize) {
     (first_extra, (first_extra + extras).div_ceil(64).next_multiple_of(CHUNK))
 }
 
+/// Where one key's entries are.
+#[derive(Clone, Copy)]
+struct KeyEntries {
+    /// The entry of class 0.
+    first: u32,
+    has_further_classes: bool,
+}
+
+impl KeyEntries {
+    #[inline(always)]
+    fn entry(self, class: Class) -> usize {
+        self.first.wrapping_add(class) as usize
+    }
+}
+
 pub(super) struct Table {
     /// For each entry, `width` words with a bit for each clause.
     allowed: Vec<u64>,
     width: usize,
-    /// Each key's slot, and whether a value can have several of its classes.
-    keys: Vec<(KeySlot, bool)>,
-    /// For each word, the clauses that there are, as a verdict on their streams.
-    clauses: Vec<Verdict>,
+    keys: Vec<KeyEntries>,
+    /// A bit for each clause that makes a row a match, and for each that makes it a candidate.
+    exact: Vec<u64>,
+    inexact: Vec<u64>,
+    has_inexact: bool,
     /// The bit of the first clause that is not a stream's first, and the stream of each such clause.
     first_extra: usize,
     extra_streams: Vec<u32>,
@@ -69,11 +73,18 @@ impl Table {
 
     pub(super) fn new(covers: &[Cover], keys: &Keys) -> Table {
         let ((first_extra, width), class_counts) = (layout(covers, keys), &keys.class_counts);
+        let entries = (0..).zip(class_counts).scan(0, |next, (key, count)| {
+            let first = *next + SPECIAL_CLASSES;
+            *next = first + count;
+            Some(KeyEntries { first, has_further_classes: keys.has_further_classes(key) })
+        });
         let mut table = Table {
             allowed: vec![u64::MAX; entry_count(keys) * width],
             width,
-            keys: slots(class_counts).map(|it| (it, keys.has_further_classes(it.key))).collect(),
-            clauses: vec![Verdict::default(); width],
+            keys: entries.collect(),
+            exact: vec![0; width],
+            inexact: vec![0; width],
+            has_inexact: false,
             first_extra,
             extra_streams: Vec::new(),
         };
@@ -89,10 +100,11 @@ impl Table {
 
     fn add(&mut self, bit: usize, clause: &Clause, class_counts: &[Class]) {
         let (word, mask) = (bit / 64, 1 << (bit % 64));
-        self.clauses[word] |= Verdict::of(mask, clause.exact);
+        *if clause.exact { &mut self.exact[word] } else { &mut self.inexact[word] } |= mask;
+        self.has_inexact |= !clause.exact;
         for constraint in &clause.constraints {
-            let (slot, _) = self.keys[constraint.key as usize];
-            let mut flip = |class| self.allowed[entry(slot, class) * self.width + word] ^= mask;
+            let key = self.keys[constraint.key as usize];
+            let mut flip = |class| self.allowed[key.entry(class) * self.width + word] ^= mask;
             // Every class starts out allowed, so those that stay allowed are flipped twice.
             (0..class_counts[constraint.key as usize]).for_each(&mut flip);
             constraint.classes.iter().flat_map(|&(low, high)| low..=high).for_each(&mut flip);
@@ -102,49 +114,74 @@ impl Table {
         }
     }
 
-    /// Gives the verdict on each word of streams, perhaps in several parts.
+    /// The clauses that allow a class of a key, in a table of one word; for no such key, all.
+    pub(super) fn allowing(&self, key: u32, class: Class) -> u64 {
+        let key = self.keys.get(key as usize);
+        key.and_then(|key| self.allowed.get(key.entry(class))).copied().unwrap_or(u64::MAX)
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Whether no stream needs its bytecode, unless a key is unknown.
     #[inline(always)]
-    pub(super) fn look_up(&self, classes: &Classes, mut visit: impl FnMut(usize, Verdict)) {
-        if self.width == 1 {
-            let allowing = |&(slot, _): &(KeySlot, bool)| {
-                self.allowed[entry(slot, classes.by_key[slot.key as usize])]
-            };
-            let satisfied = self.keys.iter().map(allowing).fold(u64::MAX, |all, one| all & one);
-            return visit(0, self.streams_of_one_word(self.clauses[0].among(satisfied)));
+    pub(super) fn decides_all(&self) -> bool {
+        !self.has_inexact
+    }
+
+    /// Sets a bit in `satisfied`, which has the table's width, for each clause that all keys allow.
+    #[inline]
+    pub(super) fn find_satisfied(&self, classes: &Classes, satisfied: &mut [u64]) {
+        let keys = self.keys.iter().zip(&classes.by_key);
+        if let [only] = satisfied {
+            *only = keys.fold(u64::MAX, |all, (key, &class)| all & self.allowed[key.entry(class)]);
+            return;
         }
         let (chunks, stride) = (self.allowed.as_chunks::<CHUNK>().0, self.width / CHUNK);
-        for (chunk, clauses) in self.clauses.as_chunks::<CHUNK>().0.iter().enumerate() {
-            let mut satisfied = [u64::MAX; CHUNK];
-            for (&(slot, has_further), &class) in self.keys.iter().zip(&classes.by_key) {
-                let of = |class| chunks[entry(slot, class) * stride + chunk];
-                let mut allowed = of(class);
-                if has_further {
-                    for more in classes.further(slot.key).map(of) {
-                        allowed = std::array::from_fn(|at| allowed[at] | more[at]);
+        for (chunk, satisfied) in satisfied.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate() {
+            *satisfied =
+                (0..).zip(keys.clone()).fold([u64::MAX; CHUNK], |all, (number, (key, &class))| {
+                    let of = |class| chunks[key.entry(class) * stride + chunk];
+                    let mut allowed = of(class);
+                    if key.has_further_classes {
+                        for more in classes.further(number).map(of) {
+                            allowed = std::array::from_fn(|at| allowed[at] | more[at]);
+                        }
                     }
-                }
-                satisfied = std::array::from_fn(|at| satisfied[at] & allowed[at]);
-            }
-            for at in 0..CHUNK {
-                let (word, verdict) = (chunk * CHUNK + at, clauses[at].among(satisfied[at]));
-                match (64 * word).checked_sub(self.first_extra) {
-                    None => visit(word, verdict),
-                    Some(first) => verdict.for_each(|bit, is_match| {
-                        let stream = self.extra_streams[first + bit] as usize;
-                        visit(stream / 64, Verdict::of(1 << (stream % 64), is_match));
-                    }),
-                }
-            }
+                    std::array::from_fn(|at| all[at] & allowed[at])
+                });
         }
     }
 
-    fn streams_of_one_word(&self, clauses: Verdict) -> Verdict {
-        Verdict {
-            matches: self.streams_of(clauses.matches),
-            candidates: self.streams_of(clauses.candidates),
-        }
+    #[inline(always)]
+    pub(super) fn find_matches(&self, satisfied: &[u64], matches: &mut StreamMask) {
+        self.find_streams(satisfied, &self.exact, matches);
     }
 
+    #[inline(always)]
+    pub(super) fn find_candidates(&self, satisfied: &[u64], candidates: &mut StreamMask) {
+        self.find_streams(satisfied, &self.inexact, candidates);
+    }
+
+    /// Makes `streams` those of the clauses that are both `satisfied` and `chosen`.
+    #[inline]
+    fn find_streams(&self, satisfied: &[u64], chosen: &[u64], streams: &mut StreamMask) {
+        if self.width == 1 {
+            return streams.set_word(0, self.streams_of(satisfied[0] & chosen[0]));
+        }
+        streams.overwrite(|words| {
+            let mut clauses = satisfied.iter().zip(chosen).map(|(a, b)| a & b);
+            words.iter_mut().zip(&mut clauses).for_each(|(word, firsts)| *word = firsts);
+            for (extra_streams, extras) in self.extra_streams.chunks(64).zip(clauses) {
+                for stream in set_bits(extras).map(|bit| extra_streams[bit] as usize) {
+                    words[stream / 64] |= 1 << (stream % 64);
+                }
+            }
+        });
+    }
+
+    /// The streams of some clauses, in a table of one word.
     fn streams_of(&self, clauses: u64) -> u64 {
         let stream = |bit: usize| match bit.checked_sub(self.first_extra) {
             Some(extra) => self.extra_streams.get(extra).map_or(0, |&stream| 1 << stream),
@@ -152,91 +189,22 @@ impl Table {
         };
         set_bits(clauses).map(stream).fold(0, |all, one| all | one)
     }
-}
 
-/// A [`Table`] of at most 64 clauses. A row's classes are ANDed as they are found, and never stored.
-pub(crate) struct WordTable {
-    allowed: Box<[u64]>,
-    clauses: Verdict,
-    /// The bits of the streams' first clauses, and how many those are.
-    firsts: u64,
-    first_extra: u32,
-    /// For each byte of the other clauses, the streams of every value that it can have.
-    extra_streams: Box<[[u64; 256]]>,
-    /// For each key, the streams that ask about it.
-    askers: Box<[u64]>,
-}
-
-impl WordTable {
-    pub(super) fn of(table: &Table, askers: impl Iterator<Item = u64>) -> Option<WordTable> {
-        let bytes = (0..table.extra_streams.len()).step_by(8).map(|extra| {
-            std::array::from_fn(|byte| {
-                table.streams_of((byte as u64) << (table.first_extra + extra))
-            })
-        });
-        (table.width == 1).then(|| WordTable {
-            allowed: table.allowed.as_slice().into(),
-            clauses: table.clauses[0],
-            firsts: !u64::MAX.unbounded_shl(table.first_extra as u32),
-            first_extra: table.first_extra as u32,
-            extra_streams: bytes.collect(),
+    /// The form of a table of one word that a row is looked up in.
+    pub(super) fn to_word_table(&self, askers: impl Iterator<Item = u64>) -> Option<WordTable> {
+        let of_byte = |nth: usize, byte: usize| {
+            self.streams_of((byte as u64).unbounded_shl((self.first_extra + 8 * nth) as u32))
+        };
+        let extras = || ExtraClauses {
+            first: self.first_extra as u32,
+            count: self.extra_streams.len(),
+            streams: std::array::from_fn(|nth| std::array::from_fn(|byte| of_byte(nth, byte))),
+        };
+        (self.width == 1).then(|| WordTable {
+            exact: self.exact[0],
+            inexact: self.inexact[0],
+            extras: (!self.extra_streams.is_empty()).then(|| Box::new(extras())),
             askers: askers.collect(),
         })
-    }
-
-    #[inline(always)]
-    pub(crate) fn start_row(&self) -> WordLookUp<'_> {
-        WordLookUp { table: self, satisfied: u64::MAX, failed: 0, doubted: 0 }
-    }
-
-    #[inline(always)]
-    fn streams_of(&self, clauses: u64) -> u64 {
-        let (mut streams, mut extras) =
-            (clauses & self.firsts, clauses.wrapping_shr(self.first_extra));
-        for of_byte in &self.extra_streams {
-            streams |= of_byte[usize::from(extras as u8)];
-            extras >>= 8;
-        }
-        streams
-    }
-}
-
-/// One row on its way through a [`WordTable`].
-#[derive(Clone, Copy)]
-pub(crate) struct WordLookUp<'t> {
-    table: &'t WordTable,
-    satisfied: u64,
-    /// The streams that ask about a key that failed, and about one whose class is unknown.
-    failed: u64,
-    doubted: u64,
-}
-
-impl WordLookUp<'_> {
-    #[inline(always)]
-    pub(crate) fn verdict(self) -> Verdict {
-        let clauses = self.table.clauses.among(self.satisfied);
-        let matches = self.table.streams_of(clauses.matches);
-        if clauses.candidates | self.failed | self.doubted == 0 {
-            return Verdict { matches, candidates: 0 };
-        }
-        let verdict = Verdict { matches, candidates: self.table.streams_of(clauses.candidates) };
-        verdict.doubting(self.doubted).reopening(self.failed)
-    }
-}
-
-impl Sink for WordLookUp<'_> {
-    #[inline(always)]
-    fn put(&mut self, slot: KeySlot, class: Class) {
-        self.satisfied &= self.table.allowed[entry(slot, class)];
-    }
-
-    #[inline(always)]
-    fn fail(&mut self, key: u32) {
-        self.failed |= self.table.askers[key as usize];
-    }
-
-    #[inline(always)]
-    fn doubt(&mut self, key: u32) {
-        self.doubted |= self.table.askers[key as usize];
     }
 }

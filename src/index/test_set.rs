@@ -6,7 +6,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{Class, NULL_CLASS, UNKNOWN_CLASS};
+use super::{AnswerCache, Class};
 use crate::ir::{Cased, Test, Truth};
 use crate::pattern::{Automaton, Like, Needle, Pattern};
 use crate::value::{Scratch, Value, set_bits};
@@ -14,40 +14,70 @@ use crate::value::{Scratch, Value, set_bits};
 /// The answers in one key. With more, the key's table would outgrow a few cache lines.
 const ANSWERS_IN_A_KEY: usize = 6;
 
+/// About what a look-up in an [`AnswerCache`] costs, in the unit of [`cost_in_bytes`].
+const CACHE_COST: usize = 16;
+
 /// The most tests in one set.
 pub(super) const MOST_TESTS: usize = Automaton::MOST_PATTERNS;
 
+/// Up to this length a scan beats even a few searches, whose branches are hard to predict.
+const SHORT_BYTES: usize = 48;
+
 pub(crate) struct TestSet {
     tests: Box<[Arc<Test>]>,
-    keys: Box<[Answers]>,
+    keys: Box<[KeyBits]>,
+    /// A bit for each test that other terms may spare, as they can rule its streams out first.
+    can_wait: u64,
+    /// Whether the tests cost more than looking a text up in a cache.
+    is_worth_caching: bool,
     /// Built for the first row, as a router that sees only batches never needs it.
     scanner: OnceLock<Scanner>,
 }
 
 /// The neighbouring tests whose answers are the bits of one key's class.
 #[derive(Clone, Copy)]
-struct Answers {
-    first: u32,
-    count: u32,
-    /// Whether the tests wait for their streams' bytecode if no automaton answers them, as other
-    /// terms may rule the streams out first.
-    can_wait: bool,
+pub(crate) struct KeyBits {
+    pub(crate) first: u32,
+    pub(crate) count: u32,
 }
 
+impl KeyBits {
+    /// The key's class, given a bit for each test that is true.
+    #[inline(always)]
+    pub(crate) fn class(self, trues: u64) -> usize {
+        (trues >> self.first) as usize & ((1 << self.count) - 1) & ((1 << ANSWERS_IN_A_KEY) - 1)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Answers {
+    /// A bit for each test that is true.
+    pub(crate) trues: u64,
+    /// Whether all tests were answered, and not just those that were asked about.
+    pub(crate) is_complete: bool,
+}
+
+#[derive(Default)]
 struct Scanner {
     automata: Vec<Automaton>,
+    /// How many of them read the whole of a text.
+    passes: usize,
     /// A bit for each test that none of the automata answers.
     others: u64,
-    /// On longer text the tests are quicker one by one, as they then search with SIMD.
-    longest: usize,
+    /// A bit for each test that searches a text with SIMD, and for each that steps through it.
+    searching: u64,
+    stepping: u64,
 }
 
+/// About how many bytes an automaton reads in the time that a search with SIMD takes.
+const SEARCH_COST: usize = 16;
+
 /// About how many bytes an automaton reads in the time that `test` takes alone on short text.
-pub(super) fn cost_in_bytes(test: &Test) -> usize {
+fn cost_in_bytes(test: &Test) -> usize {
     match test {
-        Test::Regex(_) => 32,
-        _ if test.is_costly() => 12,
-        _ => 4,
+        Test::Regex(_) => 2 * SEARCH_COST,
+        _ if test.is_costly() => SEARCH_COST,
+        _ => SEARCH_COST / 4,
     }
 }
 
@@ -57,15 +87,18 @@ impl TestSet {
         debug_assert!(tests.len() <= MOST_TESTS && tests.is_sorted_by_key(|(_, waits)| *waits));
         let (mut keys, mut first) = (Vec::new(), 0);
         for run in tests.chunk_by(|a, b| a.1 == b.1).flat_map(|run| run.chunks(ANSWERS_IN_A_KEY)) {
-            keys.push(Answers { first, count: run.len() as u32, can_wait: run[0].1 });
+            keys.push(KeyBits { first, count: run.len() as u32 });
             first += run.len() as u32;
         }
-        let tests = tests.into_iter().map(|(test, _)| test).collect();
-        TestSet { tests, keys: keys.into(), scanner: OnceLock::new() }
+        let can_wait = (0..).zip(&tests).map(|(at, (_, waits))| u64::from(*waits) << at).sum();
+        let tests: Box<[_]> = tests.into_iter().map(|(test, _)| test).collect();
+        let is_worth_caching =
+            tests.iter().map(|test| cost_in_bytes(test)).sum::<usize>() >= CACHE_COST;
+        TestSet { tests, keys: keys.into(), can_wait, is_worth_caching, scanner: OnceLock::new() }
     }
 
     /// The number of classes of each of its keys.
-    pub(super) fn class_counts(&self) -> impl ExactSizeIterator<Item = Class> {
+    pub(crate) fn class_counts(&self) -> impl ExactSizeIterator<Item = Class> {
         self.keys.iter().map(|key| 1 << key.count)
     }
 
@@ -73,83 +106,105 @@ impl TestSet {
     pub(super) fn classes_of(&self, test: &Arc<Test>) -> Option<(u32, Vec<(Class, Class)>)> {
         let position = self.tests.iter().position(|own| Arc::ptr_eq(own, test))? as u32;
         let at = self.keys.iter().rposition(|key| key.first <= position)?;
-        let Answers { first, count, .. } = self.keys[at];
+        let KeyBits { first, count } = self.keys[at];
         let bit = 1 << (position - first);
         let starts = (bit..1 << count).step_by(2 * bit as usize);
         Some((at as u32, starts.map(|start| (start, start + bit - 1)).collect()))
     }
 
-    /// Gives the position of each of its keys, and the class of `value` in it.
     #[inline(always)]
-    pub(crate) fn classify(
+    pub(crate) fn key_bits(&self) -> &[KeyBits] {
+        &self.keys
+    }
+
+    /// A bit for each test that some stream needs for every row, and for each that can wait.
+    #[inline(always)]
+    pub(crate) fn eager_and_waiting(&self) -> (u64, u64) {
+        (self.all() & !self.can_wait, self.can_wait)
+    }
+
+    #[inline(always)]
+    fn all(&self) -> u64 {
+        (1 << self.tests.len()) - 1
+    }
+
+    /// Answers at least the tests whose bits are in `asked`, for a value that is neither NULL nor large.
+    #[inline(always)]
+    pub(crate) fn answers(
         &self,
-        value: Value<'_>,
+        value: &Value<'_>,
+        asked: u64,
+        cache: &mut AnswerCache,
         scratch: &Scratch,
-        mut put: impl FnMut(usize, Class),
-    ) {
-        let scanned = match value {
-            Value::Text(text) => self.scan(text, scratch),
-            _ => None,
+    ) -> Answers {
+        if self.is_worth_caching
+            && let Value::Text(text) = value
+            && let Some(trues) =
+                cache.answers(text, || self.compute(value, self.all(), scratch).trues)
+        {
+            return Answers { trues, is_complete: true };
+        }
+        self.compute(value, asked, scratch)
+    }
+
+    fn compute(&self, value: &Value<'_>, mut asked: u64, scratch: &Scratch) -> Answers {
+        let mut answers = Answers { trues: 0, is_complete: false };
+        let Value::Text(text) = value else {
+            let holds = |at: &usize| self.tests[*at].apply(value, scratch) == Truth::True;
+            return Answers {
+                trues: set_bits(asked).filter(holds).map(|at| 1 << at).sum(),
+                ..answers
+            };
         };
-        for (nth, key) in self.keys.iter().enumerate() {
-            let own = (1 << key.count) - 1;
-            put(
-                nth,
-                match scanned {
-                    Some(answers) => (answers >> key.first & own) as Class,
-                    None if value.is_null() => NULL_CLASS,
-                    // Work on a large value is charged to the stream that asks for it.
-                    None if key.can_wait || scratch.is_large(&value) => UNKNOWN_CLASS,
-                    None => (self.answer(own << key.first, value, scratch) >> key.first) as Class,
-                },
-            );
-        }
-    }
-
-    /// The answers of all tests, if the automata give them quickly.
-    #[inline(always)]
-    fn scan(&self, text: &str, scratch: &Scratch) -> Option<u64> {
         let scanner = self.scanner.get_or_init(|| Scanner::new(&self.tests));
-        if text.len() > scanner.longest || scanner.automata.is_empty() {
-            return None;
+        if let Some(trues) = scanner.scan(text, asked) {
+            answers = Answers { trues, is_complete: scanner.others & !asked == 0 };
+            asked &= scanner.others;
         }
-        let mut answers = 0;
-        for automaton in &scanner.automata {
-            answers |= automaton.matches(text)?;
+        for at in set_bits(asked) {
+            answers.trues |= u64::from(self.tests[at].holds_for_text(text, scratch)) << at;
         }
-        if scanner.others != 0 {
-            answers |= self.answer(scanner.others, Value::Text(text), scratch);
-        }
-        Some(answers)
-    }
-
-    /// Applies the tests whose bits are in `asked` one by one.
-    #[inline(never)]
-    fn answer(&self, asked: u64, value: Value<'_>, scratch: &Scratch) -> u64 {
-        let answer =
-            |at: usize| u64::from(self.tests[at].apply(&value, scratch) == Truth::True) << at;
-        set_bits(asked).map(answer).sum()
+        answers
     }
 }
 
 impl Scanner {
     fn new(tests: &[Arc<Test>]) -> Scanner {
-        /// Starting and ending a scan takes about as long as reading so many bytes.
-        const OVERHEAD: usize = 8;
-        /// Work on longer text counts against the row's limit, which only bytecode does.
-        const LONGEST: usize = 1024;
-        let mut scanner =
-            Scanner { automata: Vec::new(), others: (1 << tests.len()) - 1, longest: 0 };
-        let patterns: Vec<_> =
+        let bits_of = |is_member: &dyn Fn(&Test) -> bool| {
+            (0..).zip(tests).map(|(at, test)| u64::from(is_member(test)) << at).sum()
+        };
+        let steps = |test: &Test| matches!(test, Test::Regex(it) if it.required().is_none_or(|it| it.len() < 3));
+        let mut scanner = Scanner {
+            others: bits_of(&|_| true),
+            searching: bits_of(&Test::is_costly),
+            stepping: bits_of(&steps),
+            ..Scanner::default()
+        };
+        let mut patterns: Vec<_> =
             (0..).zip(tests).filter_map(|(bit, test)| Some((bit, pattern_of(test)?))).collect();
-        let cost = |bits: u64| set_bits(bits).map(|at| cost_in_bytes(&tests[at])).sum::<usize>();
-        if cost(patterns.iter().map(|(bit, _)| 1 << bit).sum()) > 2 * OVERHEAD {
+        patterns.sort_by_key(|(_, pattern)| pattern.is_unbounded());
+        if patterns.iter().map(|(bit, _)| cost_in_bytes(&tests[*bit as usize])).sum::<usize>()
+            > SEARCH_COST
+        {
             scanner.cover(&patterns);
         }
-        let saved = cost(((1 << tests.len()) - 1) & !scanner.others);
-        let scans = scanner.automata.iter().filter(|automaton| !automaton.stops_early()).count();
-        scanner.longest = saved.checked_div(scans).map_or(LONGEST, |bytes| bytes.min(LONGEST));
+        scanner.passes = scanner.automata.iter().filter(|it| !it.stops_early()).count();
         scanner
+    }
+
+    /// The answers of the automata, if running them is quicker than the `asked` tests one by one.
+    #[inline(always)]
+    fn scan(&self, text: &str, asked: u64) -> Option<u64> {
+        let asked = asked & !self.others;
+        let saved = || {
+            let count = |tests: u64| (asked & tests).count_ones() as usize;
+            SEARCH_COST * count(self.searching) + (SEARCH_COST + text.len()) * count(self.stepping)
+        };
+        let cost = text.len() * self.passes;
+        if asked == 0 || cost > SHORT_BYTES && cost > saved() {
+            return None;
+        }
+        self.automata.iter().try_fold(0, |trues, automaton| Some(trues | automaton.matches(text)?))
     }
 
     /// Adds an automaton for the patterns or, if that would be too large, for each half of them.

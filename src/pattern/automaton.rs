@@ -1,8 +1,10 @@
 //! One table-driven automaton that tells, in a single pass over a text, which of several patterns
 //! match it.
 //!
-//! The `regex` project's lazy DFA does the determinization. Its states are copied to a table whose
-//! entries also say which patterns have matched, so the loop has no branch but its end.
+//! The `regex` project's lazy DFA does the determinization. Its states are numbered by a byte and
+//! copied to a full table, so that a step is one load, with no branch and no check of bounds.
+
+use std::collections::VecDeque;
 
 use hashbrown::HashMap;
 use regex_automata::hybrid::LazyStateID;
@@ -12,14 +14,12 @@ use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Hir, Look};
 
-/// An entry's low bits are the offset of the next state's row, and the others a bit for each pattern.
-const STATE_BITS: u32 = 16;
-/// Set in an entry for a byte on which some pattern's own matcher has to decide.
+/// The state from which nothing more can match, and the one in which a text starts.
+const DEAD: u8 = 0;
+const START: u8 = 1;
+/// The state after a byte on which some pattern's own matcher has to decide, and its bit.
+const GIVEN_UP: u8 = 2;
 const GIVES_UP: u64 = 1 << 63;
-/// The offset of the state from which nothing more can match.
-const DEAD: usize = 0;
-/// A larger table takes long to build, and its rows would not stay in the first-level cache.
-const MOST_ENTRIES: usize = 16 << 10;
 
 /// A pattern in the `regex` crate's terms, which may hold only for some texts.
 pub(crate) struct Pattern {
@@ -37,6 +37,11 @@ impl Pattern {
     pub(crate) fn blind_texts<'t>(texts: impl Iterator<Item = &'t str>) -> Pattern {
         let any = Hir::alternation(texts.map(|text| literal(text, true)).collect());
         Pattern::new(Hir::concat(vec![Hir::look(Look::Start), any, Hir::look(Look::End)]))
+    }
+
+    /// Whether a match can be of any length. Each such pattern can double an automaton's states.
+    pub(crate) fn is_unbounded(&self) -> bool {
+        self.hir.properties().maximum_len().is_none()
     }
 
     /// Says that the pattern does not hold for a text with one of `chars`.
@@ -65,20 +70,22 @@ pub(super) fn literal(text: &str, is_blind: bool) -> Hir {
 }
 
 pub(crate) struct Automaton {
-    /// Each byte's column in the table. Bytes that no pattern tells apart share one.
-    columns: Box<[u8; 256]>,
-    /// The column for the end of the text, which is the last.
-    end: usize,
-    /// A row of entries for each state: the dead one, the start, and the others.
-    table: Box<[u64]>,
-    stops_early: bool,
+    /// The next state, by byte and by state. A text's hot states then share a cache line for a byte.
+    next: Box<[[u8; 256]]>,
+    /// For each state, the patterns that have matched on reaching it, and on ending in it.
+    on_reaching: [u64; 256],
+    on_ending: [u64; 256],
+    /// The state that the middle of a long text most likely leaves the automaton in.
+    idle: u8,
+    /// The bytes that decide all patterns, if each is a prefix of bounded length.
+    longest_prefix: Option<usize>,
 }
 
 impl Automaton {
-    /// So many bits fit in an entry, in whole keys of the index.
-    pub(crate) const MOST_PATTERNS: usize = 42;
+    /// So many bits fit in a word beside [`GIVES_UP`], in whole keys of the index.
+    pub(crate) const MOST_PATTERNS: usize = 60;
 
-    /// Each pattern comes after the bit that is to report it. `None` if the table would be too large.
+    /// Each pattern comes after the bit that is to report it. `None` if they need too many states.
     pub(crate) fn new(patterns: &[(u32, Pattern)]) -> Option<Automaton> {
         /// Compiling recurses as deep as a pattern is nested.
         const STACK: usize = 8 << 20;
@@ -89,67 +96,92 @@ impl Automaton {
         let found_in = |state: LazyStateID, cache: &Cache| -> u64 {
             let count = if state.is_match() { dfa.match_len(cache, state) } else { 0 };
             let bit = |nth| patterns[dfa.match_pattern(cache, state, nth).as_usize()].0;
-            (0..count).fold(0, |found, nth| found | 1 << (STATE_BITS + bit(nth)))
+            (0..count).fold(0, |found, nth| found | 1 << bit(nth))
         };
-        let width = classes.alphabet_len();
-        let (mut table, mut states) = (vec![0; width], vec![start]);
-        let mut offsets = HashMap::<_, _>::from([(start, width)]);
-        while let Some(&state) = states.get(table.len() / width - 1) {
-            for unit in classes.representatives(..) {
-                let next = match unit.as_u8() {
-                    Some(byte) => dfa.next_state(&mut cache, state, byte).ok()?,
-                    None => dfa.next_eoi_state(&mut cache, state).ok()?,
+        let (mut on_reaching, mut on_ending) = ([0; 256], [0; 256]);
+        on_ending[usize::from(GIVEN_UP)] = GIVES_UP;
+        let mut by_class = vec![[DEAD; 256]; classes.alphabet_len()];
+        by_class.iter_mut().for_each(|next| next[usize::from(GIVEN_UP)] = GIVEN_UP);
+        let mut numbers = HashMap::<_, _>::from([(start, START)]);
+        let mut pending = VecDeque::from([(start, usize::from(START))]);
+        while let Some((state, number)) = pending.pop_front() {
+            on_reaching[number] = found_in(state, &cache);
+            on_ending[number] = found_in(dfa.next_eoi_state(&mut cache, state).ok()?, &cache);
+            for byte in classes.representatives(..).filter_map(|unit| unit.as_u8()) {
+                let next = dfa.next_state(&mut cache, state, byte).ok()?;
+                by_class[usize::from(classes.get(byte))][number] = match numbers.get(&next) {
+                    _ if next.is_dead() => DEAD,
+                    _ if next.is_quit() => GIVEN_UP,
+                    Some(&known) => known,
+                    None => {
+                        let new = u8::try_from(numbers.len() + 2).ok()?;
+                        numbers.insert(next, new);
+                        pending.push_back((next, new.into()));
+                        new
+                    }
                 };
-                let offset = match next.is_dead() || next.is_quit() || unit.is_eoi() {
-                    true => DEAD,
-                    false => *offsets.entry(next).or_insert_with(|| {
-                        states.push(next);
-                        states.len() * width
-                    }),
-                };
-                if offset + width > MOST_ENTRIES {
-                    return None;
-                }
-                let gives_up = if next.is_quit() { GIVES_UP } else { 0 };
-                table.push(offset as u64 | found_in(next, &cache) | gives_up);
             }
         }
-        let is_short_prefix = |hir: &Hir| {
-            let properties = hir.properties();
-            properties.look_set_prefix().contains(Look::Start) && properties.maximum_len().is_some()
+        let next: Box<[_]> =
+            (0..=255).map(|byte| by_class[usize::from(classes.get(byte))]).collect();
+        let prefix_bytes = |(_, pattern): &(u32, Pattern)| {
+            let properties = pattern.hir.properties();
+            properties.maximum_len().filter(|_| properties.look_set_prefix().contains(Look::Start))
         };
         Some(Automaton {
-            columns: Box::new(std::array::from_fn(|byte| classes.get(byte as u8))),
-            end: width - 1,
-            table: table.into(),
-            stops_early: patterns.iter().all(|(_, pattern)| is_short_prefix(&pattern.hir)),
+            idle: (0..4).fold(START, |state, _| next[0][usize::from(state)]),
+            longest_prefix: patterns
+                .iter()
+                .try_fold(0, |most, it| Some(prefix_bytes(it)?.max(most))),
+            next,
+            on_reaching,
+            on_ending,
         })
     }
 
     /// Whether it reads only the first bytes of a text, however long that is.
     pub(crate) fn stops_early(&self) -> bool {
-        self.stops_early
+        self.longest_prefix.is_some()
     }
 
     /// The bits of the patterns that match `text`; `None` if their own matchers have to decide.
-    #[inline]
     pub(crate) fn matches(&self, text: &str) -> Option<u64> {
-        let (mut state, mut found) = (self.end + 1, 0);
-        for byte in text.bytes() {
-            let entry = self.table[state + usize::from(self.columns[usize::from(byte)])];
-            (state, found) = (usize::from(entry as u16), found | entry);
-            if state == DEAD {
-                break;
+        /// The bytes that the second half of a text reads before its start, to find its state.
+        const RUN_UP: usize = 12;
+        /// On shorter text the run-up would cost more than two halves save.
+        const SHORTEST_HALVED: usize = 4 * RUN_UP;
+        let next: &[[u8; 256]; 256] = self.next.first_chunk()?;
+        let step = |(state, found): (u8, u64), byte: &u8| {
+            let state = next[usize::from(*byte)][usize::from(state)];
+            (state, found | self.on_reaching[usize::from(state)])
+        };
+        // A match is reported a byte late, and a pattern may look at the three bytes of a line end.
+        let needed = self.longest_prefix.map_or(usize::MAX, |longest| longest + 4);
+        let (mut rest, mut front) = (&text.as_bytes()[..needed.min(text.len())], (START, 0));
+        if rest.len() >= SHORTEST_HALVED {
+            // Each step waits for the one before, so the halves run side by side. The second starts
+            // from a guess, and is run again if the first does not end in that state.
+            let (first, second) = rest.split_at((rest.len() + RUN_UP) / 2);
+            let (early, late) = first.split_at(RUN_UP);
+            let run_up = early.iter().zip(&first[first.len() - RUN_UP..]);
+            let both = |(a, b), (x, y)| (step(a, x), step(b, y));
+            let (so_far, (guess, _)) = run_up.fold((front, (self.idle, 0)), both);
+            let back;
+            (front, back) = late.iter().zip(second).fold((so_far, (guess, 0)), both);
+            rest = second;
+            if front.0 == guess {
+                (rest, front) = (&second[late.len()..], (back.0, front.1 | back.1));
             }
         }
-        found |= self.table[state + self.end];
+        let (state, found) = rest.iter().fold(front, step);
+        let found = found | self.on_ending[usize::from(state)];
         // Java's `^` in multi-line mode does not hold in an empty text, where the crate's does.
-        (found & GIVES_UP == 0 && !text.is_empty()).then_some(found >> STATE_BITS)
+        (found & GIVES_UP == 0 && !text.is_empty()).then_some(found)
     }
 }
 
 fn lazy_dfa(patterns: &[(u32, Pattern)]) -> Option<DFA> {
-    /// A larger NFA has no chance of a table within [`MOST_ENTRIES`].
+    /// A larger NFA has no chance of needing at most 256 states.
     const MOST_NFA_BYTES: usize = 256 << 10;
     let hirs: Vec<_> = patterns.iter().map(|(_, pattern)| &pattern.hir).collect();
     let nfa = thompson::Config::new()

@@ -6,7 +6,7 @@ mod like_set;
 mod needle;
 mod needle_set;
 mod regex;
-mod signatures;
+mod text_map;
 pub(crate) mod text_set;
 
 pub(crate) use automaton::{Automaton, Pattern};
@@ -15,4 +15,5 @@ pub(crate) use like_set::LikeSet;
 pub(crate) use needle::Needle;
 pub(crate) use needle_set::{NeedleSet, Sought};
 pub(crate) use regex::{CharSet, CompiledRegex, Extent, Matcher, Regex, Searcher};
+pub(crate) use text_map::{Code, Signature, Sketch, TextMap};
 pub(crate) use text_set::TextSet;

@@ -7,8 +7,6 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::signatures::Signatures;
-
 /// Strings up to this long are equal if their heads are.
 pub(crate) const HEAD_BYTES: usize = 7;
 
@@ -18,8 +16,6 @@ pub(crate) struct TextSet {
     texts: Box<[Box<str>]>,
     blind: bool,
     table: Table,
-    /// The quickest way to look up one text, unless the members are many or `blind`.
-    signatures: Option<Signatures>,
 }
 
 #[derive(Clone, Debug)]
@@ -78,18 +74,14 @@ impl TextSet {
         texts.dedup();
         let heads = texts.iter().map(|text| head(text.as_bytes()));
         let table = Perfect::search(heads).map_or_else(|| hashed(&texts), Table::Perfect);
-        TextSet { signatures: Signatures::new(&texts), texts: texts.into(), blind: false, table }
+        TextSet { texts: texts.into(), blind: false, table }
     }
 
     /// A set of ASCII strings, to be asked about ASCII text, that ignores letter case. `None` if it
     /// would be no faster than changing the case.
     pub(crate) fn blind<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<TextSet> {
         let lower: Vec<_> = texts.into_iter().map(str::to_ascii_lowercase).collect();
-        let set = TextSet {
-            blind: true,
-            signatures: None,
-            ..TextSet::new(lower.iter().map(String::as_str))
-        };
+        let set = TextSet { blind: true, ..TextSet::new(lower.iter().map(String::as_str)) };
         (matches!(set.table, Table::Perfect(_)) || lower.is_empty()).then_some(set)
     }
 
@@ -129,21 +121,7 @@ impl TextSet {
     /// Where `text` is among the members.
     #[inline(always)]
     pub(crate) fn position(&self, text: &str) -> Option<usize> {
-        (self.rank(text) as usize).checked_sub(1)
-    }
-
-    /// Where `text` is among the members, counted from 1, or 0 if it is none of them.
-    #[inline(always)]
-    pub(crate) fn rank(&self, text: &str) -> u32 {
-        match &self.signatures {
-            Some(signatures) => signatures.rank(text, &self.texts),
-            None => self.rank_by_head(text.as_bytes()),
-        }
-    }
-
-    #[inline(never)]
-    fn rank_by_head(&self, text: &[u8]) -> u32 {
-        self.position_by_head(head(text), || text).map_or(0, |at| at as u32 + 1)
+        self.position_by_head(head(text.as_bytes()), || text.as_bytes())
     }
 
     /// The same, for a caller that has the head and would rather not fetch the text.
@@ -212,21 +190,20 @@ impl Perfect {
         None
     }
 
+    /// The multiplier and the shift that give a head its slot.
+    pub(super) fn hash(&self) -> (u64, u32) {
+        (self.multiplier, self.shift)
+    }
+
     #[inline(always)]
     fn slot(&self, head: u64) -> usize {
         (head.wrapping_mul(self.multiplier) >> self.shift) as usize
     }
 
-    /// The only member that can have this head.
-    #[inline(always)]
-    pub(super) fn candidate(&self, head: u64) -> usize {
-        usize::from(self.slots[self.slot(head)])
-    }
-
     /// The only member that can have this head, and whether it does.
     #[inline(always)]
     pub(crate) fn probe(&self, head: u64) -> (usize, bool) {
-        let at = self.candidate(head);
+        let at = usize::from(self.slots[self.slot(head)]);
         (at, self.heads[at] == head)
     }
 }

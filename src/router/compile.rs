@@ -8,10 +8,10 @@ use hashbrown::HashSet;
 
 use super::Builder;
 use super::stream_names::StreamNames;
-use crate::bytecode::{Address, Emitter, KeySource, Program, Prologue, is_collection};
+use crate::bytecode::{Address, Emitter, KeySource, Program, Prologue};
 use crate::check::Checker;
 use crate::coerce::CastMode;
-use crate::index::{Index, Keyed, Subject, is_cheap};
+use crate::index::{Index, Keyed, Subject, WordTable};
 use crate::ir::{Expr, Node};
 use crate::json::Projection;
 use crate::optimize::{self, Conjuncts, Tuner};
@@ -29,6 +29,8 @@ pub(super) struct Compiled {
     pub(super) starts: Vec<Address>,
     /// The index for single rows, whose keys the program's prologue computes.
     pub(super) index: Arc<Index>,
+    /// A copy of its table of one word, which spares each row a load.
+    pub(super) word_table: Option<WordTable>,
     /// The index for blocks of rows, if one pays, and the source of each of its keys.
     pub(super) block_index: Option<(Arc<Index>, Vec<KeySource>)>,
     /// The simplified conditions, by which [`Router::rules_out`](super::Router::rules_out) judges.
@@ -73,18 +75,17 @@ impl Compiled {
             true => compiled.optimize(&mut conditions),
             false => (Index::without_keys(streams.len()), None),
         };
-        // A cheap key is computed again by the bytecode that needs it, and a costly one is shared.
-        let costly_keys = subjects.iter().filter(|it| !is_cheap(&it.expr));
-        let keys = costly_keys.chain(for_blocks.iter().flat_map(|(_, subjects)| subjects));
+        // The bytecode shares the value of a key that many streams test, and computes others again.
+        let popular_keys = subjects.iter().filter(|it| it.is_popular() && !it.is_cheap());
+        let keys = popular_keys.chain(for_blocks.iter().flat_map(|(_, subjects)| subjects));
         let roots = conditions.iter().flatten().chain(keys.map(|subject| &subject.expr));
-        let mut emitter =
-            Emitter::new(checker.fields(), roots.chain(kept(&fields)), builder.optimize);
+        let mut emitter = Emitter::new(checker.fields(), roots, builder.optimize);
         compiled.starts = conditions.iter().map(|conjuncts| emitter.condition(conjuncts)).collect();
         compiled.block_index = for_blocks.map(|(index, subjects)| {
             (index, subjects.iter().map(|subject| emitter.key(&subject.expr)).collect())
         });
-        let prologue = Prologue::emit(&mut emitter, &fields, &subjects, &index.slots);
-        compiled.index = index;
+        let prologue = Prologue::emit(&mut emitter, &fields, (&index, &subjects));
+        (compiled.word_table, compiled.index) = (index.word_table.clone(), index);
         compiled.finish(emitter, prologue, &checker);
         Ok(compiled)
     }
@@ -142,10 +143,9 @@ impl Compiled {
         if builder.optimize {
             roots = optimize::expressions(&roots);
         }
-        let mut emitter =
-            Emitter::new(checker.fields(), roots.iter().chain(kept(&fields)), builder.optimize);
+        let mut emitter = Emitter::new(checker.fields(), &roots, builder.optimize);
         compiled.starts = roots.iter().map(|root| emitter.expression(root)).collect();
-        let prologue = Prologue::emit(&mut emitter, &fields, &[], &[]);
+        let prologue = Prologue::emit(&mut emitter, &fields, (&compiled.index, &[]));
         compiled.finish(emitter, prologue, &checker);
         Ok((compiled, ty))
     }
@@ -156,6 +156,7 @@ impl Compiled {
             program: Program::default(),
             starts: Vec::new(),
             index: Index::without_keys(0).0,
+            word_table: None,
             block_index: None,
             #[cfg(feature = "files")]
             prunable: None,
@@ -198,7 +199,7 @@ impl Compiled {
     pub(super) fn disassemble(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let streams = self.names.iter().map(|name| format!("stream {name}"));
         let mut headings: Vec<_> = self.starts.iter().copied().zip(streams).collect();
-        if !self.index.slots.is_empty() {
+        if self.index.spare_key() > 0 {
             self.index.describe("rows", &self.names, f)?;
         }
         if let Some((index, sources)) = &self.block_index {
@@ -218,11 +219,6 @@ impl Compiled {
         }
         self.program.disassemble(headings.into_iter(), f)
     }
-}
-
-/// The fields that the prologue keeps as shared values.
-fn kept(fields: &[Expr]) -> impl Iterator<Item = &Expr> {
-    fields.iter().filter(|field| is_collection(field.ty()))
 }
 
 /// The nodes of the fields that `root` names, by position.

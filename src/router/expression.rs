@@ -6,7 +6,7 @@ use super::compile::Compiled;
 use super::{Builder, Failure, Router, Vm};
 use crate::syntax::{CompileError, Source, Warning};
 use crate::value::{Type, Value};
-use crate::vm::{FieldRef, Machine, Row};
+use crate::vm::{FieldRef, Row};
 
 /// An expression of any type, with the scratch space to run it. Clone it for each thread.
 ///
@@ -66,25 +66,5 @@ impl Expression {
             Value::Text(text) => Some(text),
             _ => None,
         })
-    }
-}
-
-impl Vm {
-    pub(super) fn evaluate<'a, R: Row + ?Sized>(
-        &'a mut self,
-        routine: usize,
-        row: &'a R,
-    ) -> Result<Value<'a>, Failure> {
-        self.scratch.reset();
-        let compiled = &*self.router.0;
-        let checked = row.check(compiled.read(), &self.scratch);
-        checked.map_err(|fault| Failure::of_row(compiled, 0, fault))?;
-        let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
-        if machine.run_prologue(&mut self.registers, &mut self.look_up.classes).is_err()
-            && let Some((field, stop)) = machine.unfit_fields(&compiled.fields_read).first()
-        {
-            return Err(Failure::of_field(compiled, 0, *field, stop));
-        }
-        machine.evaluate(compiled.starts[routine]).map_err(|stop| Failure::new(compiled, 0, *stop))
     }
 }

@@ -5,6 +5,7 @@ mod batch;
 mod builder;
 mod compile;
 mod convert;
+mod decide;
 #[cfg(feature = "files")]
 mod explain;
 mod expression;

@@ -1,24 +1,19 @@
 //! Routing one row.
 
-use super::compile::Compiled;
+use super::decide::{Decider, RowRun};
 use super::message::MessageReader;
 use super::{Failure, Router};
-use crate::bytecode::Register;
-use crate::index::{RowLookUp, Verdict};
 use crate::mask::StreamMask;
-use crate::value::{Fault, Scratch, Timestamp, set_bits};
-use crate::vm::{Machine, Row, UnfitField};
+use crate::value::{Scratch, Timestamp, Value};
+use crate::vm::{KeptValues, Row};
 
 /// Routes rows on one thread. Once warm, it allocates only for rows that fail.
 pub struct Vm {
     pub(super) router: Router,
     pub(super) scratch: Scratch,
     /// Where the row loop keeps each shared value.
-    pub(super) positions: Vec<u32>,
-    pub(super) registers: Vec<Register>,
-    pub(super) look_up: RowLookUp,
-    matched: StreamMask,
-    failures: Vec<Failure>,
+    positions: Box<[u32]>,
+    decider: Decider,
     /// Made for the first JSON message.
     messages: Option<Box<MessageReader>>,
 }
@@ -62,11 +57,8 @@ impl Vm {
         let compiled = &*router.0;
         Vm {
             scratch: Scratch::new(compiled.limits, compiled.now),
-            positions: vec![0; compiled.program.shared.len()],
-            matched: StreamMask::new(compiled.starts.len()),
-            registers: compiled.program.prologue.registers.clone(),
-            look_up: RowLookUp::new(&compiled.index, compiled.starts.len()),
-            failures: Vec::new(),
+            positions: vec![0; compiled.program.shared.len()].into(),
+            decider: Decider::new(compiled),
             messages: None,
             router,
         }
@@ -86,28 +78,9 @@ impl Vm {
     #[inline(always)]
     pub fn route<R: Row + ?Sized>(&mut self, row: &R) -> Outcome<'_> {
         self.scratch.reset();
-        if !self.failures.is_empty() {
-            self.forget_failures();
-        }
-        let compiled = &*self.router.0;
-        if let Err(fault) = row.check(compiled.read(), &self.scratch) {
-            self.fail_whole_row(fault);
-        } else if let Some(table) = &compiled.index.word_table {
-            let mut machine =
-                Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
-            let mut look_up = table.start_row();
-            match machine.run_prologue(&mut self.registers, &mut look_up) {
-                Ok(()) => {
-                    let verdict = look_up.verdict();
-                    let matches = decide(compiled, &mut machine, (0, verdict), &mut self.failures);
-                    self.matched.set_word(0, matches);
-                }
-                Err(UnfitField) => self.route_with_unfit_fields(row),
-            }
-        } else {
-            self.route_by_words(row);
-        }
-        Outcome { matched: &self.matched, failures: &self.failures }
+        let run = RowRun { compiled: &self.router.0, row, scratch: &self.scratch };
+        self.decider.decide(run, &mut KeptValues::new(&mut self.positions));
+        self.outcome()
     }
 
     /// Routes the text of a JSON object, as the command routes a line of JSON Lines.
@@ -133,119 +106,27 @@ impl Vm {
         let mut reader = self.messages.take().unwrap_or_else(fresh);
         match reader.read(message) {
             Ok(row) => _ = self.route(row),
-            Err(fault) => {
-                self.forget_failures();
-                self.fail_whole_row(fault);
-            }
+            Err(fault) => self.decider.fail_whole_row(&self.router.0, fault),
         }
         self.messages = Some(reader);
-        Outcome { matched: &self.matched, failures: &self.failures }
+        self.outcome()
     }
 
-    #[cold]
-    fn fail_whole_row(&mut self, fault: Fault) {
-        let compiled = &*self.router.0;
-        let streams =
-            (0..compiled.starts.len()).take(if compiled.first_match { 1 } else { usize::MAX });
-        self.failures
-            .extend(streams.map(|stream| Failure::of_row(compiled, stream, fault.clone())));
-        self.matched.clear();
+    #[inline(always)]
+    fn outcome(&self) -> Outcome<'_> {
+        Outcome { matched: &self.decider.matched, failures: &self.decider.failures }
     }
 
-    #[cold]
-    fn forget_failures(&mut self) {
-        self.failures.clear();
+    /// The value of one of an expression's routines.
+    pub(super) fn evaluate<'a, R: Row + ?Sized>(
+        &'a mut self,
+        routine: usize,
+        row: &'a R,
+    ) -> Result<Value<'a>, Failure> {
+        self.scratch.reset();
+        let run = RowRun { compiled: &self.router.0, row, scratch: &self.scratch };
+        self.decider.evaluate(routine, run, &mut KeptValues::new(&mut self.positions))
     }
-
-    /// Routes a row by more clauses than one word holds.
-    #[inline(never)]
-    fn route_by_words<R: Row + ?Sized>(&mut self, row: &R) {
-        let Vm { router, scratch, positions, registers, look_up, matched, failures, .. } = self;
-        let compiled = &*router.0;
-        let mut machine = Machine::new(&compiled.program, row, scratch, positions);
-        look_up.classes.start_row();
-        if let Err(UnfitField) = machine.run_prologue(registers, &mut look_up.classes) {
-            return self.route_with_unfit_fields(row);
-        }
-        matched.clear();
-        let mut is_decided = false;
-        look_up.for_each_verdict(&compiled.index, |word, verdict| {
-            if !is_decided {
-                let matches = decide(compiled, &mut machine, (word, verdict), failures);
-                matched.set_word(word, matches);
-                is_decided = compiled.first_match && (matches != 0 || !failures.is_empty());
-            }
-        });
-    }
-
-    /// Fails the streams that name a field whose value is not of its type, and runs all the others.
-    #[cold]
-    #[inline(never)]
-    fn route_with_unfit_fields<R: Row + ?Sized>(&mut self, row: &R) {
-        let compiled = &*self.router.0;
-        let mut machine = Machine::new(&compiled.program, row, &self.scratch, &mut self.positions);
-        let unfit = machine.unfit_fields(&compiled.fields_read);
-        self.matched.clear();
-        for (stream, named) in compiled.fields_named.iter().enumerate() {
-            let holds = match unfit.iter().find(|(field, _)| named.contains(field)) {
-                Some((field, stop)) => Err(Failure::of_field(compiled, stream, *field, stop)),
-                None => (machine.holds(compiled.starts[stream]))
-                    .map_err(|stop| Failure::new(compiled, stream, *stop)),
-            };
-            match holds {
-                Ok(false) => continue,
-                Ok(true) => self.matched.insert(stream),
-                Err(failure) => self.failures.push(failure),
-            }
-            if compiled.first_match {
-                break;
-            }
-        }
-    }
-}
-
-/// The matches in one word of streams, given the word's position and the index's verdict on it.
-#[inline(always)]
-fn decide<R: Row + ?Sized>(
-    compiled: &Compiled,
-    machine: &mut Machine<'_, R>,
-    (word, Verdict { mut matches, mut candidates }): (usize, Verdict),
-    failures: &mut Vec<Failure>,
-) -> u64 {
-    if compiled.first_match {
-        // Only the streams before the first sure match can come first.
-        matches &= matches.wrapping_neg();
-        candidates &= matches.wrapping_sub(1);
-    }
-    match candidates & !matches {
-        0 => matches,
-        candidates => {
-            run_candidates(compiled, machine, (word, Verdict { matches, candidates }), failures)
-        }
-    }
-}
-
-#[inline(never)]
-fn run_candidates<R: Row + ?Sized>(
-    compiled: &Compiled,
-    machine: &mut Machine<'_, R>,
-    (word, Verdict { mut matches, candidates }): (usize, Verdict),
-    failures: &mut Vec<Failure>,
-) -> u64 {
-    for bit in set_bits(candidates) {
-        let stream = 64 * word + bit;
-        match machine.holds(compiled.starts[stream]) {
-            Ok(holds) if compiled.first_match && holds => return 1 << bit,
-            Ok(holds) => matches |= u64::from(holds) << bit,
-            Err(stop) => {
-                failures.push(Failure::new(compiled, stream, *stop));
-                if compiled.first_match {
-                    return 0;
-                }
-            }
-        }
-    }
-    matches
 }
 
 /// A fresh VM for the same router.

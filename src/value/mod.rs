@@ -92,6 +92,9 @@ impl Value<'_> {
             Value::Int(number) => *slot = Value::Int(number),
             Value::Float(number) => *slot = Value::Float(number),
             Value::Text(text) => *slot = Value::Text(text),
+            Value::Bool(truth) => *slot = Value::Bool(truth),
+            Value::Array(items) => *slot = Value::Array(items),
+            Value::Struct(members) => *slot = Value::Struct(members),
             Value::Date(date) => *slot = Value::Date(date),
             Value::Timestamp(time) => *slot = Value::Timestamp(time),
             Value::Decimal(number) => {
@@ -109,10 +112,10 @@ impl Value<'_> {
 
     /// The member of a struct at this position; NULL for a NULL struct.
     #[inline]
-    pub(crate) fn member(self, at: usize) -> Self {
+    pub(crate) fn member(&self, at: usize) -> &Self {
         match self {
-            Value::Struct(members) => members.get(at).copied().unwrap_or_default(),
-            _ => Value::Null,
+            Value::Struct(members) => members.get(at).unwrap_or(&Value::Null),
+            _ => &Value::Null,
         }
     }
 
@@ -138,7 +141,7 @@ impl Value<'_> {
     }
 
     /// Whether this is already in the form that expressions of type `ty` compute with.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fits(&self, ty: &Type) -> bool {
         match (self, ty) {
             (Value::Array(_) | Value::Map(_) | Value::Struct(_), _) => self.fits_deeply(ty),
@@ -160,6 +163,13 @@ impl Value<'_> {
 
     fn fits_deeply(&self, ty: &Type) -> bool {
         match (self, ty) {
+            // The commonest lists have loops of their own, which need not look at the type again.
+            (Value::Array(items), Type::Array(item)) if item.is_integer() => {
+                items.iter().all(|each| matches!(each, Value::Int(_) | Value::Null))
+            }
+            (Value::Array(items), Type::Array(item)) if matches!(**item, Type::String) => {
+                items.iter().all(|each| matches!(each, Value::Text(_) | Value::Null))
+            }
             (Value::Array(items), Type::Array(item)) => items.iter().all(|each| each.fits(item)),
             (Value::Map(entries), Type::Map(key, value)) => {
                 entries.iter().all(|(k, v)| k.fits(key) && v.fits(value))

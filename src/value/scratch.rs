@@ -142,7 +142,8 @@ impl Scratch {
 
     #[inline]
     pub(crate) fn reset(&mut self) {
-        if self.touched.replace(false) {
+        if self.touched.get() {
+            self.touched.set(false);
             self.arena.reset();
             self.now.set(self.fixed_now);
             self.meter = Meter::new();

@@ -2,10 +2,14 @@
 
 #[cfg(feature = "arrow")]
 pub(crate) mod batch;
+mod converted;
 mod json;
 mod machine;
+mod prologue;
 mod row;
 
-pub(crate) use machine::{Machine, Stop, UnfitField};
+pub(crate) use converted::ConvertedRow;
+pub(crate) use machine::{KeptValues, Machine, Stop};
+pub(crate) use prologue::{Misfit, Probing};
 pub(crate) use row::FieldsRead;
 pub use row::{FieldRef, Row, TryRow};

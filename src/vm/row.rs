@@ -121,7 +121,10 @@ impl std::ops::Deref for FieldRef<'_> {
 impl Row for [Value<'_>] {
     #[inline]
     fn value<'a>(&'a self, field: FieldRef<'_>, _: &'a Scratch) -> Value<'a> {
-        *self.get(field.index).unwrap_or(&Value::Null)
+        self.get(field.index).copied().unwrap_or_else(|| {
+            std::hint::cold_path();
+            Value::Null
+        })
     }
 }
 

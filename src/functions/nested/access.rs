@@ -16,7 +16,7 @@ pub(crate) fn extract(coercer: &Coercer, base: Expr, key: Expr) -> Bound {
         (Type::Any, _) => Ok(untyped(coercer, base, key)),
         (Type::Struct(members), Some(name)) => {
             let at = position(members, name)?;
-            let kernel = Kernel::new::<Value, Value>("member", move |_, of| of.member(at));
+            let kernel = Kernel::new::<Value, Value>("member", move |_, of| *of.member(at));
             Ok(kernel.hint(Hint::Member(at)).call([base], members[at].1.clone()))
         }
         (Type::Struct(_), None) => {
@@ -25,7 +25,7 @@ pub(crate) fn extract(coercer: &Coercer, base: Expr, key: Expr) -> Bound {
         (Type::Array(element), Some(name)) if let Type::Struct(members) = &**element => {
             let at = position(members, name)?;
             let kernel = Kernel::new::<Array, Array>("members", move |scratch, items| {
-                scratch.collect(items.iter().map(|&item| item.member(at)))
+                scratch.collect(items.iter().map(|&item| *item.member(at)))
             });
             Ok(kernel.call([base], Type::array(members[at].1.clone())))
         }

@@ -197,7 +197,7 @@ fn map_from_entries(call: &Call<'_>) -> Bound {
         if pairs.iter().any(Value::is_null) {
             return Ok(Value::Null);
         }
-        build(scratch, pairs.len(), pairs.iter().map(|&pair| (pair.member(0), pair.member(1))))
+        build(scratch, pairs.len(), pairs.iter().map(|&pair| (*pair.member(0), *pair.member(1))))
     });
     Ok(kernel.call([call.cast(array, &Type::array(entry))?], ty))
 }

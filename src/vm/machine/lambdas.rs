@@ -6,7 +6,7 @@ use crate::ir::Lambdas;
 use crate::value::{Fault, Value, recurse};
 use crate::vm::Row;
 
-impl<'a, R: Row + ?Sized> Machine<'a, R> {
+impl<'a, R: Row + ?Sized> Machine<'_, 'a, R> {
     #[cfg(feature = "arrow")]
     pub(crate) fn apply(
         &mut self,
@@ -38,15 +38,15 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
 }
 
 /// Lets a higher-order function run its lambdas.
-struct Caller<'m, 'a, R: ?Sized> {
-    machine: &'m mut Machine<'a, R>,
-    stack: &'m mut [Value<'a>],
+struct Caller<'c, 'm, 'a, R: ?Sized> {
+    machine: &'c mut Machine<'m, 'a, R>,
+    stack: &'c mut [Value<'a>],
     application: &'a Application,
     /// The last failure inside a lambda, which names a narrower place than the whole call.
     stopped: Option<Box<Stop<'a>>>,
 }
 
-impl<'a, R: Row + ?Sized> Lambdas<'a> for Caller<'_, 'a, R> {
+impl<'a, R: Row + ?Sized> Lambdas<'a> for Caller<'_, '_, 'a, R> {
     fn call(&mut self, lambda: usize, arguments: &[Value<'a>]) -> Result<Value<'a>, Fault> {
         self.machine.scratch.count_lambda_call(self.application.work)?;
         let (parameters, start) = &self.application.lambdas[lambda];

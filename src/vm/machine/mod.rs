@@ -1,13 +1,11 @@
 //! The row loop.
 
 mod lambdas;
-mod prologue;
 
 use std::hint::cold_path;
 
 use bumpalo::collections::Vec as BumpVec;
 
-pub(crate) use self::prologue::UnfitField;
 use super::{FieldRef, Row};
 use crate::bytecode::{ACCEPT, Address, Instruction, Program};
 use crate::ir::{Domain, Truth};
@@ -26,16 +24,29 @@ pub(crate) struct Stop<'a> {
 
 type Run<'a, T> = Result<T, Box<Stop<'a>>>;
 
-/// Runs routines for one row.
-pub(crate) struct Machine<'a, R: ?Sized> {
+/// Runs routines for one row, whose typed fields the prologue has found to fit their types.
+pub(crate) struct Machine<'m, 'a, R: ?Sized> {
     program: &'a Program,
     row: &'a R,
     scratch: &'a Scratch,
+    kept: &'m mut KeptValues<'a>,
+}
+
+/// The shared values and the variables of one row.
+pub(crate) struct KeptValues<'a> {
     /// For each shared value, where in `Frame::kept` it would be. The entry there names its slot,
     /// so positions left over from other rows need no clearing.
     positions: &'a mut [u32],
     /// Made when first needed, as the prologue alone decides most rows.
     frame: Option<&'a mut Frame<'a>>,
+}
+
+impl<'a> KeptValues<'a> {
+    /// `positions` has an entry for each of the program's shared values.
+    #[inline(always)]
+    pub(crate) fn new(positions: &'a mut [u32]) -> KeptValues<'a> {
+        KeptValues { positions, frame: None }
+    }
 }
 
 struct Frame<'a> {
@@ -54,23 +65,22 @@ struct Kept<'a> {
     value: Value<'a>,
 }
 
-impl<'a, R: Row + ?Sized> Machine<'a, R> {
-    /// `positions` has an entry for each of the program's shared values.
-    #[inline]
+impl<'m, 'a, R: Row + ?Sized> Machine<'m, 'a, R> {
+    #[inline(always)]
     pub(crate) fn new(
         program: &'a Program,
         row: &'a R,
         scratch: &'a Scratch,
-        positions: &'a mut [u32],
-    ) -> Machine<'a, R> {
-        Machine { program, row, scratch, positions, frame: None }
+        kept: &'m mut KeptValues<'a>,
+    ) -> Machine<'m, 'a, R> {
+        Machine { program, row, scratch, kept }
     }
 
     /// Goes on to another row, and keeps the scratch space.
     #[cfg(feature = "arrow")]
     pub(crate) fn move_to(&mut self, row: &'a R) {
         self.row = row;
-        if let Some(frame) = &mut self.frame {
+        if let Some(frame) = &mut self.kept.frame {
             frame.kept.clear();
         }
     }
@@ -83,16 +93,6 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     /// The value of the routine that starts at `address`.
     pub(crate) fn evaluate(&mut self, address: Address) -> Run<'a, Value<'a>> {
         self.with_stack(|machine, stack| machine.run(address, stack).map(|_| stack[0]))
-    }
-
-    /// A field's value, converted if it is not of the field's type.
-    #[inline(always)]
-    fn field(&mut self, field: u32, address: Address) -> Run<'a, Value<'a>> {
-        let value = self.read(field);
-        if value.fits(self.program.fields[field as usize].arriving_ty()) {
-            return Ok(value);
-        }
-        self.convert(field as usize, value, address)
     }
 
     #[inline(always)]
@@ -125,12 +125,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                 Instruction::Constant(at) => {
                     program.constants[at as usize].value().put(&mut stack[top])
                 }
-                Instruction::Field(field) => {
-                    self.read(field).put(&mut stack[top]);
-                    if !stack[top].fits(program.fields[field as usize].arriving_ty()) {
-                        stack[top] = self.convert(field as usize, stack[top], address)?;
-                    }
-                }
+                Instruction::Field(field) => self.read(field).put(&mut stack[top]),
                 Instruction::Variable(at) => {
                     self.frame()
                         .variables
@@ -189,13 +184,13 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
                     continue;
                 }
                 Instruction::FieldTest { field, test, ref exits } => {
-                    let value = self.field(field, address)?;
+                    let value = self.read(field);
                     address = exits.on(self.test(test, &value, address)?);
                     continue;
                 }
                 Instruction::CompareFields { comparison, left, right, ref exits } => {
-                    let left = Domain::Typed.ordinal(self.field(left, address)?);
-                    let right = Domain::Typed.ordinal(self.field(right, address)?);
+                    let left = Domain::Typed.ordinal(self.read(left));
+                    let right = Domain::Typed.ordinal(self.read(right));
                     let order = left.zip(right).map(|(left, right)| left.cmp(&right));
                     address = exits.on(order.map(|order| comparison.accepts(order)).into());
                     continue;
@@ -217,7 +212,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     #[inline(always)]
     fn frame(&mut self) -> &mut Frame<'a> {
         let scratch = self.scratch;
-        self.frame.get_or_insert_with(|| Frame::new(scratch))
+        self.kept.frame.get_or_insert_with(|| Frame::new(scratch))
     }
 
     /// Puts a shared value at the bottom of `stack`.
@@ -235,8 +230,8 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
     /// A shared value, if it has been computed for this row and these variables.
     #[inline(always)]
     fn kept(&self, slot: u32) -> Option<Value<'a>> {
-        let frame = self.frame.as_ref()?;
-        let kept = frame.kept.get(self.positions[slot as usize] as usize)?;
+        let frame = self.kept.frame.as_ref()?;
+        let kept = frame.kept.get(self.kept.positions[slot as usize] as usize)?;
         let is_current =
             || kept.binding == frame.binding || !self.program.shared[slot as usize].reads_variable;
         (kept.slot == slot && is_current()).then_some(kept.value)
@@ -244,25 +239,26 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
 
     #[inline(always)]
     fn keep(&mut self, slot: u32, value: Value<'a>) {
-        let position = self.positions[slot as usize] as usize;
+        let position = self.kept.positions[slot as usize] as usize;
         let frame = self.frame();
         let kept = Kept { slot, binding: frame.binding, value };
         match frame.kept.get_mut(position).filter(|earlier| earlier.slot == slot) {
             Some(stale) => *stale = kept,
             None => {
                 frame.kept.push(kept);
-                self.positions[slot as usize] = (frame.kept.len() - 1) as u32;
+                self.kept.positions[slot as usize] = (frame.kept.len() - 1) as u32;
             }
         }
     }
 
+    /// Converts a value to the type of the field at this position.
     #[cold]
-    fn convert(&mut self, field: usize, value: Value<'a>, address: Address) -> Run<'a, Value<'a>> {
+    pub(super) fn convert(&mut self, field: usize, value: Value<'a>) -> Run<'a, Value<'a>> {
         let scratch = self.scratch;
         let values = scratch.slice(&[value]);
         let Some(converter) = self.program.converters[field] else {
             let fault = fault!("DATATYPE_MISMATCH", "the value is not of its field's type");
-            return Err(stop(fault, address, values));
+            return Err(stop(fault, ACCEPT, values));
         };
         let own = BumpVec::from_iter_in([value], scratch.arena());
         let outer = std::mem::replace(&mut self.frame().variables, own);
@@ -270,7 +266,7 @@ impl<'a, R: Row + ?Sized> Machine<'a, R> {
         let converted = self.evaluate(converter);
         self.frame().variables = outer;
         self.frame().binding += 1;
-        converted.map_err(|stopped| stop(stopped.fault, address, values))
+        converted.map_err(|stopped| stop(stopped.fault, ACCEPT, values))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::ir::Kernel;
 use crate::value::{Fault, Value};
 use crate::vector::{BlockCall, Lanes, Rows, Vector};
 use crate::vm::batch::operand::Operand;
-use crate::vm::{Machine, Stop};
+use crate::vm::{KeptValues, Machine, Stop};
 
 impl<'a> BlockVm<'a> {
     fn pop_vectors(&mut self, count: u32) -> &'a [Vector<'a>] {
@@ -61,11 +61,12 @@ impl<'a> BlockVm<'a> {
         let values = scratch.arena().alloc_slice_fill_copy(arguments.len(), Value::Null);
         let mut stopped = Vec::new();
         let positions = scratch.arena().alloc_slice_fill_copy(program.shared.len(), 0);
+        let mut kept = KeptValues::new(positions);
         let mut machine = Machine::new(
             program,
             &*scratch.arena().alloc(self.fields.columns.row(0)),
             scratch,
-            positions,
+            &mut kept,
         );
         let present = active.filter(|row| {
             if stopped.last().is_some_and(|(_, stop): &(_, Box<Stop<'_>>)| stop.fault.is_limit()) {
