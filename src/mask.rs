@@ -6,6 +6,10 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::value::set_bits;
 
+/// The words that are handled together; they fit in two SSE registers.
+pub(crate) const CHUNK: usize = 4;
+pub(crate) type Chunk = [u64; CHUNK];
+
 /// A bit for each stream of a router, in the order in which they were added.
 #[derive(Clone, PartialEq, Eq)]
 pub struct StreamMask(Words);
@@ -16,7 +20,9 @@ enum Words {
     /// `occupied` has a bit for each word that is not zero, so walking or clearing a mask of many
     /// streams costs in step with its members.
     Many {
+        /// A whole number of chunks, of which the first `len` words are in use.
         words: Box<[u64]>,
+        len: usize,
         occupied: SmallVec<[u64; 2]>,
     },
 }
@@ -26,7 +32,8 @@ impl StreamMask {
         StreamMask(match streams.div_ceil(64) {
             0 | 1 => Words::One(0),
             count => Words::Many {
-                words: vec![0; count].into(),
+                words: vec![0; count.next_multiple_of(CHUNK)].into(),
+                len: count,
                 occupied: smallvec![0; count.div_ceil(64)],
             },
         })
@@ -52,7 +59,7 @@ impl StreamMask {
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         let (word, words, occupied) = match &self.0 {
             Words::One(word) => (*word, &[][..], &[][..]),
-            Words::Many { words, occupied } => (0, &words[..], &occupied[..]),
+            Words::Many { words, occupied, .. } => (0, &words[..], &occupied[..]),
         };
         Members { words, occupied, next_group: 0, group: 0, base: 0, word }
     }
@@ -62,7 +69,7 @@ impl StreamMask {
     pub fn words(&self) -> &[u64] {
         match &self.0 {
             Words::One(word) => std::slice::from_ref(word),
-            Words::Many { words, .. } => words,
+            Words::Many { words, len, .. } => &words[..*len],
         }
     }
 
@@ -71,7 +78,7 @@ impl StreamMask {
         let (at, bit) = (stream / 64, 1 << (stream % 64));
         match &mut self.0 {
             Words::One(word) => *word |= bit,
-            Words::Many { words, occupied } => {
+            Words::Many { words, occupied, .. } => {
                 words[at] |= bit;
                 occupied[at / 64] |= 1 << (at % 64);
             }
@@ -83,7 +90,7 @@ impl StreamMask {
     pub(crate) fn set_word(&mut self, at: usize, bits: u64) {
         match &mut self.0 {
             Words::One(word) => *word = bits,
-            Words::Many { words, occupied } => {
+            Words::Many { words, occupied, .. } => {
                 words[at] = bits;
                 let (group, bit) = (&mut occupied[at / 64], at % 64);
                 *group = *group & !(1 << bit) | u64::from(bits != 0) << bit;
@@ -91,17 +98,16 @@ impl StreamMask {
         }
     }
 
-    /// Replaces all members with those whose bits `write` leaves in the words.
+    /// Replaces the members in one chunk of words. No bit may be set past the last stream.
     #[inline(always)]
-    pub(crate) fn overwrite(&mut self, write: impl FnOnce(&mut [u64])) {
+    pub(crate) fn set_chunk(&mut self, at: usize, chunk: Chunk) {
         match &mut self.0 {
-            Words::One(word) => write(std::slice::from_mut(word)),
-            Words::Many { words, occupied } => {
-                write(words);
-                for (group, words) in occupied.iter_mut().zip(words.chunks(64)) {
-                    *group =
-                        words.iter().rfold(0, |later, &word| later << 1 | u64::from(word != 0));
-                }
+            Words::One(word) => *word = chunk[0],
+            Words::Many { words, occupied, .. } => {
+                words.as_chunks_mut().0[at] = chunk;
+                let own = chunk.iter().rfold(0, |later, &word| 2 * later + u64::from(word != 0));
+                let (group, shift) = (&mut occupied[at * CHUNK / 64], at * CHUNK % 64);
+                *group = *group & !(((1 << CHUNK) - 1) << shift) | own << shift;
             }
         }
     }
@@ -112,11 +118,11 @@ impl StreamMask {
         const FEW_WORDS: usize = 32;
         match &mut self.0 {
             Words::One(word) => *word = 0,
-            Words::Many { words, occupied } if words.len() <= FEW_WORDS => {
+            Words::Many { words, occupied, .. } if words.len() <= FEW_WORDS => {
                 words.fill(0);
                 occupied[0] = 0;
             }
-            Words::Many { words, occupied } => {
+            Words::Many { words, occupied, .. } => {
                 for (group, occupied) in occupied.iter_mut().enumerate() {
                     set_bits(std::mem::take(occupied)).for_each(|at| words[group * 64 + at] = 0);
                 }

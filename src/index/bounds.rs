@@ -8,7 +8,8 @@ use super::Class;
 ///
 /// The span from the least bound to the greatest is cut into equal buckets. A table gives the class
 /// in which each bucket starts, and a binary search of a fixed length covers the bounds inside it.
-struct Bounds {
+#[derive(Clone)]
+pub(crate) struct Bounds {
     /// The start of the first bucket, which also takes every lower number.
     low: i64,
     /// A bucket is `1 << shift` wide. The last one also takes every higher number.
@@ -43,7 +44,7 @@ impl Bounds {
 
     /// How many of the bounds are at most `number`.
     #[inline(always)]
-    fn class(&self, number: i64) -> Class {
+    pub(crate) fn class(&self, number: i64) -> Class {
         let bucket = number.max(self.low).wrapping_sub(self.low) as u64 >> self.shift;
         let last = self.first_classes.len().wrapping_sub(1);
         let mut class = self.first_classes[bucket.min(last as u64) as usize];
@@ -73,8 +74,13 @@ impl Ordinals {
         Ordinals { coarse: Bounds::new(&coarse), dropped_bits, exact: bounds.into() }
     }
 
-    pub(super) fn as_slice(&self) -> &[i128] {
+    pub(crate) fn as_slice(&self) -> &[i128] {
         &self.exact
+    }
+
+    /// The same bounds in 64 bits, if they all fit.
+    pub(crate) fn narrow(&self) -> Option<&Bounds> {
+        (self.dropped_bits == 0).then_some(&self.coarse)
     }
 
     /// How many of the bounds are at most `ordinal`.

@@ -72,17 +72,6 @@ impl Classifier {
         }
     }
 
-    /// The number just below each bound and then `i64::MAX`, if the bounds are of typed values, and
-    /// are few and small enough.
-    pub(crate) fn thresholds<const N: usize>(&self) -> Option<[i64; N]> {
-        let Classifier::Ordered(Domain::Typed, bounds) = self else { return None };
-        let mut thresholds = [i64::MAX; N];
-        for (at, bound) in bounds.as_slice().iter().enumerate() {
-            *thresholds.get_mut(at)? = (bound - 1).try_into().ok()?;
-        }
-        Some(thresholds)
-    }
-
     /// How many classes there are, beside NULL's.
     pub(crate) fn count(&self) -> Class {
         let others = match self {

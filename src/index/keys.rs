@@ -167,6 +167,10 @@ impl Keys {
         matches!(sorter, Some(Sorter::Classifier(it)) if it.has_further_classes())
     }
 
+    pub(super) fn has_any_further_classes(&self) -> bool {
+        (0..self.subjects.len() as u32).any(|key| self.has_further_classes(key))
+    }
+
     /// The classifiers, by the numbers of their keys.
     pub(super) fn classifiers(&self) -> Vec<Arc<Classifier>> {
         let classifier = |subject: &Subject| match &subject.sorter {

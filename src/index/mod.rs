@@ -42,6 +42,7 @@ use std::sync::Arc;
 pub(crate) use self::answer_cache::AnswerCache;
 #[cfg(feature = "arrow")]
 pub(crate) use self::block::{Entry, KeyColumn, Matches, Shortlist};
+pub(crate) use self::bounds::{Bounds, Ordinals};
 pub(crate) use self::cheap::UntypedRead;
 pub(crate) use self::classes::Classes;
 pub(crate) use self::classifier::Classifier;

@@ -7,17 +7,20 @@ use super::clauses::{Clause, Cover};
 use super::keys::Keys;
 use super::word_table::{ExtraClauses, WordTable};
 use super::{Class, Classes, NULL_CLASS, UNKNOWN_CLASS};
-use crate::mask::StreamMask;
+use crate::mask::{CHUNK, Chunk, StreamMask};
 use crate::value::set_bits;
 
-/// The words that are ANDed in one pass over the keys; they fit in two SSE registers.
-const CHUNK: usize = 4;
 /// A larger table would not stay in the second-level cache, where groups do.
 const MOST_WORDS: usize = 1 << 17;
 /// With more clauses, most of the ANDed words are zero, and groups skip those.
 const MOST_CLAUSES: usize = 4096;
 /// Each key has entries for [`UNKNOWN_CLASS`] and [`NULL_CLASS`] before that of its class 0.
 const SPECIAL_CLASSES: u32 = UNKNOWN_CLASS.wrapping_neg();
+
+#[inline(always)]
+fn and(a: Chunk, b: Chunk) -> Chunk {
+    std::array::from_fn(|at| a[at] & b[at])
+}
 
 fn entry_count(keys: &Keys) -> usize {
     keys.class_counts.iter().map(|count| (count + SPECIAL_CLASSES) as usize).sum()
@@ -26,9 +29,7 @@ fn entry_count(keys: &Keys) -> usize {
 /// The bit of the first clause that is not a stream's first, and the number of words in an entry.
 fn layout(covers: &[Cover], keys: &Keys) -> (usize, usize) {
     let extras: usize = covers.iter().map(|cover| cover.clauses.len().saturating_sub(1)).sum();
-    let has_further_classes =
-        (0..keys.subjects.len() as u32).any(|it| keys.has_further_classes(it));
-    if covers.len() + extras <= 64 && !has_further_classes {
+    if covers.len() + extras <= 64 && !keys.has_any_further_classes() {
         return (covers.len(), 1);
     }
     let first_extra = covers.len().next_multiple_of(64);
@@ -59,6 +60,9 @@ pub(super) struct Table {
     exact: Vec<u64>,
     inexact: Vec<u64>,
     has_inexact: bool,
+    has_further_classes: bool,
+    /// For each chunk of streams, the words that hold their first clauses, if there are several words.
+    firsts: Vec<Chunk>,
     /// The bit of the first clause that is not a stream's first, and the stream of each such clause.
     first_extra: usize,
     extra_streams: Vec<u32>,
@@ -78,6 +82,11 @@ impl Table {
             *next = first + count;
             Some(KeyEntries { first, has_further_classes: keys.has_further_classes(key) })
         });
+        let firsts_in = |chunk: usize| {
+            std::array::from_fn(
+                |at| if 64 * (CHUNK * chunk + at) < covers.len() { u64::MAX } else { 0 },
+            )
+        };
         let mut table = Table {
             allowed: vec![u64::MAX; entry_count(keys) * width],
             width,
@@ -85,6 +94,8 @@ impl Table {
             exact: vec![0; width],
             inexact: vec![0; width],
             has_inexact: false,
+            has_further_classes: keys.has_any_further_classes(),
+            firsts: (0..covers.len().div_ceil(64 * CHUNK)).map(firsts_in).collect(),
             first_extra,
             extra_streams: Vec::new(),
         };
@@ -131,27 +142,43 @@ impl Table {
     }
 
     /// Sets a bit in `satisfied`, which has the table's width, for each clause that all keys allow.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_satisfied(&self, classes: &Classes, satisfied: &mut [u64]) {
         let keys = self.keys.iter().zip(&classes.by_key);
-        if let [only] = satisfied {
-            *only = keys.fold(u64::MAX, |all, (key, &class)| all & self.allowed[key.entry(class)]);
-            return;
-        }
         let (chunks, stride) = (self.allowed.as_chunks::<CHUNK>().0, self.width / CHUNK);
-        for (chunk, satisfied) in satisfied.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate() {
-            *satisfied =
-                (0..).zip(keys.clone()).fold([u64::MAX; CHUNK], |all, (number, (key, &class))| {
-                    let of = |class| chunks[key.entry(class) * stride + chunk];
-                    let mut allowed = of(class);
-                    if key.has_further_classes {
-                        for more in classes.further(number).map(of) {
-                            allowed = std::array::from_fn(|at| allowed[at] | more[at]);
-                        }
-                    }
-                    std::array::from_fn(|at| all[at] & allowed[at])
+        match satisfied {
+            [only] => {
+                *only =
+                    keys.fold(u64::MAX, |all, (key, &class)| all & self.allowed[key.entry(class)]);
+            }
+            [_, _, _, _] if !self.has_further_classes => {
+                let all = keys.fold([u64::MAX; CHUNK], |all, (key, &class)| {
+                    and(all, chunks[key.entry(class)])
                 });
+                satisfied.copy_from_slice(&all);
+            }
+            _ => {
+                for (chunk, all) in satisfied.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate() {
+                    *all = self.satisfied_in(classes, |entry| chunks[entry * stride + chunk]);
+                }
+            }
         }
+    }
+
+    /// The clauses of one chunk that all keys allow, given that chunk of each entry.
+    #[inline(never)]
+    fn satisfied_in(&self, classes: &Classes, chunk_of: impl Fn(usize) -> Chunk) -> Chunk {
+        let mut all = [u64::MAX; CHUNK];
+        for (number, (key, &class)) in (0..).zip(self.keys.iter().zip(&classes.by_key)) {
+            let mut allowed = chunk_of(key.entry(class));
+            if key.has_further_classes {
+                for more in classes.further(number).map(|class| chunk_of(key.entry(class))) {
+                    allowed = std::array::from_fn(|at| allowed[at] | more[at]);
+                }
+            }
+            all = and(all, allowed);
+        }
+        all
     }
 
     #[inline(always)]
@@ -159,26 +186,27 @@ impl Table {
         self.find_streams(satisfied, &self.exact, matches);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn find_candidates(&self, satisfied: &[u64], candidates: &mut StreamMask) {
         self.find_streams(satisfied, &self.inexact, candidates);
     }
 
     /// Makes `streams` those of the clauses that are both `satisfied` and `chosen`.
-    #[inline]
+    #[inline(always)]
     fn find_streams(&self, satisfied: &[u64], chosen: &[u64], streams: &mut StreamMask) {
-        if self.width == 1 {
-            return streams.set_word(0, self.streams_of(satisfied[0] & chosen[0]));
+        if let [only] = satisfied {
+            return streams.set_word(0, self.streams_of(only & chosen[0]));
         }
-        streams.overwrite(|words| {
-            let mut clauses = satisfied.iter().zip(chosen).map(|(a, b)| a & b);
-            words.iter_mut().zip(&mut clauses).for_each(|(word, firsts)| *word = firsts);
-            for (extra_streams, extras) in self.extra_streams.chunks(64).zip(clauses) {
-                for stream in set_bits(extras).map(|bit| extra_streams[bit] as usize) {
-                    words[stream / 64] |= 1 << (stream % 64);
-                }
+        let (satisfied_chunks, chosen_chunks) = (satisfied.as_chunks().0, chosen.as_chunks().0);
+        for (at, &firsts) in self.firsts.iter().enumerate() {
+            streams.set_chunk(at, and(and(satisfied_chunks[at], chosen_chunks[at]), firsts));
+        }
+        for word in 0..self.extra_streams.len().div_ceil(64) {
+            let at = self.first_extra / 64 + word;
+            for bit in set_bits(satisfied[at] & chosen[at]) {
+                streams.insert(self.extra_streams[64 * word + bit] as usize);
             }
-        });
+        }
     }
 
     /// The streams of some clauses, in a table of one word.

@@ -144,6 +144,13 @@ impl TestSet {
         {
             return Answers { trues, is_complete: true };
         }
+        // One test needs no automaton, unless it is a regex, whose own is slow to start.
+        if let (Value::Text(text), [only]) = (value, &self.tests[..])
+            && !matches!(**only, Test::Regex(_))
+        {
+            let trues = u64::from(asked != 0 && only.holds_for_text(text, scratch));
+            return Answers { trues, is_complete: false };
+        }
         self.compute(value, asked, scratch)
     }
 

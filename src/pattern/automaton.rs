@@ -109,6 +109,10 @@ impl Automaton {
             on_ending[number] = found_in(dfa.next_eoi_state(&mut cache, state).ok()?, &cache);
             for byte in classes.representatives(..).filter_map(|unit| unit.as_u8()) {
                 let next = dfa.next_state(&mut cache, state, byte).ok()?;
+                // An unusual byte counts even where it comes after every pattern has failed.
+                if next.is_quit() {
+                    by_class[usize::from(classes.get(byte))][usize::from(DEAD)] = GIVEN_UP;
+                }
                 by_class[usize::from(classes.get(byte))][number] = match numbers.get(&next) {
                     _ if next.is_dead() => DEAD,
                     _ if next.is_quit() => GIVEN_UP,
@@ -126,7 +130,10 @@ impl Automaton {
             (0..=255).map(|byte| by_class[usize::from(classes.get(byte))]).collect();
         let prefix_bytes = |(_, pattern): &(u32, Pattern)| {
             let properties = pattern.hir.properties();
-            properties.maximum_len().filter(|_| properties.look_set_prefix().contains(Look::Start))
+            let is_anchored = properties.look_set_prefix().contains(Look::Start);
+            let looks_further =
+                properties.look_set().contains_word() || !pattern.unusual_bytes.is_empty();
+            properties.maximum_len().filter(|_| is_anchored && !looks_further)
         };
         Some(Automaton {
             idle: (0..4).fold(START, |state, _| next[0][usize::from(state)]),
@@ -155,8 +162,8 @@ impl Automaton {
             let state = next[usize::from(*byte)][usize::from(state)];
             (state, found | self.on_reaching[usize::from(state)])
         };
-        // A match is reported a byte late, and a pattern may look at the three bytes of a line end.
-        let needed = self.longest_prefix.map_or(usize::MAX, |longest| longest + 4);
+        // One more byte tells that a text does not end where a pattern does.
+        let needed = self.longest_prefix.map_or(usize::MAX, |longest| longest + 1);
         let (mut rest, mut front) = (&text.as_bytes()[..needed.min(text.len())], (START, 0));
         if rest.len() >= SHORTEST_HALVED {
             // Each step waits for the one before, so the halves run side by side. The second starts

@@ -64,7 +64,7 @@ impl Prologue {
 }
 
 fn of_number(uses: &NumberUse) -> String {
-    let bounds = uses.thresholds.iter().filter(|&&threshold| threshold < i64::MAX).count();
+    let bounds = uses.key.by_class.bound_count();
     let sorting = format!("sort by {bounds} range bound(s)");
     match uses.register {
         Some(register) if bounds == 0 => format!("keep in r{register}"),

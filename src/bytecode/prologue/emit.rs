@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::{
-    Action, CallProbe, FEW_CLASSES, Form, Key, NumberUse, Prologue, Register, Source, TestsUse,
+    Action, CallProbe, Form, Key, NumberUse, Prologue, Register, Search, Source, TestsUse,
     ValueProbe, ValueUse,
 };
 use crate::bytecode::Emitter;
@@ -64,18 +64,15 @@ fn fits_a_register(expr: &Expr) -> bool {
 }
 
 impl Writer<'_> {
-    fn key<const CLASSES: usize>(&self, number: u32) -> Key<[u64; CLASSES]> {
-        let by_class = std::array::from_fn(|class| self.index.token(number, class as Class));
+    fn key<Tokens>(&self, number: u32, by_class: Tokens) -> Key<Tokens> {
         Key { number, on_null: self.index.token(number, NULL_CLASS), by_class }
     }
 
     fn no_use(&self) -> NumberUse {
-        let key = self.key(self.index.spare_key());
+        let spare = self.index.spare_key();
         NumberUse {
             register: None,
-            thresholds: [i64::MAX; FEW_CLASSES - 1],
-            has_many_bounds: false,
-            key,
+            key: self.key(spare, Search::without_bounds(self.index.token(spare, 0))),
         }
     }
 
@@ -90,14 +87,18 @@ impl Writer<'_> {
             Sorter::Classifier(classifier) => {
                 if fits_a_register(&subject.expr)
                     && expr.value().is_none()
-                    && let Some(thresholds) = classifier.thresholds()
+                    && let Classifier::Ordered(Domain::Typed, bounds) = &**classifier
+                    && let Some(search) =
+                        Search::new(bounds, |it| self.index.token(subject.key, it))
                 {
-                    let (number, key) = (self.number(expr, is_popular), self.key(subject.key));
-                    let uses = &mut self.numbers[number].uses;
-                    debug_assert_eq!(uses.key.number, self.index.spare_key(), "a node has one key");
-                    (uses.thresholds, uses.key) = (thresholds, key);
-                    uses.has_many_bounds = thresholds[3] < i64::MAX;
-                    return;
+                    let (number, key) =
+                        (self.number(expr, is_popular), self.key(subject.key, search));
+                    let earlier = std::mem::replace(&mut self.numbers[number].uses.key, key);
+                    return debug_assert_eq!(
+                        earlier.number,
+                        self.index.spare_key(),
+                        "a node has one key"
+                    );
                 }
                 if let Some(field) = text_field
                     && let Some(key) = self.text_key(classifier, subject.key)
@@ -117,8 +118,10 @@ impl Writer<'_> {
     }
 
     fn testing(&mut self, tests: &Arc<TestSet>, first_key: u32) -> TestsUse {
+        let tokens = |number| std::array::from_fn(|class| self.index.token(number, class as Class));
+        let numbers = (first_key..).take(tests.key_bits().len());
         let keys: Vec<Key<[u64; 64]>> =
-            (first_key..).zip(tests.key_bits()).map(|it| self.key(it.0)).collect();
+            numbers.map(|number| self.key(number, tokens(number))).collect();
         // A clause asks about a test if it allows some class but not that with the test's bit flipped.
         let askers = keys.iter().zip(tests.key_bits()).flat_map(|(key, bits)| {
             let differences = move |bit: u32| {
@@ -137,8 +140,7 @@ impl Writer<'_> {
     fn text_key<S: Sketch>(&self, classifier: &Classifier, number: u32) -> Option<Key<TextMap<S>>> {
         let Classifier::Equal(texts) = classifier else { return None };
         let token = |class| self.index.token(number, class);
-        let by_class = TextMap::new(texts.iter().zip((1..).map(token)), token(0))?;
-        Some(Key { number, on_null: token(NULL_CLASS), by_class })
+        Some(self.key(number, TextMap::new(texts.iter().zip((1..).map(token)), token(0))?))
     }
 
     fn classifying(&self, classifier: &Arc<Classifier>, number: u32) -> Action {
@@ -148,8 +150,7 @@ impl Writer<'_> {
         // Only an index of one word has anything to keep for each class.
         let count = if self.index.word_table.is_some() { classifier.count() } else { 0 };
         let by_class = (0..count).map(|class| self.index.token(number, class)).collect();
-        let on_null = self.index.token(number, NULL_CLASS);
-        Action::Classify(Arc::clone(classifier), Key { number, on_null, by_class })
+        Action::Classify(Arc::clone(classifier), self.key(number, by_class))
     }
 
     /// The position of `expr` among the numbers.

@@ -7,9 +7,11 @@
 
 mod disassemble;
 mod emit;
+mod search;
 
 use std::sync::Arc;
 
+use self::search::Search;
 use super::Address;
 use crate::index::{Classifier, TestSet, UntypedRead};
 use crate::ir::{Domain, Kernel};
@@ -52,35 +54,12 @@ pub(crate) struct Key<Tokens> {
     pub(crate) by_class: Tokens,
 }
 
-/// The most classes of a number that a probe searches by itself, in four steps.
-pub(crate) const FEW_CLASSES: usize = 16;
-
 /// What is done with a number.
 pub(crate) struct NumberUse {
     /// The register that takes the number, if a call needs it.
     pub(crate) register: Option<u32>,
-    /// The number just below each of the key's bounds, and then `i64::MAX`.
-    pub(crate) thresholds: [i64; FEW_CLASSES - 1],
-    /// Whether there are more than three bounds.
-    pub(crate) has_many_bounds: bool,
     /// The key that the number is sorted for, or the index's spare key.
-    pub(crate) key: Key<[u64; FEW_CLASSES]>,
-}
-
-impl NumberUse {
-    /// The token of the class that a number is in.
-    #[inline(always)]
-    pub(crate) fn token(&self, ordinal: i64) -> u64 {
-        let step = |class: usize, step: usize| {
-            let has_reached = ordinal > self.thresholds[class + step - 1];
-            std::hint::select_unpredictable(has_reached, class + step, class)
-        };
-        let tokens = &self.key.by_class;
-        if self.has_many_bounds {
-            return tokens[step(step(step(step(0, 8), 4), 2), 1)];
-        }
-        tokens[step(step(0, 2), 1)]
-    }
+    pub(crate) key: Key<Search>,
 }
 
 /// What is done with a value that a set of tests asks about.

@@ -111,7 +111,7 @@ impl Probing {
         if let Some(register) = uses.register {
             self.registers[register as usize] = Register { bits, state: State::Known };
         }
-        sink.put(uses.key.number, uses.token(ordinal));
+        sink.put(uses.key.number, uses.key.by_class.token(ordinal));
     }
 
     /// Uses a number that is NULL or has failed.
