@@ -115,7 +115,7 @@ fn zero() -> Expr {
     Expr::constant(0, Type::Int).written(true)
 }
 
-/// Unlike AND and NOT, a choice takes no string for its condition.
+/// A condition argument. Unlike AND and NOT, IF and CASE do not cast a string to boolean.
 fn condition(call: &Call<'_>, index: usize, may_be_null: bool) -> Bound {
     match call.arg(index)?.ty() {
         Type::Boolean | Type::Any => call.arg_as(index, &Type::Boolean),
@@ -172,7 +172,8 @@ fn extreme(call: &Call<'_>, beats: Comparison) -> Bound {
     tournament(call, &values, beats)
 }
 
-/// Pairing halves keeps the expression shallow, however many values there are.
+/// Picks the winner of each half and compares the two, which keeps the expression shallow however
+/// many values there are.
 fn tournament(call: &Call<'_>, values: &[Expr], beats: Comparison) -> Bound {
     let (earlier, later) = values.split_at(values.len() / 2);
     if earlier.is_empty() {
@@ -183,7 +184,8 @@ fn tournament(call: &Call<'_>, values: &[Expr], beats: Comparison) -> Bound {
     Ok(Expr::case([(Expr::or([first.clone().is_null(), second_wins]), second)], first))
 }
 
-/// Whether this leaves it to each row's values how they are ordered.
+/// Whether `value` lets each row's data decide how the arguments are ordered, as an untyped value
+/// does.
 fn orders_as_untyped(call: &Call<'_>, value: &Expr) -> bool {
     matches!(value.ty(), Type::Any | Type::Null)
         || value.text().is_some_and(|literal| !call.is_text_against(literal, true))

@@ -125,7 +125,8 @@ fn compare(call: &Call<'_>, comparison: Comparison) -> Bound {
     call.compare(call.arg(0)?, comparison, call.arg(1)?)
 }
 
-/// The terms of a whole chain. A string is read as a boolean only where it meets one.
+/// The terms of a chain of ANDs or ORs. A string among the first two is cast to boolean only if the
+/// other is a boolean.
 fn terms(call: &Call<'_>) -> Result<Vec<Expr>, Diagnostic> {
     let first_two = [call.arg(0)?, call.arg(1)?];
     let meets_boolean = first_two.iter().any(|term| matches!(term.ty(), Type::Boolean | Type::Any));

@@ -7,6 +7,7 @@
 mod call;
 mod conditional;
 mod conversion;
+mod entry;
 mod format;
 mod hash;
 mod host;
@@ -18,19 +19,21 @@ mod network;
 mod numbers;
 mod prepared;
 mod regex;
-mod registry;
 mod text;
 mod time;
 mod url;
 
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+
 pub(crate) use call::{Argument, Call};
+pub use entry::Function;
 pub(crate) use host::HostFunctions;
 pub use host::{HostArgument, HostFunction, HostResult, IntoHostFunction};
 pub(crate) use matching::like_any;
 pub(crate) use nested::access::{extract, follow};
 pub(crate) use regex::regex_match;
-pub(crate) use registry::find;
-pub use registry::{Function, functions};
 pub(crate) use time::literal as time_literal;
 
 /// Each family's title and entries, in the order of the manual.
@@ -85,3 +88,21 @@ const FAMILIES: &[(&str, &[Function])] = &[
     ("Vectors", nested::vectors::FUNCTIONS),
     ("Networks (rowshunt's own, not Spark's)", network::FUNCTIONS),
 ];
+
+/// Every built-in function, with the title of its family.
+///
+/// ```
+/// let (_, like) = rowshunt::functions().find(|(_, function)| function.name() == "like").unwrap();
+/// assert_eq!(like.signature, "like(text, pattern[, escape])");
+/// ```
+pub fn functions() -> impl Iterator<Item = (&'static str, &'static Function)> {
+    FAMILIES.iter().flat_map(|&(family, entries)| entries.iter().map(move |entry| (family, entry)))
+}
+
+/// The function that answers to a lower-case name.
+pub(crate) fn find(name: &str) -> Option<&'static Function> {
+    static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
+        functions().flat_map(|(_, entry)| entry.names().map(move |name| (name, entry))).collect()
+    });
+    BY_NAME.get(name).copied()
+}

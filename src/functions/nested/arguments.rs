@@ -28,7 +28,7 @@ impl Call<'_> {
         }
     }
 
-    /// Only some of Spark's functions take a bare NULL for an array.
+    /// An array argument that may be a bare NULL, which only some of Spark's functions allow.
     pub(super) fn array_or_null(&self, index: usize) -> Elements {
         match self.arg(index)?.ty() {
             Type::Null => Ok((self.arg_as(index, &Type::array(Type::Null))?, Type::Null)),
@@ -69,8 +69,8 @@ impl Call<'_> {
         Ok((self.cast(array, &Type::array(ty.clone()))?, self.cast(value, &ty)?, ty))
     }
 
-    /// The type in which `expected` meets `found`, which belongs to the argument at `index`.
-    /// Spark's collection functions follow the legacy rules for this in both modes.
+    /// The common type of `expected` and `found`, which is the type of the argument at `index`.
+    /// Spark's collection functions use the legacy rules for this in both modes.
     pub(super) fn meet(
         &self,
         expected: &Type,
@@ -93,7 +93,7 @@ impl Call<'_> {
         }
     }
 
-    /// What compares the elements, if they are untyped.
+    /// The rules for comparing the elements if they are untyped, or else `None`.
     pub(super) fn reader_for(&self, element: &Type) -> Result<Option<UntypedReader>, Diagnostic> {
         let reader = || UntypedReader::new(&self.settings);
         (*element == Type::Any).then(reader).transpose()

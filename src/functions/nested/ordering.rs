@@ -57,7 +57,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-/// How the elements of one type are ordered. Untyped ones have a reader.
+/// The order of an array's elements. Untyped elements need the rules for reading untyped values.
 struct Order(Option<UntypedReader>);
 
 impl Order {
@@ -66,8 +66,8 @@ impl Order {
         Ok(Order(call.reader_for(element)?))
     }
 
-    /// Compares those of `items` that are not NULL. If any untyped one is a number or an instant,
-    /// then all must be, or else `10` would come before `9`.
+    /// A comparator for the elements of `items` that are not NULL. If any untyped element is a
+    /// number or an instant, then all must be, or else `10` would come before `9`.
     fn among(&self, items: &[Value<'_>]) -> impl Fn(Value, Value) -> Result<Ordering, Fault> {
         let reads_any =
             |reader: &&UntypedReader| items.iter().any(|&it| reader.order(it, it).is_ok());
@@ -76,7 +76,7 @@ impl Order {
     }
 }
 
-/// Only untyped elements can fail to be ordered.
+/// Declares how an ordering kernel can fail. Only untyped elements can have no order.
 fn ordering_kernel(call: &Call<'_>, kernel: Kernel, element: &Type) -> Kernel {
     match element {
         Type::Any => kernel.null_on_fault(call.is_legacy()),
@@ -138,8 +138,8 @@ fn sort_by_lambda(call: &Call<'_>) -> Bound {
 
 type IsLess<'f, 'a> = dyn FnMut(Value<'a>, Value<'a>) -> Result<bool, Fault> + 'f;
 
-/// A stable sort. The standard library's allocates, cannot stop at a fault, and may panic when a
-/// comparator contradicts itself.
+/// A stable sort. The standard library's sort allocates, cannot stop at a fault, and may panic when
+/// a comparator contradicts itself.
 fn sorted<'a>(
     scratch: &'a Scratch,
     items: &[Value<'a>],

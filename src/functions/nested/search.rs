@@ -108,7 +108,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     },
 ];
 
-/// What `=` means for the elements of one type. Untyped ones have a reader.
+/// The equality of an array's elements. Untyped elements need the rules for reading untyped values.
 struct Equality(Option<UntypedReader>);
 
 impl Equality {
@@ -230,7 +230,7 @@ fn array_contains(call: &Call<'_>) -> Bound {
     if let Some(items @ [_, ..]) = array.value().and_then(elements)
         && element != Type::Any
     {
-        // As an IN list it is one look-up, which other streams can share.
+        // A constant array becomes an IN list, which is one look-up that other streams can share.
         let items = items.iter().map(|&item| Expr::constant(item, element.clone()));
         return Ok(value.in_list(items.collect()));
     }

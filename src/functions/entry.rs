@@ -1,11 +1,8 @@
-//! What is known of each function, and finding one by name.
+//! The entry that describes one built-in function.
 
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
 
-use hashbrown::HashMap;
-
-use super::{Call, FAMILIES};
+use super::Call;
 use crate::coerce::Bound;
 
 /// A built-in function or operator.
@@ -42,22 +39,4 @@ impl Function {
             + arguments.rsplit_once(']').map_or(0, |(_, after)| count(after));
         required..=if arguments.contains("...") { usize::MAX } else { count(arguments) }
     }
-}
-
-/// Every built-in function, with the title of its family.
-///
-/// ```
-/// let (_, like) = rowshunt::functions().find(|(_, function)| function.name() == "like").unwrap();
-/// assert_eq!(like.signature, "like(text, pattern[, escape])");
-/// ```
-pub fn functions() -> impl Iterator<Item = (&'static str, &'static Function)> {
-    FAMILIES.iter().flat_map(|&(family, entries)| entries.iter().map(move |entry| (family, entry)))
-}
-
-/// The function that answers to a lower-case name.
-pub(crate) fn find(name: &str) -> Option<&'static Function> {
-    static BY_NAME: LazyLock<HashMap<&str, &Function>> = LazyLock::new(|| {
-        functions().flat_map(|(_, entry)| entry.names().map(move |name| (name, entry))).collect()
-    });
-    BY_NAME.get(name).copied()
 }
