@@ -10,7 +10,8 @@ impl Schema {
     /// only when a batch is routed by a condition that reads it.
     pub fn from_arrow(schema: &arrow_schema::Schema) -> Schema {
         Schema::new(schema.fields().iter().map(|column| {
-            let ty = Type::from_arrow(column.data_type()).unwrap_or(Type::Any);
+            let ty = Type::from_arrow(column.data_type());
+            let ty = ty.filter(|_| coded_extension(column).is_none()).unwrap_or(Type::Any);
             let field = Field::new(column.name(), ty);
             match decoded(column.data_type()) {
                 DataType::Timestamp(TimeUnit::Second | TimeUnit::Millisecond, _) => {
@@ -19,6 +20,28 @@ impl Schema {
                 _ => field,
             }
         }))
+    }
+}
+
+/// The name of an extension type in `column` whose storage is not its meaning.
+///
+/// An extension that is stored as text or is made of parts is read as it is stored. Numbers and
+/// bytes are taken for codes, as the months since 1970 in a pandas `Period` are.
+pub(crate) fn coded_extension(column: &arrow_schema::Field) -> Option<&str> {
+    use DataType as Arrow;
+    let name = column.extension_type_name();
+    match decoded(column.data_type()) {
+        _ if matches!(name, Some("arrow.parquet.variant" | "parquet.variant")) => name,
+        Arrow::Utf8 | Arrow::LargeUtf8 | Arrow::Utf8View => None,
+        Arrow::Struct(members) => members.iter().find_map(|member| coded_extension(member)),
+        Arrow::List(item)
+        | Arrow::LargeList(item)
+        | Arrow::ListView(item)
+        | Arrow::LargeListView(item)
+        | Arrow::FixedSizeList(item, _)
+        | Arrow::Map(item, _) => coded_extension(item),
+        // A geometry's well-known binary form is what its users take it for.
+        _ => name.filter(|name| !name.ends_with(".wkb")),
     }
 }
 

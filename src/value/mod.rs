@@ -19,6 +19,8 @@ mod temporal;
 mod types;
 mod work;
 
+#[cfg(feature = "arrow")]
+pub(crate) use arrow::coded_extension;
 pub(crate) use bits::set_bits;
 pub(crate) use constant::Constant;
 pub use decimal::Decimal;

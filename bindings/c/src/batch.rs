@@ -2,12 +2,13 @@
 
 use std::ffi::c_char;
 use std::ptr;
-use std::sync::Arc;
 
-use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type};
-use arrow_array::{RecordBatch, RecordBatchOptions, make_array};
-use arrow_schema::{Field, Schema};
+use arrow_array::RecordBatch;
+use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+use arrow_data::ArrayData;
+use arrow_schema::{ArrowError, DataType};
 use rowshunt::{Router, folded_name};
+use rowshunt_arrow_import::{import_columns, import_fields, import_schema};
 
 use crate::status::{Error, Result, RowshuntStatus, exclusive, guard, output, shared};
 use crate::vm::{RowshuntFailure, RowshuntVm};
@@ -24,7 +25,8 @@ pub struct RowshuntBatchOutcome {
 }
 
 /// Routes the rows of an Arrow struct array, which the caller still owns. Columns are found by
-/// name, and only those that are read are looked at; their offsets and their UTF-8 are checked.
+/// name, and only those that are read are looked at; their offsets are checked. A row
+/// fails if a string in one of them is not UTF-8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rowshunt_route_batch(
     vm: *mut RowshuntVm,
@@ -35,7 +37,7 @@ pub unsafe extern "C" fn rowshunt_route_batch(
 ) -> RowshuntStatus {
     guard(error, || {
         let (vm, out) = (exclusive(vm, "vm")?, output(outcome, "outcome")?);
-        let batch = import(shared(batch, "batch")?, &import_schema(schema)?, vm.vm.router())?;
+        let batch = import(shared(batch, "batch")?, shared(schema, "schema")?, vm.vm.router())?;
         let outcome = vm.vm.route_batch(&batch)?;
         vm.bitmaps = outcome.bitmaps().map(|bitmap| bitmap.into_parts().0).collect();
         vm.bitmap_starts = vm.bitmaps.iter().map(|bitmap| bitmap.values().as_ptr()).collect();
@@ -49,49 +51,41 @@ pub unsafe extern "C" fn rowshunt_route_batch(
     })
 }
 
-pub(crate) unsafe fn import_schema(schema: *const FFI_ArrowSchema) -> Result<Schema> {
-    let schema = shared(schema, "schema")?;
-    schema.release().ok_or_else(|| Error::invalid("`schema` has been released"))?;
-    Ok(Schema::try_from(schema)?)
-}
-
 /// The columns that `router` reads, borrowed from `rows`.
-unsafe fn import(rows: &FFI_ArrowArray, schema: &Schema, router: &Router) -> Result<RecordBatch> {
+unsafe fn import(
+    rows: &FFI_ArrowArray,
+    schema: &FFI_ArrowSchema,
+    router: &Router,
+) -> Result<RecordBatch> {
+    let columns = import_schema(schema)?;
     rows.release().ok_or_else(|| Error::invalid("`batch` has been released"))?;
-    if rows.num_children() != schema.fields().len() {
+    if rows.num_children() != columns.fields().len() {
         return Err(Error::invalid("`batch` and `schema` differ in their number of columns"));
     }
-    if rows.null_count_opt().is_some_and(|nulls| nulls > 0) {
-        return Err(Error::invalid("a whole row of `batch` is null"));
-    }
     let read: Vec<_> = router.fields().map(|field| folded_name(field.name())).collect();
-    let (mut fields, mut columns) = (Vec::new(), Vec::new());
-    for (at, field) in schema.fields().iter().enumerate() {
-        if read.contains(&folded_name(field.name())) {
-            let column = import_column(rows, at, field);
-            columns.push(column.map_err(|e| e.within(format_args!("column `{}`", field.name())))?);
-            fields.push(Field::new(field.name(), field.data_type().clone(), true));
-        }
+    let is_read = |&at: &usize| read.contains(&folded_name(columns.field(at).name()));
+    let positions: Vec<_> = (0..rows.num_children()).filter(is_read).collect();
+    // Without a release callback, this copy leaves the host as the only owner.
+    let mut lent = ptr::read(rows);
+    lent.set_release(None);
+    let batch = import_columns(lent, &positions, &import_fields(schema, &positions)?)?;
+    for (column, field) in batch.columns().iter().zip(batch.schema_ref().fields()) {
+        check_layout(&column.to_data())
+            .map_err(|error| Error::invalid(format!("column `{}`: {error}", field.name())))?;
     }
-    let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
-    Ok(RecordBatch::try_new_with_options(Arc::new(Schema::new(fields)), columns, &options)?)
+    Ok(batch)
 }
 
-unsafe fn import_column(
-    rows: &FFI_ArrowArray,
-    at: usize,
-    field: &Field,
-) -> Result<arrow_array::ArrayRef> {
-    // Without a release callback, this copy leaves the host as the only owner.
-    let mut view = ptr::read(rows.child(at));
-    view.set_release(None);
-    let data = from_ffi_and_data_type(view, field.data_type().clone())?;
-    data.validate_full().map_err(|error| match error.to_string() {
-        message if message.contains("UTF") => Error::new(RowshuntStatus::InvalidUtf8, message),
-        message => Error::invalid(message),
-    })?;
-    if data.len() < rows.offset() + rows.len() {
-        return Err(Error::invalid("it is shorter than its batch"));
+/// Checks offsets, views and keys, which a C host may well have laid out by hand. Text is checked
+/// as bytes, since the router fails just the rows that are not UTF-8.
+fn check_layout(data: &ArrayData) -> std::result::Result<(), ArrowError> {
+    let as_bytes = |ty| data.clone().into_builder().data_type(ty).build().map(drop);
+    match data.data_type() {
+        DataType::Utf8 => as_bytes(DataType::Binary),
+        DataType::LargeUtf8 => as_bytes(DataType::LargeBinary),
+        DataType::Utf8View => as_bytes(DataType::BinaryView),
+        _ => {
+            data.validate_data().and_then(|()| data.child_data().iter().try_for_each(check_layout))
+        }
     }
-    Ok(make_array(data).slice(rows.offset(), rows.len()))
 }

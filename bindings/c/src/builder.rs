@@ -4,9 +4,9 @@ use std::ffi::c_char;
 
 use arrow_schema::ffi::FFI_ArrowSchema;
 use rowshunt::{Builder, Rules, Schema};
+use rowshunt_arrow_import::import_schema;
 
-use crate::batch::import_schema;
-use crate::status::{Error, Result, RowshuntStatus, exclusive, free, guard, text};
+use crate::status::{Error, Result, RowshuntStatus, exclusive, free, guard, shared, text};
 
 /// Streams and settings, not yet compiled.
 #[derive(Default)]
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn rowshunt_builder_arrow_schema(
     error: *mut *mut c_char,
 ) -> RowshuntStatus {
     guard(error, || {
-        let schema = Schema::from_arrow(&import_schema(schema)?);
+        let schema = Schema::from_arrow(&import_schema(shared(schema, "schema")?)?);
         exclusive(builder, "builder").map(|it| it.change(|builder| builder.schema(&schema)))
     })
 }

@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char};
 use std::ptr;
 
 use arrow_buffer::BooleanBuffer;
-use rowshunt::{Failure, FieldRef, Row, Scratch, Timestamp, Value, Vm};
+use rowshunt::{Failure, FieldRef, Outcome, Row, Scratch, Timestamp, Value, Vm};
 
 use crate::router::RowshuntRouter;
 use crate::status::{
@@ -55,6 +55,21 @@ pub(crate) struct Failures {
 }
 
 impl Failures {
+    /// One row's outcome as the host sees it, with its failures kept here.
+    #[inline]
+    fn describe(&mut self, outcome: Outcome<'_>) -> RowshuntOutcome {
+        let failures = match outcome.failures() {
+            [] => &[],
+            failures => self.keep(failures.iter().map(|failure| (0, failure))),
+        };
+        RowshuntOutcome {
+            mask: outcome.mask().words().as_ptr(),
+            is_default: outcome.is_default(),
+            failures: failures.as_ptr(),
+            failure_count: failures.len(),
+        }
+    }
+
     #[inline(never)]
     pub(crate) fn keep<'f>(
         &mut self,
@@ -127,16 +142,25 @@ pub unsafe extern "C" fn rowshunt_route(
         if let Some(error) = row.malformed.into_inner() {
             return Err(error);
         }
-        let failures = match outcome.failures() {
-            [] => &[],
-            failures => vm.failures.keep(failures.iter().map(|failure| (0, failure))),
-        };
-        out.write(RowshuntOutcome {
-            mask: outcome.mask().words().as_ptr(),
-            is_default: outcome.is_default(),
-            failures: failures.as_ptr(),
-            failure_count: failures.len(),
-        });
+        out.write(vm.failures.describe(outcome));
+        Ok(())
+    })
+}
+
+/// Routes the `length` bytes of one JSON object, which need no NUL behind them. Fields are found by
+/// name, and only what is read is decoded. Invalid JSON is a failure of every stream in the outcome.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_route_json(
+    vm: *mut RowshuntVm,
+    message: *const c_char,
+    length: usize,
+    outcome: *mut RowshuntOutcome,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || {
+        let (vm, out) = (exclusive(vm, "vm")?, output(outcome, "outcome")?);
+        let outcome = vm.vm.route_json(slice(message.cast::<u8>(), length, "message")?);
+        out.write(vm.failures.describe(outcome));
         Ok(())
     })
 }
@@ -156,7 +180,8 @@ impl Row for HostRow<'_> {
 }
 
 impl HostRow<'_> {
-    /// The VM has no way to hear of an error, so it is given NULL and its answer is dropped.
+    /// A malformed value is an error of the call and not of the row, so the VM is given NULL and
+    /// its answer is dropped.
     #[inline(never)]
     fn other<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a> {
         // SAFETY: as in `value`.

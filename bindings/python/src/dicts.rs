@@ -1,16 +1,14 @@
-//! Routing one dict.
-
-use std::cell::{Cell, OnceCell};
+//! Routing one dict, or one JSON message.
 
 use bumpalo::Bump;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString};
-use rowshunt::{FieldRef, Router, Row, Scratch, Value, Vm};
+use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString};
+use rowshunt::{Fault, FieldRef, Outcome, Router, Scratch, TryRow, Type, Value, Vm};
 use smallvec::SmallVec;
 
-use crate::errors::{RowError, row_error};
-use crate::from_python::{Library, Reader, exactly, scalar};
+use crate::errors::row_error;
+use crate::from_python::{Library, ObjectReader, exactly};
 use crate::functions::is_interrupt;
 use crate::keys::Keys;
 use crate::spare::Spare;
@@ -22,8 +20,8 @@ const INLINE: usize = 16;
 pub(crate) struct Dicts {
     router: Router,
     streams: Vec<Py<PyString>>,
-    /// For each position in the schema, that among the fields that are read.
-    slots: Vec<usize>,
+    /// For each field that is read, its position in the schema and whether it is untyped.
+    fields: Vec<(usize, bool)>,
     spare: Spare<Workspace>,
 }
 
@@ -44,13 +42,10 @@ impl Workspace {
 
 impl Dicts {
     pub(crate) fn new(py: Python<'_>, router: Router) -> Dicts {
-        let mut slots = Vec::new();
-        for (slot, field) in router.fields().enumerate() {
-            slots.resize(field.index() + 1, slot);
-        }
+        let fields = router.fields().map(|it| (it.index(), *it.ty() == Type::Any)).collect();
         let streams = router.streams().iter().map(|name| PyString::intern(py, name).unbind());
         let (streams, spare) = (streams.collect(), Spare::new(Workspace::new(&router)));
-        Dicts { router, streams, slots, spare }
+        Dicts { router, streams, fields, spare }
     }
 
     pub(crate) fn router(&self) -> &Router {
@@ -64,46 +59,76 @@ impl Dicts {
         let fresh = || Workspace::new(&self.router);
         self.spare.with(fresh, |Workspace { vm, arena, keys }| {
             arena.reset();
+            // The objects keep borrowed strings alive, even if a Python function changes the dict.
+            let mut objects = SmallVec::<[_; INLINE]>::new();
             // Collecting them instead would copy all their inline room.
-            let (mut objects, mut values) =
-                (SmallVec::<[_; INLINE]>::new(), SmallVec::<[_; INLINE]>::new());
-            for _ in self.router.fields() {
-                objects.push(None);
-                values.push(Cell::new(None));
-            }
-            keys.find(dict, &mut objects).map_err(|slot| {
+            self.fields.iter().for_each(|_| objects.push(None));
+            if let Err(slot) = keys.find(dict, &mut objects) {
                 let cause = PyValueError::new_err("two keys differ from it only in letter case");
-                self.unreadable(py, slot, cause)
-            })?;
-            let row = DictRow {
-                dicts: self,
-                py,
-                reader: Reader::new(arena, self.router.limits()),
-                objects: &objects,
-                values: &values,
-                unreadable: OnceCell::new(),
-            };
-            let outcome = vm.route(&row);
-            if let Some(error) = row.unreadable.into_inner() {
-                return Err(error);
+                return Err(self.unreadable(py, vm, self.fields[slot].0, cause));
             }
-            if !outcome.failures().is_empty() {
-                return Err(row_error(outcome, self.router.streams()));
+            let width = self.fields.last().map_or(0, |(position, _)| position + 1);
+            let values = arena.alloc_slice_fill_copy(width, Value::Null);
+            let mut reader = ObjectReader::new(&*arena, self.router.limits());
+            for (&(position, is_untyped), object) in self.fields.iter().zip(&objects) {
+                let Some(object) = object else { continue };
+                reader.nan_is_null = is_untyped;
+                match reader.borrow(object) {
+                    Ok(value) => values[position] = value,
+                    Err(cause) => return Err(self.unreadable(py, vm, position, cause)),
+                }
             }
-            let mut matched = SmallVec::<[_; INLINE]>::new();
-            outcome.matched().for_each(|stream| matched.push(&self.streams[stream]));
-            PyList::new(py, matched.iter().copied())
+            self.names(py, vm.route(&*values))
         })
     }
 
-    #[cold]
-    fn unreadable(&self, py: Python<'_>, slot: usize, cause: PyErr) -> PyErr {
-        let Some(field) = self.router.fields().nth(slot).filter(|_| !is_interrupt(py, &cause))
-        else {
-            return cause;
+    pub(crate) fn route_json<'py>(
+        &self,
+        message: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let py = message.py();
+        let bytes = if let Ok(bytes) = message.cast::<PyBytes>() {
+            bytes.as_bytes()
+        } else if let Ok(text) = message.cast::<PyString>() {
+            match text.to_str() {
+                Ok(text) => text.as_bytes(),
+                // A lone surrogate then fails the row as any other byte that is not UTF-8 does.
+                Err(_) => {
+                    return self
+                        .route_json(&text.call_method1("encode", ("utf-8", "surrogatepass"))?);
+                }
+            }
+        } else if message.is_instance_of::<PyByteArray>()
+            || message.is_instance_of::<PyMemoryView>()
+        {
+            return self.route_json(&py.get_type::<PyBytes>().call1((message,))?);
+        } else {
+            let kind = message.get_type().name()?;
+            return Err(PyTypeError::new_err(format!("a message is bytes or str, not {kind}")));
         };
-        let (name, reason) = (field.name(), cause.value(py));
-        let error = RowError::new_err(format!("the field `{name}` cannot be read: {reason}"));
+        let fresh = || Workspace::new(&self.router);
+        self.spare.with(fresh, |workspace| self.names(py, workspace.vm.route_json(bytes)))
+    }
+
+    /// The names of the streams that matched, unless one failed.
+    #[inline]
+    fn names<'py>(&self, py: Python<'py>, outcome: Outcome<'_>) -> PyResult<Bound<'py, PyList>> {
+        if !outcome.failures().is_empty() {
+            return Err(row_error(outcome, self.router.streams()));
+        }
+        let mut matched = SmallVec::<[_; INLINE]>::new();
+        outcome.matched().for_each(|stream| matched.push(&self.streams[stream]));
+        PyList::new(py, matched.iter().copied())
+    }
+
+    /// The error for a row whose field at `position` raised `cause`.
+    #[cold]
+    fn unreadable(&self, py: Python<'_>, vm: &mut Vm, position: usize, cause: PyErr) -> PyErr {
+        if is_interrupt(py, &cause) {
+            return cause;
+        }
+        let row = UnreadableRow { position, fault: Fault::unreadable(cause.value(py)) };
+        let error = row_error(vm.route(&row), self.router.streams());
         error.set_cause(py, Some(cause));
         error
     }
@@ -120,46 +145,14 @@ impl Dicts {
     }
 }
 
-/// Reads each field when it is first needed, and only once.
-struct DictRow<'v, 'r, 'py> {
-    dicts: &'r Dicts,
-    py: Python<'py>,
-    reader: Reader<'r, Bump>,
-    /// Keeps borrowed strings alive, even if a Python function changes the dict.
-    objects: &'r [Option<Bound<'py, PyAny>>],
-    values: &'v [Cell<Option<Value<'r>>>],
-    unreadable: OnceCell<PyErr>,
+/// A row with one field that could not be read.
+struct UnreadableRow {
+    position: usize,
+    fault: Fault,
 }
 
-impl Row for DictRow<'_, '_, '_> {
-    #[inline]
-    fn value<'a>(&'a self, field: FieldRef<'_>, _: &'a Scratch) -> Value<'a> {
-        let slot = self.dicts.slots[field.index()];
-        self.values[slot].get().unwrap_or_else(|| self.load(slot))
-    }
-}
-
-impl<'r, 'py> DictRow<'_, 'r, 'py> {
-    #[inline(never)]
-    fn load(&self, slot: usize) -> Value<'r> {
-        let value = self.read(slot).unwrap_or_else(|error| self.refuse(slot, error));
-        self.values[slot].set(Some(value));
-        value
-    }
-
-    #[inline]
-    fn read(&self, slot: usize) -> PyResult<Value<'r>> {
-        let Some(object) = &self.objects[slot] else { return Ok(Value::Null) };
-        if let Some(text) = exactly::<PyString>(object) {
-            return Ok(Value::Text(text.to_str()?));
-        }
-        scalar(object)?.map_or_else(|| self.reader.read(object, 0), Ok)
-    }
-
-    /// The VM has no way to hear of an error, so it is given NULL and its answer is dropped.
-    #[cold]
-    fn refuse(&self, slot: usize, cause: PyErr) -> Value<'r> {
-        self.unreadable.get_or_init(|| self.dicts.unreadable(self.py, slot, cause));
-        Value::Null
+impl TryRow for UnreadableRow {
+    fn try_value<'a>(&'a self, field: FieldRef<'_>, _: &'a Scratch) -> Result<Value<'a>, Fault> {
+        if field.index() == self.position { Err(self.fault.clone()) } else { Ok(Value::Null) }
     }
 }

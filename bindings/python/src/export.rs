@@ -83,12 +83,12 @@ pub(crate) fn export(batch: impl Into<StructArray>) -> FFI_ArrowArray {
 /// Makes pyarrow's batches of ours. `import` is `RecordBatch._import_from_c`, which unlike a
 /// capsule takes a ready `schema`, and so does not parse a field for each stream at each call.
 pub(crate) fn to_pyarrow<'py>(
-    batches: Vec<FFI_ArrowArray>,
+    batches: Vec<Option<FFI_ArrowArray>>,
     import: &Bound<'py, PyAny>,
     schema: &Bound<'py, PyAny>,
-) -> PyResult<Vec<Bound<'py, PyAny>>> {
+) -> PyResult<Vec<Option<Bound<'py, PyAny>>>> {
     let convert = |mut batch: FFI_ArrowArray| {
         import.call1((ptr::from_mut(&mut batch).expose_provenance(), schema))
     };
-    batches.into_iter().map(convert).collect()
+    batches.into_iter().map(|batch| batch.map(convert).transpose()).collect()
 }

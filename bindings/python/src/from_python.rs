@@ -75,28 +75,46 @@ impl Arena for Scratch {
 }
 
 /// Copies objects into an arena. The limits stop a list that holds itself, or one list many times.
-pub(crate) struct Reader<'a, A> {
+pub(crate) struct ObjectReader<'a, A> {
     arena: &'a A,
     nesting: usize,
     value_bytes: usize,
     bytes: Cell<usize>,
+    /// Whether NaN stands for a missing value, as it does in a pandas frame.
+    pub(crate) nan_is_null: bool,
 }
 
-impl<'a, A: Arena> Reader<'a, A> {
+impl<'a, A: Arena> ObjectReader<'a, A> {
     #[inline]
-    pub(crate) fn new(arena: &'a A, limits: &Limits) -> Reader<'a, A> {
-        Reader {
+    pub(crate) fn new(arena: &'a A, limits: &Limits) -> ObjectReader<'a, A> {
+        ObjectReader {
             arena,
             nesting: limits.nesting,
             value_bytes: limits.value_bytes,
             bytes: Cell::new(0),
+            nan_is_null: false,
         }
     }
 
-    pub(crate) fn read(&self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value<'a>> {
-        if let Some(value) = scalar(object)? {
-            return Ok(value);
+    /// As [`ObjectReader::read`], but a string is not copied.
+    #[inline]
+    pub(crate) fn borrow(&self, object: &'a Bound<'_, PyAny>) -> PyResult<Value<'a>> {
+        match exactly::<PyString>(object) {
+            Some(text) => text.to_str().map(Value::Text),
+            None => self.read(object, 0),
         }
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value<'a>> {
+        match scalar(object)? {
+            Some(Value::Float(number)) if number.is_nan() && self.nan_is_null => Ok(Value::Null),
+            Some(value) => Ok(value),
+            None => self.copy(object, depth),
+        }
+    }
+
+    fn copy(&self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value<'a>> {
         if let Some(text) = exactly::<PyString>(object) {
             let text = text.to_str()?;
             return self.spend(text.len()).map(|()| Value::Text(self.arena.text(text)));
@@ -149,7 +167,7 @@ pub(crate) fn exactly<'a, 'py, T: PyTypeInfo>(
 
 /// The value of an object that needs no storage.
 #[inline]
-pub(crate) fn scalar(object: &Bound<'_, PyAny>) -> PyResult<Option<Value<'static>>> {
+fn scalar(object: &Bound<'_, PyAny>) -> PyResult<Option<Value<'static>>> {
     Ok(Some(if object.is_exact_instance_of::<PyInt>() {
         object.extract().map(Value::Int).or_else(|_| exact_number(object))?
     } else if let Some(number) = exactly::<PyFloat>(object) {

@@ -8,7 +8,7 @@ use pyo3::types::PyTuple;
 use rowshunt::{HostFunction, Type, Value};
 
 use crate::errors::{RowError, compile_error};
-use crate::from_python::Reader;
+use crate::from_python::ObjectReader;
 use crate::to_python::to_python;
 
 thread_local! {
@@ -41,7 +41,7 @@ impl Function {
                         let objects =
                             arguments.iter().zip(&types).map(|(&v, ty)| to_python(py, v, ty));
                         let objects = PyTuple::new(py, objects.collect::<PyResult<Vec<_>>>()?)?;
-                        Reader::new(scratch, scratch.limits())
+                        ObjectReader::new(scratch, scratch.limits())
                             .read(&body.bind(py).call1(objects)?, 0)
                     })
                 })

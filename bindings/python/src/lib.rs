@@ -1,19 +1,20 @@
 //! The native part of the Python package. What is not on a hot path is in `python/rowshunt`.
 
+mod capsules;
 mod dicts;
 mod errors;
 mod export;
 mod from_python;
 mod functions;
-mod import;
 mod keys;
 mod router;
+mod schemas;
 mod settings;
 mod spare;
 mod tables;
 mod tags;
 mod to_python;
-mod views;
+mod workers;
 
 #[pyo3::pymodule(name = "_native")]
 mod native {

@@ -1,25 +1,31 @@
 //! The base of `rowshunt.Router`.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use rowshunt::{Builder, CompileError, Field, Schema, Type};
+use rowshunt::{Builder, CompileError, Field, Schema, Timestamp, Type};
 
+use crate::capsules::Batches;
 use crate::dicts::Dicts;
 use crate::errors::{arrow_error, compile_error, in_keywords, warn};
 use crate::export::to_pyarrow;
 use crate::functions::settle;
-use crate::import::Source;
+use crate::schemas::TableRouters;
 use crate::settings::Recipe;
-use crate::tables::{Product, Table, Tables};
+use crate::tables::{Call, Product, TableRouter};
+
+/// Finding the number reads files of the system's, which takes longer than routing a small table.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 #[pyclass(frozen, subclass, module = "rowshunt._native")]
 pub(crate) struct Router {
     builder: Builder,
     has_functions: bool,
+    threads: usize,
     dicts: OnceLock<Dicts>,
-    tables: Tables,
+    tables: TableRouters,
     warnings: Mutex<Vec<String>>,
 }
 
@@ -29,7 +35,16 @@ impl Router {
     fn new(recipe: Recipe) -> PyResult<Router> {
         let (dicts, tables, warnings) = Default::default();
         let has_functions = recipe.has_functions();
-        Ok(Router { builder: recipe.into_builder()?, has_functions, dicts, tables, warnings })
+        // Python functions take turns at the GIL, and report their exceptions to their own thread.
+        let threads = if has_functions { 1 } else { recipe.threads.unwrap_or_else(|| *CORES) };
+        Ok(Router {
+            builder: recipe.into_builder()?,
+            has_functions,
+            threads,
+            dicts,
+            tables,
+            warnings,
+        })
     }
 
     /// The names of the streams that `row` matches, in order; `[]` stands for `default`.
@@ -39,6 +54,14 @@ impl Router {
     #[pyo3(signature = (row, /))]
     fn route<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
         self.settle(row.py(), self.dicts(row.py())?.route(row))
+    }
+
+    /// As `route`, for the text of a JSON object: `bytes`, `bytearray`, `memoryview` or `str`.
+    ///
+    /// Only what the conditions read is decoded. Invalid JSON raises `RowError`.
+    #[pyo3(signature = (message, /))]
+    fn route_json<'py>(&self, message: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
+        self.settle(message.py(), self.dicts(message.py())?.route_json(message))
     }
 
     /// The warnings of every compilation so far, each with its place marked.
@@ -81,14 +104,16 @@ impl Router {
         capsules: &Bound<'py, PyAny>,
         import: &Bound<'py, PyAny>,
         schema: &Bound<'py, PyAny>,
-    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        now: Option<i64>,
+    ) -> PyResult<Vec<Option<Bound<'py, PyAny>>>> {
         let product = match product {
             "masks" => Product::Masks,
             "tags" => Product::Tags,
             _ => Product::Parts,
         };
         let (py, (table, source)) = (capsules.py(), self.open(capsules)?);
-        let batches = py.detach(|| table.route(source, product));
+        let call = Call { product, threads: self.threads, now: now.map(Timestamp) };
+        let batches = py.detach(|| table.route(source, call));
         to_pyarrow(self.settle(py, batches.map_err(arrow_error))?, import, schema)
     }
 }
@@ -109,8 +134,8 @@ impl Router {
         Ok(dicts.map(|dicts| self.dicts.get_or_init(|| dicts)))
     }
 
-    fn open(&self, capsules: &Bound<'_, PyAny>) -> PyResult<(Arc<Table>, Source)> {
-        let (columns, source) = Source::open(capsules)?;
+    fn open(&self, capsules: &Bound<'_, PyAny>) -> PyResult<(Arc<TableRouter>, Batches)> {
+        let (columns, source) = Batches::open(capsules)?;
         let compile = |schema| self.compile(capsules.py(), &schema)?.map_err(compile_error);
         Ok((self.tables.get(&columns, compile)?, source))
     }

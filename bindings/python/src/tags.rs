@@ -4,63 +4,45 @@ use std::sync::Arc;
 
 use arrow_array::builder::StringBuilder;
 use arrow_array::ffi::FFI_ArrowArray;
-use arrow_array::{ArrayRef, ListArray, StringArray, StructArray};
-use arrow_buffer::{BooleanBuffer, OffsetBuffer};
+use arrow_array::{ArrayRef, ListArray, RecordBatch, StringArray, StructArray};
+use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field};
-use rowshunt::BatchOutcome;
+use rowshunt::{BatchMatches, Vm};
 
 use crate::errors::reasons;
 use crate::export::export;
 
-/// A bitmap for each stream, then for `default` and for `failed`.
-pub(crate) fn bitmaps(outcome: &BatchOutcome) -> Vec<BooleanBuffer> {
-    outcome.bitmaps().map(|bitmap| bitmap.into_parts().0).collect()
-}
-
-/// A batch of two columns: a list of names, and a reason or null.
-pub(crate) fn export_tags(
-    outcome: &BatchOutcome,
-    streams: &[String],
-    len: usize,
-) -> Result<FFI_ArrowArray, ArrowError> {
-    let names = streams.iter().map(String::as_str).chain(["default", "failed"]).collect::<Vec<_>>();
+/// Routes `batch`, and gives a batch of two columns: a list of names, and a reason or null.
+pub(crate) fn export_tags(vm: &mut Vm, batch: &RecordBatch) -> Result<FFI_ArrowArray, ArrowError> {
+    let matches = vm.match_batch(batch)?;
     let columns: [(_, ArrayRef); 2] = [
-        ("streams", Arc::new(name_lists(&bitmaps(outcome), &names, len)?)),
-        ("reason", Arc::new(reason_column(outcome, len)?)),
+        ("streams", Arc::new(name_lists(&matches, vm.router().streams())?)),
+        ("reason", Arc::new(reason_column(&matches, batch.num_rows())?)),
     ];
     Ok(export(StructArray::try_from(Vec::from(columns))?))
 }
 
-/// Counts each row's names, and then puts each in its place.
-fn name_lists(
-    bitmaps: &[BooleanBuffer],
-    names: &[&str],
-    len: usize,
-) -> Result<ListArray, ArrowError> {
-    let (mut counts, mut bytes) = (vec![0; len], 0);
-    for (bitmap, name) in bitmaps.iter().zip(names) {
-        for row in bitmap.set_indices() {
-            counts[row] += 1;
-            bytes += name.len();
+fn name_lists(matches: &BatchMatches, streams: &[String]) -> Result<ListArray, ArrowError> {
+    let failed = matches.failed();
+    let (mut names, mut ends) = (Vec::with_capacity(failed.len()), vec![0]);
+    for (row, is_failed) in failed.values().iter().enumerate() {
+        let matched = matches.row(row);
+        names.extend(matched.iter().map(|&stream| streams[stream as usize].as_str()));
+        if is_failed || matched.is_empty() {
+            names.push(if is_failed { "failed" } else { "default" });
         }
+        ends.push(names.len() as i32);
     }
-    check_size(bytes)?;
-    let offsets = OffsetBuffer::<i32>::from_lengths(counts);
-    let mut next = offsets.to_vec();
-    let mut items = vec![""; next[len] as usize];
-    for (bitmap, name) in bitmaps.iter().zip(names) {
-        for row in bitmap.set_indices() {
-            items[next[row] as usize] = name;
-            next[row] += 1;
-        }
-    }
+    // No name is empty, so this bounds their number too.
+    check_size(names.iter().map(|name| name.len()).sum())?;
     let item = Arc::new(Field::new_list_field(DataType::Utf8, true));
-    ListArray::try_new(item, offsets, Arc::new(StringArray::from_iter_values(items)), None)
+    let names = Arc::new(StringArray::from_iter_values(names));
+    ListArray::try_new(item, OffsetBuffer::new(ends.into()), names, None)
 }
 
-fn reason_column(outcome: &BatchOutcome, len: usize) -> Result<StringArray, ArrowError> {
+fn reason_column(matches: &BatchMatches, len: usize) -> Result<StringArray, ArrowError> {
     let (mut column, mut rows) = (StringBuilder::with_capacity(len, 0), 0);
-    for failures in outcome.failures().chunk_by(|a, b| a.0 == b.0) {
+    for failures in matches.failures().chunk_by(|a, b| a.0 == b.0) {
         let (row, reason) = (failures[0].0, reasons(failures.iter().map(|(_, failure)| failure)));
         check_size(column.values_slice().len() + reason.len())?;
         column.append_nulls(row - rows);

@@ -223,6 +223,52 @@ def test_a_column_of_another_type_matters_only_if_it_is_read():
             Router({"s": "odd = 1"}).masks(table)
 
 
+@pytest.mark.parametrize("condition", ["x > 5", "x >= '2024-02'"])
+def test_an_extension_type_of_codes_is_refused(condition):
+    months = pandas.period_range("2024-01", periods=2, freq="M")
+    router, column = Router({"s": condition}), pyarrow.array(months.array)
+    nested = pyarrow.StructArray.from_arrays([column], ["member"])
+    router.masks(pyarrow.table({"x": ["6"]}))
+    for table in (
+        pandas.DataFrame({"x": months}),
+        pandas.DataFrame({"x": months}, dtype="category"),
+        pyarrow.table({"x": nested}),
+    ):
+        with pytest.raises(ValueError, match=r"column `x`: the extension type pandas\.period"):
+            router.masks(table)
+
+
+def test_an_extension_type_is_not_taken_for_its_storage():
+    router, ids = Router({"s": "x IS NULL"}), pyarrow.array([bytes(16)], pyarrow.uuid())
+    for column in (ids.storage, pyarrow.array(["{}"], pyarrow.json_())):
+        assert router.masks(pyarrow.table({"x": column}))["s"].to_pylist() == [False]
+    with pytest.raises(ValueError, match=r"arrow\.uuid"):
+        router.masks(pyarrow.table({"x": ids}))
+
+
+@pytest.mark.parametrize(
+    ("stored", "kind"),
+    [("binary", "string"), ("large_binary", "large_string"), ("binary_view", "string_view")],
+)
+@pytest.mark.parametrize(
+    ("wrap", "text"),
+    [
+        (lambda column: column, "x"),
+        (lambda column: pyarrow.DictionaryArray.from_arrays([0, 1, 2], column), "x"),
+        (lambda column: pyarrow.StructArray.from_arrays([column], ["member"]), "x.member"),
+        (lambda column: pyarrow.ListArray.from_arrays([0, 1, 2, 3], column), "x[0]"),
+    ],
+)
+def test_invalid_utf8_fails_its_row_alone(stored, kind, wrap, text):
+    cells = pyarrow.array([b"ab", b"\xf0\x9f" * 9, "é".encode()], getattr(pyarrow, stored)())
+    column = pyarrow.Array.from_buffers(getattr(pyarrow, kind)(), 3, cells.buffers())
+    table = pyarrow.table({"n": [0, 1, 2], "x": wrap(column)})
+    router = Router({"s": f"reverse({text}) = 'ba'"})
+    assert rows_of(router.masks(table)) == {"s": [0], "default": [2], "failed": [1]}
+    assert "INVALID_UTF8_STRING" in router.tags(table)["reason"][1].as_py()
+    assert router.split(table)["failed"]["n"].to_pylist() == [1]
+
+
 def test_each_schema_has_its_own_rules():
     router = Router({"s": "x > '9'"})
     for _ in range(2):

@@ -26,6 +26,7 @@ class Recipe:
     functions: dict[str, Function] = dataclasses.field(default_factory=dict)
     limits: dict[str, str] = dataclasses.field(default_factory=dict)
     settings: dict[str, str] = dataclasses.field(default_factory=dict)
+    threads: int | None = None
 
     @property
     def outputs(self) -> list[str]:
@@ -33,12 +34,16 @@ class Recipe:
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
         """A copy with these keyword settings. One that is None counts as not given."""
-        known = [*_native.setting_names(), *_BY_NAME]
+        known = [*_native.setting_names(), *_BY_NAME, "threads"]
         for name in settings.keys() - known:
             raise TypeError(f"there is no setting `{name}`; there are {', '.join(known)}")
         params, functions, limits = (settings.get(name) or {} for name in _BY_NAME)
+        threads = settings.get("threads")
+        if threads is not None and (type(threads) is not int or threads < 1):
+            raise ValueError(f"`threads` must be a whole number from 1 up, not {threads!r}")
         return dataclasses.replace(
             self,
+            threads=threads,
             params={name: _text(value) for name, value in params.items()},
             functions={
                 name: function if isinstance(function, Function) else Function(function)
@@ -58,7 +63,7 @@ def _texts(settings: Mapping[str, object]) -> dict[str, str]:
     for name, value in given.items():
         if isinstance(value, datetime.datetime) and value.utcoffset() is None:
             raise TypeError(f"`{name}` must be a datetime with a time zone")
-    return {name: _text(value) for name, value in given.items() if name not in _BY_NAME}
+    return {name: _text(value) for name, value in given.items() if name not in (*_BY_NAME, "threads")}
 
 
 def _text(parameter: object) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import _native
@@ -43,6 +44,7 @@ class Router(_native.Router):
     - `functions`: callables, or `Function`s, by name.
     - `date_format`, `decimal_comma`: how untyped text is read as a date or a number.
     - `now`: a fixed time for `now()` and its kin.
+    - `threads`: the most threads that a call on a table uses. The default is all cores.
     - `limits`: replacements for the default limits, by name.
     """
 
@@ -102,10 +104,24 @@ class Router(_native.Router):
     def split(self, table: Table) -> dict[str, Table]:
         """The rows of each stream, then of "default" and "failed", in tables of the input's kind.
 
-        A kind other than pyarrow's, Polars' and pandas' gives pyarrow tables.
+        A Polars `LazyFrame` gives lazy frames. A kind other than pyarrow's, Polars' and pandas'
+        gives pyarrow tables.
         """
+        if "polars" in sys.modules and isinstance(table, sys.modules["polars"].LazyFrame):
+            from ._lazy import split_lazy_frame
+
+            return split_lazy_frame(self, table)
         parts: dict[str, Table] = _tables().split(self, table)
         return parts
+
+    def split_batches(self, source: object) -> Iterator[dict[str, pyarrow.RecordBatch]]:
+        """As `split`, for one batch after another, each read only when it is asked for.
+
+        `source` is a `RecordBatchReader`, a `pyarrow.dataset` or its scanner, or any Arrow stream.
+        """
+        from ._lazy import split_batches
+
+        return split_batches(self, source)
 
     @functools.cached_property
     def _mask_schema(self) -> pyarrow.Schema:

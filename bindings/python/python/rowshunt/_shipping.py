@@ -22,7 +22,9 @@ class Shipment:
     def of(cls, router: Router, *, is_batch: bool, **session: Any) -> "Shipment":
         """A batch job gets one `now()`. The session's settings apply where the router has none."""
         now = datetime.datetime.now(datetime.timezone.utc) if is_batch else None
-        return cls(router._recipe.with_defaults(now=now, **session))
+        recipe = router._recipe.with_defaults(now=now, **session)
+        # An engine already runs a worker on each core.
+        return cls(dataclasses.replace(recipe, threads=recipe.threads or 1))
 
     def router(self) -> Router:
         return _compiled(self)

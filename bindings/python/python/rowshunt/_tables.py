@@ -28,11 +28,15 @@ def mask_schema(names: list[str]) -> pyarrow.Schema:
 
 
 def gather(
-    router: "Router", product: Literal["masks", "tags"], table: object, schema: pyarrow.Schema
+    router: "Router",
+    product: Literal["masks", "tags"],
+    table: object,
+    schema: pyarrow.Schema,
+    now: int | None = None,
 ) -> pyarrow.Table:
     """Routes the columns that are read, and gives one table of `schema`."""
     capsules = _capsules(table, router._columns)
-    return _FROM_BATCHES(router._route_table(product, capsules, _IMPORT, schema), schema)
+    return _FROM_BATCHES(router._route_table(product, capsules, _IMPORT, schema, now), schema)
 
 
 def _capsules(table: Any, columns: Columns) -> object:
@@ -94,10 +98,17 @@ def split(router: "Router", table: Any) -> dict[str, Any]:
     elif _is_frame(table, "pandas"):
         parts = [table.loc[mask.to_numpy()] for mask in router.masks(table).columns]
     elif isinstance(table, pyarrow.RecordBatch):
-        parts = router._route_table("parts", table.__arrow_c_array__(), _IMPORT, table.schema)
+        return split_batch(router, table)
     else:
         parts = _split_stream(router, table)
     return dict(zip(router._recipe.outputs, parts, strict=True))
+
+
+def split_batch(router: "Router", batch: Any, now: int | None = None) -> dict[str, Any]:
+    capsules = batch.__arrow_c_array__()
+    *parts, empty = router._route_table("parts", capsules, _IMPORT, batch.schema, now)
+    outputs = zip(router._recipe.outputs, parts, strict=True)
+    return {name: empty if part is None else part for name, part in outputs}
 
 
 def _split_stream(router: "Router", table: Any) -> list[pyarrow.Table]:
@@ -106,8 +117,9 @@ def _split_stream(router: "Router", table: Any) -> list[pyarrow.Table]:
             raise _not_a_table(table)
         table = pyarrow.table(table)
     schema, count = table.schema, len(router._recipe.outputs)
-    batches = router._route_table("parts", table.__arrow_c_stream__(), _IMPORT, schema)
-    return [_FROM_BATCHES(batches[at::count], schema) for at in range(count)]
+    *batches, _ = router._route_table("parts", table.__arrow_c_stream__(), _IMPORT, schema, None)
+    parts = ([it for it in batches[at::count] if it is not None] for at in range(count))
+    return [_FROM_BATCHES(part, schema) for part in parts]
 
 
 def _is_frame(table: object, library: str) -> bool:

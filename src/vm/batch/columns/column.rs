@@ -230,7 +230,9 @@ impl<'b> Columns<'b> {
                 columns.add(field.index(), Column::of(Type::Any, len, nulls, nothing));
                 continue;
             }
-            let array = batch.column(position(batch, field)?);
+            let position = position(batch, field)?;
+            refuse_coded(batch.schema_ref().field(position))?;
+            let array = batch.column(position);
             let column = Column::new(array).ok_or_else(|| {
                 let (name, ty) = (field.name(), array.data_type());
                 ArrowError::SchemaError(format!(
@@ -293,6 +295,16 @@ fn position(batch: &RecordBatch, field: FieldRef<'_>) -> Result<usize, ArrowErro
         (None, _) => Err(ArrowError::SchemaError(format!("the batch has no column `{name}`"))),
         _ => Err(ArrowError::SchemaError(format!("several columns answer to `{name}`"))),
     }
+}
+
+fn refuse_coded(column: &arrow_schema::Field) -> Result<(), ArrowError> {
+    crate::value::coded_extension(column).map_or(Ok(()), |extension| {
+        Err(ArrowError::SchemaError(format!(
+            "conditions cannot read column `{}`: the extension type {extension} stores codes for \
+            its values; convert the column to text or another plain type",
+            column.name()
+        )))
+    })
 }
 
 /// One row of a batch.
