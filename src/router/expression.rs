@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::compile::Compiled;
 use super::{Builder, Failure, Router, Vm};
 use crate::syntax::{CompileError, Source, Warning};
-use crate::value::{Type, Value};
+use crate::value::{OwnedValue, Type, Value};
 use crate::vm::{FieldRef, Row};
 
 /// An expression of any type, with the scratch space to run it. Clone it for each thread.
@@ -26,7 +26,7 @@ pub struct Expression {
 }
 
 /// Positions among the compiled routines.
-const VALUE: usize = 0;
+pub(super) const VALUE: usize = 0;
 pub(super) const TEXT: usize = 1;
 
 impl Expression {
@@ -58,6 +58,11 @@ impl Expression {
     /// Its value for `row`.
     pub fn value<'a, R: Row + ?Sized>(&'a mut self, row: &'a R) -> Result<Value<'a>, Failure> {
         self.vm.evaluate(VALUE, row)
+    }
+
+    /// Its value for `row`, in a form that outlives the row and the next call.
+    pub fn owned_value<R: Row + ?Sized>(&mut self, row: &R) -> Result<OwnedValue, Failure> {
+        self.value(row).map(OwnedValue::from)
     }
 
     /// Its value for `row`, cast to string; `None` is NULL.

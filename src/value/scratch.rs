@@ -21,6 +21,8 @@ pub struct Scratch {
     fixed_now: Option<Timestamp>,
     pub(super) meter: Meter,
     limits: Limits,
+    /// The address of the last list of a derived row's names that was found to suit the router.
+    pub(crate) checked_names: Cell<usize>,
 }
 
 impl Scratch {
@@ -32,6 +34,7 @@ impl Scratch {
             fixed_now,
             meter: Meter::new(),
             limits,
+            checked_names: Cell::new(0),
         }
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json};
 
 use super::{FieldRef, FieldsRead, Row};
-use crate::value::{Decimal, Fault, Scratch, Value, is_same_name, recurse};
+use crate::value::{Decimal, Fault, Scratch, ToValue, Type, Value, is_same_name, recurse};
 
 /// A field is the key of its name, in any letter case; two such keys fail the row. A missing key is NULL.
 impl Row for Json {
@@ -37,7 +37,17 @@ impl Row for Json {
     }
 }
 
-/// The same for ASCII keys that differ only in letter case, and seldom for others.
+impl ToValue for Json {
+    fn sql_type() -> Type {
+        Type::Any
+    }
+
+    fn to_value<'a>(&'a self, scratch: &'a Scratch) -> Value<'a> {
+        from_json(self, scratch)
+    }
+}
+
+/// A hash that is the same for ASCII keys that differ only in letter case, and seldom for others.
 fn case_blind_sketch(key: &str) -> u8 {
     let letter = |byte: Option<u8>| byte.unwrap_or(0) | 0x20;
     let (first, last) = (letter(key.bytes().next()), letter(key.bytes().next_back()));

@@ -11,5 +11,4 @@ mod row;
 pub(crate) use converted::ConvertedRow;
 pub(crate) use machine::{KeptValues, Machine, Stop};
 pub(crate) use prologue::{Misfit, Probing};
-pub(crate) use row::FieldsRead;
-pub use row::{FieldRef, Row, TryRow};
+pub use row::{FieldRef, FieldsRead, Row, TryRow};

@@ -1,6 +1,6 @@
 //! How a host hands its rows over.
 
-use crate::value::{Fault, Field, Scratch, Value};
+use crate::value::{Fault, Field, Scratch, Value, fault, is_same_name};
 
 /// Anything that can give the value of a field. It is asked only for those that a row's conditions
 /// need, possibly more than once. If reading a field can fail, implement [`TryRow`] instead.
@@ -98,6 +98,32 @@ pub struct FieldRef<'r> {
 pub struct FieldsRead<'r> {
     pub(crate) positions: &'r [usize],
     pub(crate) fields: &'r [Field],
+}
+
+impl FieldsRead<'_> {
+    /// Fails a derived row, whose fields have these `names`, if the router has another schema and
+    /// would read the wrong ones. A VM compares the names only when the type of its rows changes.
+    #[inline(always)]
+    pub fn check_names(self, names: &'static &[&str], scratch: &Scratch) -> Result<(), Fault> {
+        let address = std::ptr::from_ref(names).addr();
+        if scratch.checked_names.get() != address {
+            self.compare_names(names)?;
+            scratch.checked_names.set(address);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn compare_names(self, names: &[&str]) -> Result<(), Fault> {
+        self.positions.iter().try_for_each(|&position| match self.fields[position].name() {
+            name if names.get(position).is_some_and(|own| is_same_name(own, name)) => Ok(()),
+            name => Err(fault!(
+                "SCHEMA_MISMATCH",
+                "the row's type does not have `{name}` where the router's schema does; \
+                compile the router for that type's `schema()`"
+            )),
+        })
+    }
 }
 
 impl FieldRef<'_> {
