@@ -15,12 +15,14 @@ PARTS = {
     "rows": "one row at a time from Rust, beside --row-peer",
     "many": "the same, with 10 to 10,000 rules",
     "languages": "one row at a time from C and Python",
+    "messages": "JSON messages beside parsing them first, and derived rows",
     "batches": "Arrow batches, beside DuckDB, Polars and DataFusion",
     "conditions": "single conditions on batches, beside the same",
     "files": "the command, beside DuckDB and Polars",
 }
 """The modules of `parts` that run by default. Each has a function `measure(bench)`."""
 ON_REQUEST = {
+    "matchers": "JSON messages beside Quamina and event-ruler; needs Go, Java and Maven",
     "spark": "rowshunt.spark.tag beside Spark itself; needs pyspark and Java",
     "export": "measures nothing: builds, and writes all tables and rule sets for later runs",
 }

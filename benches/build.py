@@ -10,11 +10,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 TARGET = ROOT / "target" / "benches"
 CARGO = """cargo build --release --locked --message-format json-render-diagnostics
-    -p rowshunt -p rowshunt-python -p rowshunt-c --lib --bins --bench rows"""
+    -p rowshunt -p rowshunt-python -p rowshunt-c --lib --bins --bench rows --bench embedding"""
 
 
 def build() -> Path:
-    """Returns a folder with `rowshunt`, `rows`, `rows_from_c`, and the package under `python`."""
+    """Returns a folder with the command, the timing programs, and the package under `python`."""
     built, release = TARGET / "built", ROOT / "target" / "release"
     environment = os.environ | {"PYO3_PYTHON": sys.executable}
     messages = subprocess.check_output(CARGO.split(), cwd=ROOT, env=environment)

@@ -6,7 +6,11 @@ use std::process::{Command, Output, Stdio};
 
 use tempfile::TempDir;
 
-pub const ROWSHUNT: &str = env!("CARGO_BIN_EXE_rowshunt");
+/// The command, or a script that runs it under an emulator.
+pub const ROWSHUNT: &str = match option_env!("ROWSHUNT_WRAPPER") {
+    Some(wrapper) => wrapper,
+    None => env!("CARGO_BIN_EXE_rowshunt"),
+};
 
 pub struct Scratch(TempDir);
 

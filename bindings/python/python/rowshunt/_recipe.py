@@ -63,7 +63,9 @@ def _texts(settings: Mapping[str, object]) -> dict[str, str]:
     for name, value in given.items():
         if isinstance(value, datetime.datetime) and value.utcoffset() is None:
             raise TypeError(f"`{name}` must be a datetime with a time zone")
-    return {name: _text(value) for name, value in given.items() if name not in (*_BY_NAME, "threads")}
+    return {
+        name: _text(value) for name, value in given.items() if name not in (*_BY_NAME, "threads")
+    }
 
 
 def _text(parameter: object) -> str:

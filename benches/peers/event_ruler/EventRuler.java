@@ -1,0 +1,36 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import software.amazon.event.ruler.Machine;
+
+/**
+ * Times AWS event-ruler for benches/parts/matchers.py. For each folder that is named, it prints the
+ * nanoseconds a message and the number of matches.
+ */
+public class EventRuler {
+    /** The first folder also waits for the JIT compiler. */
+    private static final long FIRST_NANOS = 5_000_000_000L, NANOS = 500_000_000L;
+
+    public static void main(String[] folders) throws Exception {
+        long duration = FIRST_NANOS;
+        for (String folder : folders) {
+            Machine machine = Machine.builder().build();
+            int number = 0;
+            for (String pattern : Files.readAllLines(Path.of(folder, "patterns"))) {
+                machine.addRule("s" + number++, pattern);
+            }
+            List<String> messages = Files.readAllLines(Path.of(folder, "messages"));
+            long least = Long.MAX_VALUE, matches = 0;
+            for (long started = System.nanoTime(); System.nanoTime() - started < duration; ) {
+                long pass = System.nanoTime();
+                matches = 0;
+                for (String message : messages) {
+                    matches += machine.rulesForJSONEvent(message).size();
+                }
+                least = Math.min(least, System.nanoTime() - pass);
+            }
+            System.out.println((double) least / messages.size() + " " + matches);
+            duration = NANOS;
+        }
+    }
+}
