@@ -18,6 +18,8 @@ mod schema;
 mod scratch;
 mod show;
 mod temporal;
+#[cfg(feature = "arrow")]
+mod to_arrow;
 mod types;
 mod work;
 
@@ -41,6 +43,8 @@ pub use schema::{Field, Schema};
 pub(crate) use scratch::Budgeted;
 pub use scratch::Scratch;
 pub use temporal::{Date, Interval, Timestamp};
+#[cfg(feature = "arrow")]
+pub(crate) use to_arrow::to_arrow;
 pub use types::{DayTimeUnit, Type, YearMonthUnit};
 pub(crate) use work::{Pace, QUICK_BYTES};
 

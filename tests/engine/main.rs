@@ -2,6 +2,7 @@
 
 mod agreement;
 mod allocation;
+mod expressions;
 mod generated;
 mod layouts;
 mod limits;

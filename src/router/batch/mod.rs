@@ -1,5 +1,6 @@
 //! Routing Arrow batches.
 
+mod expression;
 mod matches;
 mod outcome;
 mod tally;
@@ -15,10 +16,9 @@ pub use self::outcome::BatchOutcome;
 use self::outcome::Bitmaps;
 use self::tally::Tally;
 use super::compile::Compiled;
-use super::expression::TEXT;
-use super::{Expression, Failure, Vm};
+use super::{Failure, Vm};
 use crate::index::{Entry, Matches, Shortlist};
-use crate::value::{Scratch, Timestamp, Value};
+use crate::value::{Scratch, Timestamp};
 use crate::vector::{BLOCK_ROWS, Rows};
 use crate::vm::batch::{BlockVm, Columns, OverBudget};
 
@@ -234,82 +234,6 @@ fn run_streams<'r>(
             if scratch.used() > KEPT_BYTES {
                 break;
             }
-        }
-    }
-    Ok(())
-}
-
-type Text = Result<Option<String>, Failure>;
-
-impl Expression {
-    /// Its value for each row of `batch`, cast to string; `None` is NULL.
-    pub fn text_batch(&mut self, batch: &RecordBatch) -> Result<Vec<Text>, ArrowError> {
-        let columns = Columns::new(batch, self.fields())?;
-        let mut texts = Vec::with_capacity(batch.num_rows());
-        self.for_each_text(&columns, batch.num_rows(), |_, text| {
-            texts.push(text.map(|text| text.map(str::to_owned)).map_err(Failure::clone));
-        });
-        Ok(texts)
-    }
-
-    /// Visits each of the `len` rows in order, with its value cast to string.
-    pub(crate) fn for_each_text(
-        &mut self,
-        columns: &Columns<'_>,
-        len: usize,
-        mut visit: impl FnMut(usize, Result<Option<&str>, &Failure>),
-    ) {
-        self.vm.with_clock_stopped(|vm| {
-            for rows in blocks(len) {
-                if columns.suit_their_fields
-                    && text_block(vm, columns, rows.clone(), &mut visit).is_ok()
-                {
-                    continue;
-                }
-                for row in rows {
-                    visit(
-                        row,
-                        vm.evaluate(TEXT, &columns.row(row)).as_ref().map(|&value| text_of(value)),
-                    );
-                }
-            }
-        });
-    }
-
-    /// Its value for one row of `batch`, cast to string; `None` is NULL.
-    ///
-    /// # Panics
-    /// If the batch has no such row.
-    pub fn text_batch_row(&mut self, batch: &RecordBatch, row: usize) -> Result<Text, ArrowError> {
-        let columns = Columns::new(batch, self.fields())?;
-        Ok(self.vm.evaluate(TEXT, &columns.row(row)).map(|value| text_of(value).map(str::to_owned)))
-    }
-}
-
-fn text_of(value: Value<'_>) -> Option<&str> {
-    match value {
-        Value::Text(text) => Some(text),
-        _ => None,
-    }
-}
-
-/// Visits no row unless the whole block is within its budget.
-fn text_block(
-    vm: &mut Vm,
-    columns: &Columns<'_>,
-    rows: Range<usize>,
-    visit: &mut impl FnMut(usize, Result<Option<&str>, &Failure>),
-) -> Result<(), OverBudget> {
-    vm.scratch.reset();
-    let compiled = &*vm.router.0;
-    let mut machine = BlockVm::new(&compiled.program, columns, rows.clone(), &vm.scratch);
-    let (_, values) = machine.evaluate(compiled.starts[TEXT], Rows::first(rows.len()))?;
-    machine.stops.sort_by_key(|(row, _)| *row);
-    let mut stops = machine.stops.into_iter().peekable();
-    for row in 0..rows.len() {
-        match stops.next_if(|(at, _)| *at == row) {
-            None => visit(rows.start + row, Ok(text_of(values.get(row)))),
-            Some((_, stop)) => visit(rows.start + row, Err(&Failure::new(compiled, 0, stop))),
         }
     }
     Ok(())
