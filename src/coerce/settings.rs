@@ -25,6 +25,8 @@ pub(crate) struct Settings {
     pub(crate) from_pipeline: bool,
     /// Whether untyped fields are CSV cells: always text, and NULL where they are empty.
     pub(crate) fields_are_cells: bool,
+    /// Whether those cells come from a table, where no reader has made NULLs of the empty ones.
+    pub(crate) cells_are_raw: bool,
     pub(crate) limits: Limits,
 }
 
@@ -40,6 +42,7 @@ impl Default for Settings {
             nulls: Vec::new(),
             from_pipeline: false,
             fields_are_cells: false,
+            cells_are_raw: false,
             limits: Limits::default(),
         }
     }

@@ -9,7 +9,7 @@ use crate::coerce::Settings;
 use crate::functions::{HostFunctions, IntoHostFunction};
 use crate::syntax::{CompileError, Diagnostic, Source};
 use crate::time::Zone;
-use crate::value::{Fault, Limits, List, Parameter, Schema, Timestamp, folded_name};
+use crate::value::{Fault, Field, Limits, List, Parameter, Schema, Timestamp, Type, folded_name};
 
 /// Streams and settings, not yet compiled. One builder can be compiled for several schemas.
 #[derive(Clone, Debug)]
@@ -66,6 +66,27 @@ impl Builder {
     /// ```
     pub fn for_input(&self, input: &Schema) -> Builder {
         Builder { schema: self.schema.applied_to(input), ..self.clone() }
+    }
+
+    /// As [`Builder::for_input`], but the input's `string` fields are read as CSV cells are: each use
+    /// decides how, and an empty one is NULL. So rules for a CSV file also suit a table of its text.
+    ///
+    /// ```
+    /// use rowshunt::{Builder, Schema};
+    ///
+    /// let builder = Builder::default().for_untyped_input(&Schema::parse("a string, b string")?);
+    /// let mut filter = builder.build_filter("a + 1 > 10 AND b IS NULL")?;
+    /// assert!(filter.matches(&["9.5".into(), "".into()])?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn for_untyped_input(&self, input: &Schema) -> Builder {
+        let cells = input.fields().iter().map(|field| match field.ty() {
+            Type::String => Field::new(field.name(), Type::Any),
+            _ => field.clone(),
+        });
+        let mut builder = self.for_input(&Schema::new(cells));
+        (builder.settings.fields_are_cells, builder.settings.cells_are_raw) = (true, true);
+        builder
     }
 
     /// Adds a stream. Its condition is Hop XML if it starts with `<`, and otherwise Spark SQL.

@@ -22,6 +22,14 @@ pub(crate) fn compile_error(error: rowshunt::CompileError) -> PyErr {
     CompileError::new_err((in_keywords(&error), in_keywords(error.message())))
 }
 
+/// The refusal of conditions that would compile if a table's text columns were untyped.
+pub(crate) fn typed_text_error(error: &rowshunt::CompileError) -> PyErr {
+    let help = "help: the table's text columns have the type string; `untyped=True` reads them as \
+        CSV cells are read";
+    let report = format!("{}\n{help}", in_keywords(error).trim_end());
+    CompileError::new_err((report, in_keywords(error.message())))
+}
+
 pub(crate) fn warn(py: Python<'_>, warning: &str) -> PyResult<()> {
     py.import("rowshunt._errors")?.call_method1("warn", (warning,)).map(drop)
 }

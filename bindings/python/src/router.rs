@@ -8,7 +8,7 @@ use rowshunt::{Builder, CompileError, Field, Schema, Timestamp, Type};
 
 use crate::capsules::Batches;
 use crate::dicts::Dicts;
-use crate::errors::{arrow_error, compile_error, in_keywords, warn};
+use crate::errors::{arrow_error, compile_error, in_keywords, typed_text_error, warn};
 use crate::export::to_pyarrow;
 use crate::functions::settle;
 use crate::schemas::TableRouters;
@@ -23,6 +23,7 @@ static CORES: LazyLock<usize> =
 pub(crate) struct Router {
     builder: Builder,
     has_functions: bool,
+    untyped: bool,
     threads: usize,
     dicts: OnceLock<Dicts>,
     tables: TableRouters,
@@ -34,12 +35,13 @@ impl Router {
     #[new]
     fn new(recipe: Recipe) -> PyResult<Router> {
         let (dicts, tables, warnings) = Default::default();
-        let has_functions = recipe.has_functions();
+        let (has_functions, untyped) = (recipe.has_functions(), recipe.untyped);
         // Python functions take turns at the GIL, and report their exceptions to their own thread.
         let threads = if has_functions { 1 } else { recipe.threads.unwrap_or_else(|| *CORES) };
         Ok(Router {
             builder: recipe.into_builder()?,
             has_functions,
+            untyped,
             threads,
             dicts,
             tables,
@@ -88,7 +90,8 @@ impl Router {
     /// Which of the columns with these names are read, unless that depends on their types.
     fn _reads(&self, py: Python<'_>, names: Vec<String>) -> PyResult<Option<Vec<usize>>> {
         let field = |name| Field::new(name, Type::Any);
-        let router = self.build(py, &Schema::new(names.into_iter().map(field)))?;
+        let builder = self.for_table(&Schema::new(names.into_iter().map(field)));
+        let router = self.build(py, builder)?;
         Ok(router.ok().map(|router| router.fields().map(|field| field.index()).collect()))
     }
 
@@ -129,25 +132,41 @@ impl Router {
 
     #[cold]
     fn compile_for_dicts(&self, py: Python<'_>) -> Compiled<&Dicts> {
-        let router = self.compile(py, &Schema::untyped())?;
+        let router = self.compile(py, self.builder.for_input(&Schema::untyped()))?;
         let dicts = router.map(|router| Dicts::new(py, router));
         Ok(dicts.map(|dicts| self.dicts.get_or_init(|| dicts)))
     }
 
     fn open(&self, capsules: &Bound<'_, PyAny>) -> PyResult<(Arc<TableRouter>, Batches)> {
         let (columns, source) = Batches::open(capsules)?;
-        let compile = |schema| self.compile(capsules.py(), &schema)?.map_err(compile_error);
+        let compile = |schema| self.compile_for_table(capsules.py(), &schema);
         Ok((self.tables.get(&columns, compile)?, source))
     }
 
+    fn for_table(&self, schema: &Schema) -> Builder {
+        if self.untyped {
+            self.builder.for_untyped_input(schema)
+        } else {
+            self.builder.for_input(schema)
+        }
+    }
+
+    fn compile_for_table(&self, py: Python<'_>, schema: &Schema) -> PyResult<rowshunt::Router> {
+        self.compile(py, self.for_table(schema))?.or_else(|error| {
+            let needs_untyped =
+                !self.untyped && self.build(py, self.builder.for_untyped_input(schema))?.is_ok();
+            Err(if needs_untyped { typed_text_error(&error) } else { compile_error(error) })
+        })
+    }
+
     /// A pure function may be called at compile time.
-    fn build(&self, py: Python<'_>, schema: &Schema) -> Compiled<rowshunt::Router> {
-        self.settle(py, Ok(py.detach(|| self.builder.for_input(schema).build())))
+    fn build(&self, py: Python<'_>, builder: Builder) -> Compiled<rowshunt::Router> {
+        self.settle(py, Ok(py.detach(|| builder.build())))
     }
 
     /// Builds, and gives the warnings that are new.
-    fn compile(&self, py: Python<'_>, schema: &Schema) -> Compiled<rowshunt::Router> {
-        let router = self.build(py, schema)?;
+    fn compile(&self, py: Python<'_>, builder: Builder) -> Compiled<rowshunt::Router> {
+        let router = self.build(py, builder)?;
         for warning in router.iter().flat_map(rowshunt::Router::warnings).map(in_keywords) {
             let mut known = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
             if !known.contains(&warning) {

@@ -21,6 +21,7 @@ pub(crate) struct Recipe {
     functions: BTreeMap<String, Function>,
     limits: BTreeMap<String, String>,
     settings: BTreeMap<String, String>,
+    pub(crate) untyped: bool,
     pub(crate) threads: Option<usize>,
 }
 

@@ -150,11 +150,13 @@ def endless():
     ],
     ids=["object", "surrogate", "endless", "doubled"],
 )
-def test_an_unreadable_value_fails_its_row_only_if_it_is_read(value, reason):
+def test_an_unreadable_value_fails_its_row_only_if_a_condition_names_it(value, reason):
     router = Router({"s": "ok OR x IS NULL"}, limits={"value_bytes": 100_000})
-    assert router.route({"ok": True, "x": value, "other": value}) == ["s"]
-    with pytest.raises(RowError, match=f"`x` cannot be read.*{reason}"):
-        router.route({"ok": False, "x": value})
+    assert router.route({"ok": True, "other": value}) == ["s"]
+    for ok in (True, False):
+        with pytest.raises(RowError, match=f"`x` cannot be read.*{reason}") as raised:
+            router.route({"ok": ok, "x": value})
+        assert [failure.code for failure in raised.value.failures] == ["UNREADABLE_FIELD"]
 
 
 def test_many_fields_and_matches():

@@ -269,6 +269,24 @@ def test_invalid_utf8_fails_its_row_alone(stored, kind, wrap, text):
     assert router.split(table)["failed"]["n"].to_pylist() == [1]
 
 
+@pytest.mark.parametrize("make", [pyarrow.table, polars.DataFrame, pandas.DataFrame])
+def test_untyped_text_columns_are_read_as_csv_cells(make):
+    table = make({"a": ["9.50", "", "n/a"], "b": ["9.5", "1", "2"], "n": [1, 2, 3]})
+    streams = {"sum": "a + b > 10 AND typeof(n) = 'bigint'", "same": "a = b", "null": "a IS NULL"}
+    with pytest.raises(CompileError, match="`untyped=True`"):
+        Router(streams).masks(table)
+    expected = {"sum": [0], "same": [0], "null": [1], "default": [], "failed": [2]}
+    assert rows_of(Router(streams, untyped=True).masks(table)) == expected
+    declared = Router({"s": "a = b OR a IS NULL"}, untyped=True, schema="a string, b string")
+    assert rows_of(declared.masks(table))["s"] == [1]
+
+
+def test_untyped_is_advised_only_where_it_helps():
+    with pytest.raises(CompileError) as raised:
+        Router({"s": "missing = 1"}).masks(pyarrow.table({"a": ["1"]}))
+    assert "untyped" not in str(raised.value)
+
+
 def test_each_schema_has_its_own_rules():
     router = Router({"s": "x > '9'"})
     for _ in range(2):

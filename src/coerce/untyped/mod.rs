@@ -20,8 +20,12 @@ use crate::value::Type;
 impl Coercer {
     /// Whether `expr` is a cell of a CSV file: always text, and never empty.
     pub(super) fn is_cell(&self, expr: &Expr) -> bool {
+        let field = match expr.node() {
+            Node::Call(kernel, field) if kernel.name() == nulls::NULL_TEXTS => &field[0],
+            _ => expr,
+        };
         self.settings.fields_are_cells
-            && matches!((expr.node(), expr.ty()), (Node::Field(_), Type::Any))
+            && matches!((field.node(), field.ty()), (Node::Field(_), Type::Any))
     }
 }
 

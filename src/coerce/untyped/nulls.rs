@@ -4,14 +4,18 @@ use crate::coerce::Coercer;
 use crate::ir::{Expr, Kernel};
 use crate::value::{Scratch, Type, Value, recurse};
 
+pub(super) const NULL_TEXTS: &str = "null_texts";
+
 impl Coercer {
     /// `field` with NULL for each such text. A CSV reader has done that to its cells already.
     pub(crate) fn without_null_texts(&self, field: Expr) -> Expr {
-        if self.settings.nulls.is_empty() || *field.ty() != Type::Any || self.is_cell(&field) {
+        let has_none = self.settings.nulls.is_empty() || self.is_cell(&field);
+        if *field.ty() != Type::Any || has_none && !self.settings.cells_are_raw {
             return field;
         }
-        let nulls = self.settings.nulls.clone();
-        let kernel = Kernel::new::<Value, Value>("null_texts", move |scratch, value| {
+        let mut nulls = self.settings.nulls.clone();
+        nulls.extend(self.settings.cells_are_raw.then(String::new));
+        let kernel = Kernel::new::<Value, Value>(NULL_TEXTS, move |scratch, value| {
             replaced(value, &nulls, scratch)
         });
         kernel.call([field], Type::Any)

@@ -14,6 +14,9 @@ RulesFile = tuple[str, str, str | None]
 _BY_NAME = ("params", "functions", "limits")
 """The settings that are dicts. The native module declares and parses all the others."""
 
+_FOR_TABLES = ("untyped", "threads")
+"""The settings of this package's calls on tables."""
+
 
 @dataclasses.dataclass(frozen=True)
 class Recipe:
@@ -26,6 +29,7 @@ class Recipe:
     functions: dict[str, Function] = dataclasses.field(default_factory=dict)
     limits: dict[str, str] = dataclasses.field(default_factory=dict)
     settings: dict[str, str] = dataclasses.field(default_factory=dict)
+    untyped: bool = False
     threads: int | None = None
 
     @property
@@ -34,7 +38,7 @@ class Recipe:
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Recipe":
         """A copy with these keyword settings. One that is None counts as not given."""
-        known = [*_native.setting_names(), *_BY_NAME, "threads"]
+        known = [*_native.setting_names(), *_BY_NAME, *_FOR_TABLES]
         for name in settings.keys() - known:
             raise TypeError(f"there is no setting `{name}`; there are {', '.join(known)}")
         params, functions, limits = (settings.get(name) or {} for name in _BY_NAME)
@@ -43,6 +47,7 @@ class Recipe:
             raise ValueError(f"`threads` must be a whole number from 1 up, not {threads!r}")
         return dataclasses.replace(
             self,
+            untyped=settings.get("untyped") or False,
             threads=threads,
             params={name: _text(value) for name, value in params.items()},
             functions={
@@ -64,7 +69,7 @@ def _texts(settings: Mapping[str, object]) -> dict[str, str]:
         if isinstance(value, datetime.datetime) and value.utcoffset() is None:
             raise TypeError(f"`{name}` must be a datetime with a time zone")
     return {
-        name: _text(value) for name, value in given.items() if name not in (*_BY_NAME, "threads")
+        name: _text(value) for name, value in given.items() if name not in _BY_NAME + _FOR_TABLES
     }
 
 

@@ -44,6 +44,7 @@ class Router(_native.Router):
     - `functions`: callables, or `Function`s, by name.
     - `date_format`, `decimal_comma`: how untyped text is read as a date or a number.
     - `now`: a fixed time for `now()` and its kin.
+    - `untyped`: read a table's text columns as CSV cells are read.
     - `threads`: the most threads that a call on a table uses. The default is all cores.
     - `limits`: replacements for the default limits, by name.
     """
