@@ -71,6 +71,7 @@ unsafe fn import(
     let batch = import_columns(lent, &positions, &import_fields(schema, &positions)?)?;
     for (column, field) in batch.columns().iter().zip(batch.schema_ref().fields()) {
         check_layout(&column.to_data())
+            .and_then(|()| column.to_data().validate_full())
             .map_err(|error| Error::invalid(format!("column `{}`: {error}", field.name())))?;
     }
     Ok(batch)

@@ -61,10 +61,6 @@ int main(void) {
     REFUSED(rowshunt_route_batch(vm, NULL, &schema, &outcome, &error), NULL_POINTER, "`batch`");
     REFUSED(rowshunt_route_batch(vm, &batch, NULL, &outcome, &error), NULL_POINTER, "`schema`");
 #define REFUSED_BATCH(...) REFUSED(rowshunt_route_batch(vm, &batch, &schema, &outcome, &error), __VA_ARGS__)
-    states[2] = '\xff';
-    OK(rowshunt_route_batch(vm, &batch, &schema, &outcome, &error));
-    CHECK(outcome.bitmaps[0][0] == 0x2 && outcome.bitmaps[3][0] == 0x3);
-    CHECK(outcome.failures->row == 0 && !strcmp(outcome.failures->code, "INVALID_UTF8_STRING"));
     offsets[2] = 7;
     REFUSED_BATCH(INVALID_ARGUMENT, "column `state`");
     fields[2]->name = "other";
