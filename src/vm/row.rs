@@ -2,11 +2,11 @@
 
 use crate::value::{Fault, Field, Scratch, Value, fault, is_same_name};
 
-/// Anything that can give the value of a field. It is asked only for those that a row's conditions
-/// need, possibly more than once. If reading a field can fail, implement [`TryRow`] instead.
+/// Anything that can give the value of a field. It is asked only for fields that conditions name,
+/// possibly more than once. If reading a field can fail, implement [`TryRow`] instead.
 ///
 /// Slices of values, in the schema's order, and JSON objects are rows already. A value that is not
-/// of its field's type is converted as an untyped one is, or fails the streams that read it.
+/// of its field's type is converted as an untyped one is, or fails every stream that names the field.
 ///
 /// ```
 /// use rowshunt::{FieldRef, Filter, Row, Schema, Scratch, Value};

@@ -183,7 +183,8 @@ extern "C" {
 #endif // __cplusplus
 
 // Routes the rows of an Arrow struct array, which the caller still owns. Columns are found by
-// name, and only those that are read are looked at; their offsets and their UTF-8 are checked.
+// name, and only those that are read are looked at; their offsets are checked. A row
+// fails if a string in one of them is not UTF-8.
 enum RowshuntStatus rowshunt_route_batch(struct RowshuntVm *vm,
                                          const struct ArrowArray *batch,
                                          const struct ArrowSchema *schema,
@@ -279,6 +280,14 @@ enum RowshuntStatus rowshunt_route(struct RowshuntVm *vm,
                                    size_t count,
                                    struct RowshuntOutcome *outcome,
                                    char **error);
+
+// Routes the `length` bytes of one JSON object, which need no NUL behind them. Fields are found by
+// name, and only what is read is decoded. Invalid JSON is a failure of every stream in the outcome.
+enum RowshuntStatus rowshunt_route_json(struct RowshuntVm *vm,
+                                        const char *message,
+                                        size_t length,
+                                        struct RowshuntOutcome *outcome,
+                                        char **error);
 
 #ifdef __cplusplus
 }  // extern "C"
