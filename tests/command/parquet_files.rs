@@ -14,7 +14,7 @@ use arrow_select::concat::concat_batches;
 use arrow_select::filter::filter_record_batch;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder as ReaderBuilder;
-use parquet::basic::Compression;
+use parquet::basic::{ColumnOrder, Compression};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder, WriterVersion};
 use rowshunt::files::Job;
@@ -84,6 +84,16 @@ pub fn read(scratch: &Scratch, name: &str) -> RecordBatch {
         .unwrap()
 }
 
+/// A file in which one row group's pages are destroyed.
+pub fn without_pages(mut file: Vec<u8>, group: usize) -> Vec<u8> {
+    let reader = ReaderBuilder::try_new(bytes::Bytes::from(file.clone())).unwrap();
+    for chunk in reader.metadata().row_group(group).columns() {
+        let (start, length) = chunk.byte_range();
+        file[start as usize..][..length as usize].fill(0xFF);
+    }
+    file
+}
+
 fn where_true(batch: &RecordBatch, condition: &str) -> RecordBatch {
     let router =
         Router::builder(&Schema::from_arrow(&batch.schema())).stream("s", condition).build();
@@ -123,6 +133,9 @@ fn outputs_hold_the_rows_in_every_encoding() {
             assert!(
                 output.metadata().file_metadata().key_value_metadata().unwrap().contains(&owner)
             );
+            // Older readers refuse a file that has any other kind of order.
+            let orders = output.metadata().file_metadata().column_orders().unwrap();
+            assert!(orders.iter().all(|order| matches!(order, ColumnOrder::TYPE_DEFINED_ORDER(_))));
             let mut chunks =
                 output.metadata().row_groups().iter().flat_map(|group| group.columns());
             assert!(chunks.all(|chunk| chunk.compression() != Compression::UNCOMPRESSED));
@@ -167,17 +180,42 @@ fn a_large_row_group_is_cut_into_slices() {
     assert!(why.contains("row 200002") && why.contains("200001"), "{why}");
 }
 
+/// The lists take a few bytes as they are stored, and more than a slice when they are decoded.
+#[test]
+fn slices_are_sized_by_their_decoded_values() {
+    let (rows, items) = (1500, 3000);
+    let item = Arc::new(arrow_schema::Field::new("item", arrow_schema::DataType::Int32, false));
+    let offsets = arrow_buffer::OffsetBuffer::from_lengths(vec![items; rows]);
+    let lists =
+        ListArray::new(item, offsets, Arc::new(Int32Array::from(vec![7; rows * items])), None);
+    let whole = RecordBatch::try_from_iter([("list", Arc::new(lists) as ArrayRef)]).unwrap();
+    let scratch = Scratch::with("in.parquet", encoded(&whole, groups_of(rows)));
+    assert!(scratch.bytes("in.parquet").len() < 100_000);
+    scratch.run(&["route", "in.parquet", "--stream", "s=true", "--out", "."]).ends_with(0);
+    assert_eq!(open(&scratch, "s.parquet").metadata().num_row_groups(), 2);
+    assert_eq!(read(&scratch, "s.parquet").columns(), whole.columns());
+}
+
+#[test]
+fn a_dictionary_holds_no_value_of_another_stream() {
+    let names =
+        (0..3000).map(|n| if n % 2 == 0 { format!("even {}", n % 50) } else { "secret".into() });
+    let names: ArrayRef = Arc::new(StringArray::from_iter_values(names));
+    let whole = RecordBatch::try_from_iter([("name", names)]).unwrap();
+    let scratch = Scratch::with("in.parquet", encoded(&whole, groups_of(3000)));
+    scratch
+        .run(&["route", "in.parquet", "--stream", "s=name LIKE 'even%'", "--out", "."])
+        .ends_with(0);
+    let has_secret = |name| memchr::memmem::find(&scratch.bytes(name), b"secret").is_some();
+    assert!(has_secret("default.parquet") && !has_secret("s.parquet"));
+}
+
 /// The second of the four row groups is destroyed, so a run succeeds only if it skips that.
 #[test]
 fn filter_skips_only_row_groups_that_cannot_match() {
     let whole = table(400);
     let scratch = Scratch::with("whole.parquet", encoded(&whole, groups_of(100)));
-    let mut damaged = scratch.bytes("whole.parquet");
-    for chunk in open(&scratch, "whole.parquet").metadata().row_group(1).columns() {
-        let (start, length) = chunk.byte_range();
-        damaged[start as usize..][..length as usize].fill(0xFF);
-    }
-    scratch.write("damaged.parquet", damaged);
+    scratch.write("damaged.parquet", without_pages(scratch.bytes("whole.parquet"), 1));
     let filter = |name, condition| {
         let out = File::create(scratch.path("out.parquet")).unwrap();
         Job::new([scratch.path(name)]).filter(

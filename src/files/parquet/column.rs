@@ -15,6 +15,9 @@ pub(super) const NULL: u32 = u32::MAX;
 /// The length that stands before a byte array.
 const PREFIX_BYTES: usize = 4;
 
+/// A value up to this size, such as a decimal, is copied in one instruction.
+pub(super) const SHORT_BYTES: usize = 16;
+
 /// How a leaf column is stored.
 #[derive(Clone)]
 pub(super) struct Leaf {
@@ -182,11 +185,27 @@ impl Values {
         match self.width {
             Some(4) => self.write_fixed::<4>(positions, out),
             Some(8) => self.write_fixed::<8>(positions, out),
+            Some(width @ ..=SHORT_BYTES) => self.write_short(positions, width, out),
             _ => {
                 let runs = positions.chunk_by(|position, next| position + 1 == *next);
                 runs.for_each(|run| out.extend_from_slice(self.stored(run[0], run.len())));
             }
         }
+    }
+
+    /// Copies a constant number of bytes for each value, which the next value partly overwrites.
+    fn write_short(&self, positions: &[u32], width: usize, out: &mut Vec<u8>) {
+        let (start, end) = (out.len(), out.len() + positions.len() * width);
+        out.resize(end + SHORT_BYTES, 0);
+        for (at, &position) in positions.iter().enumerate() {
+            let (from, to) =
+                (&self.bytes[position as usize * width..], &mut out[start + at * width..]);
+            match from.first_chunk::<SHORT_BYTES>() {
+                Some(bytes) => to[..SHORT_BYTES].copy_from_slice(bytes),
+                None => to[..from.len()].copy_from_slice(from),
+            }
+        }
+        out.truncate(end);
     }
 
     fn write_fixed<const WIDTH: usize>(&self, positions: &[u32], out: &mut Vec<u8>) {

@@ -26,15 +26,34 @@ const MOST_DEPTH: usize = 32;
 pub(super) struct RawStruct(pub(super) BTreeMap<i16, (u8, Vec<u8>)>);
 
 impl RawStruct {
+    pub(super) fn read(bytes: &mut &[u8]) -> Option<RawStruct> {
+        let mut fields = BTreeMap::new();
+        read_struct(bytes, |id, ty, value| _ = fields.insert(id, (ty, value.to_vec())))?;
+        Some(RawStruct(fields))
+    }
+
     /// The items of an encoded list of structs.
     pub(super) fn list(mut bytes: &[u8]) -> Option<Vec<RawStruct>> {
         let (_, len) = read_list_header(&mut bytes)?;
-        let item = |_| {
-            let mut fields = BTreeMap::new();
-            read_struct(&mut bytes, |id, ty, value| _ = fields.insert(id, (ty, value.to_vec())))?;
-            Some(RawStruct(fields))
+        (0..len).map(|_| RawStruct::read(&mut bytes)).collect()
+    }
+
+    /// Removes the field that a path of ids leads to, through structs and lists of structs.
+    pub(super) fn remove(&mut self, path: &[i16]) -> Option<()> {
+        let (id, rest) = path.split_first()?;
+        let Some((ty, value)) = self.0.remove(id).filter(|_| !rest.is_empty()) else {
+            return Some(());
         };
-        (0..len).map(item).collect()
+        let mut unread = &value[..];
+        let len = if ty == LIST { read_list_header(&mut unread)?.1 } else { 1 };
+        let mut edited = value[..value.len() - unread.len()].to_vec();
+        for _ in 0..len {
+            let mut item = RawStruct::read(&mut unread)?;
+            item.remove(rest)?;
+            item.write(&mut edited);
+        }
+        self.0.insert(*id, (ty, edited));
+        Some(())
     }
 
     pub(super) fn set_i32(&mut self, id: i16, value: i32) {

@@ -74,7 +74,7 @@ fn uuid_text(bytes: &[u8]) -> String {
     text
 }
 
-/// Parquet's three counts have no sign, but DuckDB stores negative months and days in them.
+/// Reads the counts of months, days and milliseconds, of four bytes each.
 fn interval(bytes: &[u8]) -> Option<IntervalMonthDayNano> {
     let &[months, days, millis] = bytes.as_chunks().0 else { return None };
     let nanos = i64::from(u32::from_le_bytes(millis)) * NANOS_PER_MILLI;

@@ -11,6 +11,11 @@ use crate::files::parquet::thrift::{RawStruct, read_struct};
 const SCHEMA_FIELD: i16 = 2;
 const ENCRYPTION_FIELD: i16 = 8;
 
+/// Dremio kept a list of its own in the field that later became a chunk's `bloom_filter_length`, and
+/// the library does not check wire types.
+const BLOOM_FILTER_LENGTH_PATH: [i16; 4] = [4, 1, 3, 15];
+const DREMIO_KEY: &[u8] = b"dremio.version";
+
 /// Old versions of parquet-mr left the dictionary's page header out of a chunk's size. A chunk
 /// ends with its last value in any case.
 const CHUNK_SLACK_BYTES: i64 = 100;
@@ -32,7 +37,13 @@ impl Footer {
             _ => return Err(missing()),
         };
         let start = end.checked_sub(length.into()).ok_or_else(missing)?;
-        let bytes = file.get_bytes(start, length as usize)?;
+        let mut bytes = Vec::from(file.get_bytes(start, length as usize)?);
+        if memchr::memmem::find(&bytes, DREMIO_KEY).is_some() {
+            let mut fields = RawStruct::read(&mut &bytes[..]).ok_or_else(missing)?;
+            fields.remove(&BLOOM_FILTER_LENGTH_PATH).ok_or_else(missing)?;
+            bytes.clear();
+            fields.write(&mut bytes);
+        }
         let (mut encoded_schema, mut is_encrypted) = (Vec::new(), false);
         let visit = |id, _, value: &[u8]| match id {
             SCHEMA_FIELD => encoded_schema = value.to_vec(),

@@ -2,6 +2,7 @@
 
 mod calendar;
 mod convert;
+mod data_page;
 mod decode;
 mod fields;
 mod file;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::bounds::write_statistics;
 use super::pages::Chunk;
-use crate::files::parquet::column::{Categories, Column, Leaf, NULL, Values};
+use crate::files::parquet::column::{Categories, Column, Leaf, NULL, SHORT_BYTES, Values};
 use crate::files::parquet::hybrid::{self, width_for};
 
 /// The sizes at which other writers start a new page, and which readers are tuned for.
@@ -73,7 +73,7 @@ impl Encoder {
                 Categories::Unordered => dictionary.len() <= MOST_KEPT_CATEGORIES,
                 Categories::Ordered => true,
             };
-        let is_short = dictionary.width.is_some_and(|width| width <= size_of::<u128>());
+        let is_short = dictionary.width.is_some_and(|width| width <= SHORT_BYTES);
         let is_mostly_unique = is_short && dictionary.len() > column.indexed / 4 * 3;
         let has_dictionary = keeps_all || present_indexed > FEW_VALUES && !is_mostly_unique;
         if has_dictionary {

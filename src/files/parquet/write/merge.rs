@@ -17,11 +17,10 @@ use crate::files::parquet::nesting::{children, with_children};
 use crate::files::parquet::read::{PANDAS_KEY, ParquetFile, SPARK_SCHEMA_KEY, first_dictionary};
 
 /// Keys that are compared by what they say of each column, or that only say who wrote the file.
-const UNCOMPARED_KEYS: [&str; 9] = [
+const UNCOMPARED_KEYS: [&str; 8] = [
     ARROW_SCHEMA_META_KEY,
     PANDAS_KEY,
     SPARK_SCHEMA_KEY,
-    "org.apache.spark.version",
     "org.apache.spark.timeZone",
     "org.apache.spark.legacyDateTime",
     "org.apache.spark.legacyINT96",
@@ -197,7 +196,9 @@ pub(super) fn compare_metadata(first: &ParquetFile, second: &ParquetFile) -> Res
         files.into_iter().flat_map(|it| it.footer.metadata.file_metadata().key_value_metadata());
     for key in pairs.flatten().map(|pair| pair.key.as_str()) {
         let [a, b] = files.map(|file| file.footer.value(key));
-        if a != b && !UNCOMPARED_KEYS.contains(&key) && !OTHER_SCHEMA_KEYS.contains(&key) {
+        let is_uncompared = UNCOMPARED_KEYS.contains(&key) || OTHER_SCHEMA_KEYS.contains(&key);
+        // A key such as `drill.version` names the writer's release.
+        if a != b && !is_uncompared && !key.ends_with(".version") {
             return Err(differ(format_args!("the metadata `{key}`"), shown(a), shown(b)));
         }
     }
