@@ -300,7 +300,7 @@ impl Emitter {
                 self.push(Instruction::Test(test));
             }
             Node::Not(operand) => {
-                let not = Kernel::new::<bool, bool>("not", |_, operand| !operand);
+                let not = Kernel::new::<bool, bool>("not", |_, operand| !operand).hint(Hint::Not);
                 self.call(&not, std::slice::from_ref(operand));
             }
             Node::And(terms) => self.compute_terms(terms, false),
@@ -355,7 +355,7 @@ impl Emitter {
             name,
             move |_, (so_far, next)| if next == Some(decisive) { next } else { so_far.and(next) },
         );
-        let kernel = pool(&mut self.program.kernels, join);
+        let kernel = pool(&mut self.program.kernels, join.hint(Hint::Junction(decisive)));
         let end = self.label();
         self.value(&terms[0]);
         for term in &terms[1..] {

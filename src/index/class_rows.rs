@@ -99,7 +99,12 @@ fn sort_by_passes<'a>(classes: &[Class], last: Class, scratch: &'a Scratch) -> S
 fn sort_by_rows<'a>(classes: &[Class], last: Class, scratch: &'a Scratch) -> Sorted<'a> {
     let classes = classes.iter().map(|&class| class.min(last) as usize);
     let ranks = scratch.arena().alloc_slice_fill_copy(last as usize + 2, 0);
-    classes.clone().for_each(|class| ranks[class] = 1);
+    // An empty set for each class costs less than a pass to find the classes that no row has.
+    if (last as usize) < classes.len() / 8 {
+        ranks.fill(1);
+    } else {
+        classes.clone().for_each(|class| ranks[class] = 1);
+    }
     let mut distinct = 0;
     ranks.iter_mut().for_each(|rank| distinct += std::mem::replace(rank, distinct));
     let sets = scratch.arena().alloc_slice_fill_copy(distinct as usize + 1, Rows::NONE);

@@ -24,7 +24,8 @@ impl Kind {
     fn break_even(self) -> (usize, usize) {
         match self {
             Kind::Equal => (5, 24),
-            Kind::Ordered(_) | Kind::Presence | Kind::Prefix => (8, 160),
+            Kind::Ordered(_) => (8, 64),
+            Kind::Presence | Kind::Prefix => (8, 160),
             Kind::Substring | Kind::Answers => (4, 64),
         }
     }

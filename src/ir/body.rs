@@ -79,15 +79,7 @@ where
         arguments: &[Vector<'a>],
         block: &mut BlockCall<'a, '_>,
     ) -> Vector<'a> {
-        let scratch = block.scratch;
-        let columns = A::columns(arguments, block.len, scratch);
-        let mut results = block.start::<R>(kernel.call_rules(), arguments);
-        if A::FIXED_WIDTH && R::FIXED_WIDTH {
-            block.compute_every_row::<A, R>(kernel.call_rules(), &mut results, columns, &self.body);
-        }
-        block.compute_pending(kernel.call_rules(), results, move |row| {
-            (self.body)(scratch, A::at(columns, row))
-        })
+        block.run::<A, R>(kernel.call_rules(), arguments, &self.body)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A test of `upper(text)` or its kin, which seldom has to build that.
+//! A test of `upper(text)`, `lower(text)` or `initcap(text)` that seldom has to change the case.
 
 use std::sync::Arc;
 
@@ -11,9 +11,9 @@ pub(crate) const CHANGING_INTO_ASCII: &str = "ßİıŉſǰẖẗẘẙẚ\u{212a
 pub(crate) struct Cased {
     pub(crate) mapping: Kernel,
     pub(crate) on_mapped: Arc<Test>,
-    /// Text with one of these must be mapped; with `None`, all text beyond ASCII.
+    /// The characters that make it necessary to map a text; `None` stands for all beyond ASCII.
     pub(crate) unusual: Option<Box<[char]>>,
-    /// Other text can pass only if it passes this as it is.
+    /// The test that any other text must pass, as it is, to pass once mapped.
     pub(crate) on_unmapped: Box<Test>,
     /// Whether passing `on_unmapped` is enough.
     pub(crate) unmapped_decides: bool,

@@ -46,7 +46,7 @@ impl Comparison {
         }
     }
 
-    /// Whether it asks for an order, and not just for equality.
+    /// Whether the comparison asks for an order, and not just for equality.
     pub(crate) fn is_ordering(self) -> bool {
         !matches!(self, Comparison::Equal | Comparison::NotEqual)
     }

@@ -22,7 +22,7 @@ pub(crate) struct Place {
 #[derive(Clone)]
 pub(crate) struct Expr {
     data: Arc<Data>,
-    /// Without one, an expression takes the place of its user.
+    /// An expression without a place is reported at the place of its user.
     place: Option<Place>,
 }
 
@@ -57,7 +57,7 @@ pub(crate) enum Node {
 
 #[derive(Clone)]
 pub(crate) struct Lambda {
-    /// The variables that its parameters are.
+    /// The numbers of the variables that stand for the parameters.
     pub(crate) parameters: Range<u32>,
     pub(crate) body: Expr,
 }
@@ -88,7 +88,7 @@ impl Expr {
     pub(super) fn new(node: Node, ty: Type) -> Expr {
         let (mut fallible, mut volatile) = match &node {
             Node::Call(kernel, _) => (kernel.can_fail(), kernel.purity() == Purity::Volatile),
-            Node::Apply(..) => (true, false),
+            Node::Apply(function, ..) => (function.can_fail, false),
             _ => (false, false),
         };
         let mut reads_variable = matches!(node, Node::Variable(_));
@@ -130,7 +130,7 @@ impl Expr {
         &self.data.ty
     }
 
-    /// The same for every use of one node, for as long as the node lives.
+    /// The node's identity, which is the same for all its uses for as long as the node lives.
     pub(crate) fn id(&self) -> usize {
         Arc::as_ptr(&self.data).addr()
     }
@@ -147,7 +147,7 @@ impl Expr {
         Expr { place: place.into().or(self.place), data: self.data }
     }
 
-    /// Gives it `place` unless it has one.
+    /// Sets the place, unless the expression has one.
     pub(crate) fn or_at(self, place: Option<Place>) -> Expr {
         Expr { place: self.place.or(place), data: self.data }
     }
@@ -190,7 +190,7 @@ impl Expr {
         self.data.fallible || self.data.volatile
     }
 
-    /// Whether it calls an impure function, so that two spellings of it are not the same.
+    /// Whether the expression calls an impure function, so that two copies of it are not equal.
     pub(crate) fn is_volatile(&self) -> bool {
         self.data.volatile
     }
@@ -230,7 +230,8 @@ impl Expr {
     }
 }
 
-/// A flat Hop group that alternates its operators lowers to a graph as deep as the group is long.
+/// Dropping recurses on a stack that grows, because a flat Hop group that alternates its operators
+/// lowers to a graph as deep as the group is long.
 impl Drop for Data {
     fn drop(&mut self) {
         if !matches!(self.node, Node::Constant(_) | Node::Field(_)) {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::{Expr, Lambda, Node};
 use crate::value::{Fault, Scratch, Type, Value};
 
@@ -20,6 +22,11 @@ type HigherOrderBody = dyn for<'a> Fn(&'a Scratch, &[Value<'a>], &mut dyn Lambda
 pub(crate) struct HigherOrder {
     pub(crate) name: &'static str,
     pub(crate) body: Arc<HigherOrderBody>,
+    /// For `exists` and `forall` with a predicate that reads nothing but its parameter: the answer
+    /// of the predicate that decides the call.
+    pub(crate) decisive: Option<bool>,
+    /// Whether anything but a limit can make the body fail.
+    pub(crate) can_fail: bool,
 }
 
 impl HigherOrder {
@@ -34,7 +41,7 @@ impl HigherOrder {
         + Sync
         + 'static,
     ) -> HigherOrder {
-        HigherOrder { name, body: Arc::new(body) }
+        HigherOrder { name, body: Arc::new(body), decisive: None, can_fail: true }
     }
 
     pub(crate) fn call(
@@ -44,6 +51,21 @@ impl HigherOrder {
         ty: Type,
     ) -> Expr {
         Expr::new(Node::Apply(self, arguments.into(), lambdas.into()), ty)
+    }
+}
+
+impl Lambda {
+    /// Whether the body reads no field, and calls neither a lambda nor an impure function.
+    pub(crate) fn is_self_contained(&self) -> bool {
+        let (mut seen, mut pending) = (HashSet::new(), vec![&self.body]);
+        while let Some(expr) = pending.pop() {
+            match expr.node() {
+                Node::Field(_) | Node::Apply(..) => return false,
+                node if seen.insert(expr.id()) => node.for_each_child(|child| pending.push(child)),
+                _ => {}
+            }
+        }
+        !self.body.is_volatile()
     }
 }
 

@@ -1,7 +1,7 @@
 //! A function's body, written once for one value, and the forms that the VMs call.
 //!
 //! A kernel is a closure, and what it captures is its prepared state: a compiled pattern, a zone.
-//! It must not panic for any value of its Rust types, even one outside its SQL type: a kernel on
+//! A kernel must not panic for any value of its Rust types, even one outside its SQL type: one on
 //! plain numbers may also run on the rows of a batch that are NULL or behind a guard.
 
 use std::marker::PhantomData;
@@ -16,8 +16,8 @@ use crate::vector::{Arguments, Lane};
 #[cfg(feature = "arrow")]
 use crate::vector::{BlockCall, CallRules, Vector};
 
-/// What takes more bytes or work is left for each row, so that a short condition compiles quickly
-/// and to a small program.
+/// A call of constants that takes more bytes or work than this is not folded, so that a short
+/// condition compiles quickly and to a small program.
 pub(super) const FOLDED_BYTES: usize = 16 << 10;
 
 /// What the optimizer may assume about a kernel.
@@ -27,10 +27,10 @@ pub(crate) enum Hint {
     /// Returns its argument: only the type changes.
     Identity,
     Compare(Comparison),
-    /// Reads an untyped value, and returns one that is of the result's kind as it is.
+    /// Converts an untyped value. A value that already has the result's kind is returned unchanged.
     Reads,
-    /// Of one ordered argument and any constants: never fails, is never NULL, and never falls as
-    /// that argument rises.
+    /// A function of one ordered argument and any constants, which never fails, never gives NULL,
+    /// and never falls as that argument rises.
     Monotone,
     /// `upper` and `lower`. On ASCII text they change the case of letters, and nothing else.
     Upper,
@@ -52,6 +52,10 @@ pub(crate) enum Hint {
     Size,
     /// Whether an array has an element that is equal to a value of its type.
     Contains,
+    /// SQL's NOT.
+    Not,
+    /// AND or OR of two booleans, with the value that decides it: false for AND, true for OR.
+    Junction(bool),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +64,7 @@ pub(crate) enum Purity {
     Pure,
     /// The result also depends on [`Scratch::now`], so it is not known at compile time.
     ReadsClock,
-    /// Each call counts.
+    /// The result can differ between calls, so no call may be skipped, repeated or shared.
     Volatile,
 }
 
@@ -75,10 +79,14 @@ pub(crate) struct Kernel {
     purity: Purity,
     hint: Hint,
     pace: Pace,
-    /// Whether it takes its two arguments the other way round from how they are written.
+    /// Whether the body takes its two arguments the other way round from how they are written.
     swapped: bool,
     /// The scale of the result, if it is a decimal.
     scale: u8,
+    /// Whether the result is an integer of 64 bits, as a bigint or an interval of time is.
+    is_wide: bool,
+    /// Whether the body compiles to a few vector instructions.
+    is_cheap: bool,
 }
 
 impl Kernel {
@@ -125,6 +133,8 @@ impl Kernel {
             pace: Pace::Linear,
             swapped: false,
             scale: 0,
+            is_wide: false,
+            is_cheap: false,
         }
     }
 
@@ -148,6 +158,11 @@ impl Kernel {
         Kernel { swapped: true, ..self }
     }
 
+    /// Says that the body compiles to a few vector instructions, without a division or a call.
+    pub(crate) fn cheap(self) -> Kernel {
+        Kernel { is_cheap: true, ..self }
+    }
+
     pub(crate) fn is_swapped(&self) -> bool {
         self.swapped
     }
@@ -165,7 +180,7 @@ impl Kernel {
         Kernel { hint, pace, ..self }
     }
 
-    /// Says that it does less than look at every byte of its arguments.
+    /// Says that the body does less than look at every byte of its arguments.
     pub(crate) fn pace(self, pace: Pace) -> Kernel {
         Kernel { pace, ..self }
     }
@@ -175,7 +190,7 @@ impl Kernel {
         self.pace == Pace::Constant
     }
 
-    /// The work that one of its arguments makes.
+    /// The work that the kernel is charged for one argument.
     pub(crate) fn work_on(&self, argument: Value<'_>, scratch: &Scratch) -> usize {
         scratch.work_on(argument, self.pace)
     }
@@ -200,6 +215,7 @@ impl Kernel {
     pub(crate) fn call(mut self, arguments: impl Into<Vec<Expr>>, ty: Type) -> Expr {
         let arguments = arguments.into();
         self.scale = ty.scale();
+        self.is_wide = matches!(ty, Type::BigInt | Type::DayTime(..));
         if self.purity == Purity::Pure
             && let Some(values) = arguments.iter().map(Expr::value).collect::<Option<Vec<_>>>()
         {
@@ -266,7 +282,7 @@ impl Kernel {
             .map_err(|fault| *fault)
     }
 
-    /// Whether it takes at most two plain numbers, is NULL if one is, and gives a plain number.
+    /// Whether the kernel takes at most two plain numbers, is NULL if one is, and gives a plain number.
     pub(crate) fn is_narrow(&self) -> bool {
         self.body.is_narrow() && self.purity != Purity::Volatile
     }
@@ -321,12 +337,14 @@ impl Kernel {
 
     #[cfg(feature = "arrow")]
     pub(super) fn call_rules(&self) -> CallRules {
-        let Kernel { accepted_nulls, null_on_fault, scale, .. } = *self;
+        let Kernel { accepted_nulls, null_on_fault, scale, is_wide, is_cheap, .. } = *self;
         CallRules {
             accepted_nulls,
             is_volatile: self.purity == Purity::Volatile,
             null_on_fault,
             scale,
+            is_wide,
+            is_cheap,
         }
     }
 }
@@ -342,7 +360,7 @@ impl Expr {
         identity.hint(Hint::Identity).call([self], ty).at(place)
     }
 
-    /// What gives this expression its values, under whatever type.
+    /// The expression below any calls that only change its type.
     pub(crate) fn before_retyping(&self) -> &Expr {
         let mut expr = self;
         while let Node::Call(Kernel { hint: Hint::Identity, .. }, operand) = expr.node() {

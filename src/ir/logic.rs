@@ -88,7 +88,7 @@ impl Expr {
         let mut pending = vec![self.clone()];
         while let Some(term) = pending.pop() {
             match term.node() {
-                // It was true the first time.
+                // A repeated term is reached only if it was true the first time.
                 _ if !seen.insert(term.id()) => {}
                 Node::And(terms) => pending
                     .extend(terms.iter().rev().map(|inner| inner.clone().or_at(term.place()))),

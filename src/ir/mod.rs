@@ -1,7 +1,7 @@
 //! The typed intermediate form that both dialects are lowered to.
 //!
-//! It has few kinds of node: control flow, tests against constants, and calls of kernels. Nothing
-//! here knows a function's name or a coercion rule.
+//! The IR has few kinds of node: control flow, tests against constants, and calls of kernels.
+//! Nothing here knows a function's name or a coercion rule.
 
 mod body;
 mod cased;

@@ -12,8 +12,8 @@ use crate::value::{Decimal, Type, Value, float_ordinal};
 pub(crate) enum Domain {
     /// Values of one type, whose ordinal is their integer form.
     Typed,
-    /// Untyped numbers, each of its own scale. One with at most 18 places has an even ordinal, and
-    /// all those between two such neighbours share the odd ordinal between theirs.
+    /// Untyped numbers, each of its own scale. A number with at most 18 places has an even
+    /// ordinal, and all numbers between two such neighbours share the odd ordinal between theirs.
     Untyped,
 }
 
@@ -74,7 +74,7 @@ fn untyped_ordinal(number: Decimal) -> i128 {
 }
 
 fn untyped_float_ordinal(number: f64) -> i128 {
-    // No two decimals of up to 15 digits give one double, so one that gives this is its shortest.
+    // No two decimals of up to 15 digits give one double, so if these digits give it, they are its shortest.
     let millionths = (number * 1e6 + 0.5_f64.copysign(number)) as i64;
     if number.abs() < 1e9 && millionths as f64 / 1e6 == number {
         return untyped_ordinal(Decimal::of_type(millionths.into(), 6));
@@ -93,7 +93,7 @@ pub(crate) struct Ranges {
     domain: Domain,
     /// Inclusive, in order, and with a gap between any two.
     ranges: Box<[(i128, i128)]>,
-    /// For many ranges that lie close together.
+    /// A quicker look-up, for many ranges that lie close together.
     bitmap: Option<Box<Bitmap>>,
     /// For many untyped ranges, the integers in them, which are more likely to lie close together.
     integers: Option<Box<Ranges>>,
@@ -145,7 +145,7 @@ impl Ranges {
         &self.ranges
     }
 
-    /// Whether a value is in it; `None` for NULL.
+    /// Whether the set has a value; `None` for NULL.
     #[inline(always)]
     pub(crate) fn holds(&self, value: &Value<'_>) -> Option<bool> {
         match (&self.integers, value) {
@@ -160,7 +160,7 @@ impl Ranges {
             (&[(low, high)], _) => (low <= ordinal) & (ordinal <= high),
             (_, None) => self.covers((ordinal, ordinal)),
             (_, Some(bitmap)) => {
-                // The last word stands for all that is outside.
+                // The last word stands for every ordinal outside the bitmap.
                 let offset = ordinal.wrapping_sub(bitmap.first).cast_unsigned();
                 let word = (offset / 64).min(bitmap.words.len() as u128 - 1) as usize;
                 (bitmap.words[word] >> (offset % 64)) & 1 != 0
@@ -168,7 +168,7 @@ impl Ranges {
         }
     }
 
-    /// Whether it contains all of an inclusive range.
+    /// Whether the set contains all of an inclusive range.
     #[inline]
     pub(crate) fn covers(&self, (low, high): (i128, i128)) -> bool {
         let first_reaching = self.ranges.partition_point(|range| range.1 < high);
@@ -184,8 +184,10 @@ impl Ranges {
     }
 }
 
-/// Covers what lies between the first range and the last if both are endless, as in a NOT IN.
+/// A bitmap of four or more ranges that lie close together. If the first and the last are endless,
+/// as in a NOT IN, the bitmap covers what lies between them.
 fn bitmap(ranges: &[(i128, i128)]) -> Option<Box<Bitmap>> {
+    /// A bitmap may take up to four times the memory of the ranges that it stands for.
     const WORDS_PER_RANGE: usize = 16;
     let [(least, after_first), _, _, .., (before_last, greatest)] = *ranges else { return None };
     let is_open = (least, greatest) == (i128::MIN, i128::MAX);

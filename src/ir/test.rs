@@ -84,7 +84,7 @@ impl Test {
         }
     }
 
-    /// Pays for applying it to `value`.
+    /// Charges the row's budget for testing `value`.
     #[inline(always)]
     pub(crate) fn pay(&self, value: &Value<'_>, scratch: &Scratch) -> Result<(), Fault> {
         match value {
@@ -102,7 +102,7 @@ impl Test {
         scratch.reserve::<u8>(0)
     }
 
-    /// The work of applying it to `text`, or some number above `most`.
+    /// The work of testing `text`, or some number above `most`.
     pub(crate) fn work_on(&self, text: &str, most: usize) -> usize {
         match self {
             Test::Null => 0,
@@ -113,7 +113,7 @@ impl Test {
         }
     }
 
-    /// Whether it reads all of a text, so that keeping its answer beats asking again.
+    /// Whether the test reads all of a text, so that keeping its answer beats asking again.
     pub(crate) fn is_costly(&self) -> bool {
         match self {
             Test::Null | Test::Ranges(_) | Test::Texts(_) => false,

@@ -10,6 +10,7 @@ mod lint;
 mod merge;
 mod monotone;
 mod negation;
+mod quantifiers;
 mod reorder;
 mod text_parts;
 
@@ -32,7 +33,13 @@ const SIMPLIFY: &[Pass] = &[
 ];
 
 /// These choose how to run a condition, and would hide its shape from the index.
-const TUNE: &[Pass] = &[choices::rewrite, text_parts::edges, case_blind::rewrite, reorder::rewrite];
+const TUNE: &[Pass] = &[
+    choices::rewrite,
+    text_parts::edges,
+    case_blind::rewrite,
+    quantifiers::rewrite,
+    reorder::rewrite,
+];
 
 /// A stream's condition, as the terms that must each be true.
 pub(crate) type Conjuncts = Vec<Expr>;

@@ -23,7 +23,7 @@ const GIVES_UP: u64 = 1 << 63;
 
 /// A pattern in the `regex` crate's terms, which may hold only for some texts.
 pub(crate) struct Pattern {
-    hir: Hir,
+    pub(super) hir: Hir,
     /// The bytes that can make a text one of those for which it does not hold.
     unusual_bytes: Vec<u8>,
 }

@@ -7,6 +7,8 @@ use regex_syntax::hir::{Dot, Hir, Look, Repetition};
 
 use super::Needle;
 use super::automaton::{Pattern, literal};
+#[cfg(feature = "arrow")]
+use super::steps::Steps;
 use crate::value::{Fault, QUICK_BYTES, fault};
 
 #[derive(Clone, Debug)]
@@ -17,6 +19,9 @@ pub(crate) struct Like {
     /// `None` if the pattern has no `%`.
     last: Option<Segment>,
     shape: Shape,
+    /// Built when a block of rows first needs them.
+    #[cfg(feature = "arrow")]
+    steps: std::sync::OnceLock<Option<Box<Steps>>>,
 }
 
 /// The patterns that are one literal with a `%` at one end or both, and the rest.
@@ -42,7 +47,14 @@ impl Like {
             ([], [], Some([(0, needle)])) => Shape::Suffix(needle.clone()),
             _ => Shape::Other,
         };
-        Like { first, middle, last, shape }
+        Like {
+            first,
+            middle,
+            last,
+            shape,
+            #[cfg(feature = "arrow")]
+            steps: Default::default(),
+        }
     }
 
     pub(crate) fn parse(pattern: &str, escape: char) -> Result<Like, Fault> {
@@ -183,6 +195,12 @@ impl Like {
         self.literals().any(Needle::is_blind)
     }
 
+    /// The same pattern, for a search of a block of rows.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn steps(&self) -> Option<&Steps> {
+        self.steps.get_or_init(|| Steps::new(&self.to_pattern().hir)).as_deref()
+    }
+
     /// The same pattern, for an automaton.
     pub(crate) fn to_pattern(&self) -> Pattern {
         let repeated = |dot, min, max| {
@@ -256,7 +274,7 @@ impl Segment {
         }
     }
 
-    /// That of comparing it with the text at one place.
+    /// The work of comparing the segment with the text at one place.
     fn work(&self) -> usize {
         self.0.iter().map(|(skipped, needle)| (*skipped).max(1) + needle.len() / QUICK_BYTES).sum()
     }

@@ -6,6 +6,8 @@ mod like_set;
 mod needle;
 mod needle_set;
 mod regex;
+#[cfg(feature = "arrow")]
+pub(crate) mod steps;
 mod text_map;
 pub(crate) mod text_set;
 

@@ -15,7 +15,7 @@ const LONGEST_PROBED: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Needle {
-    /// In lower case, if `blind`.
+    /// The needle, in lower case if `blind`.
     text: Box<str>,
     blind: bool,
     probes: [Probe; 3],
@@ -35,18 +35,18 @@ struct Probe {
 
 /// Up to eight of the needle's bytes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Word {
-    pub(crate) offset: usize,
+struct Word {
+    offset: usize,
     bytes: u64,
-    /// The bits that they fill.
+    /// The bits of the word that the bytes fill.
     filled: u64,
     folds: u64,
 }
 
 impl Word {
-    /// Whether a text has them, given its eight bytes at their offset.
+    /// Whether a text has these bytes, given its eight bytes at their offset.
     #[inline(always)]
-    pub(crate) fn is(&self, found: u64) -> bool {
+    fn is(&self, found: u64) -> bool {
         (found | self.folds) & self.filled == self.bytes
     }
 
@@ -57,7 +57,7 @@ impl Word {
 }
 
 /// The probes, spread over vectors.
-pub(crate) struct Probes<V>([(usize, V, V); 3]);
+struct Probes<V>([(usize, V, V); 3]);
 
 impl Needle {
     pub(crate) fn new(text: &str) -> Needle {
@@ -111,21 +111,9 @@ impl Needle {
         self.blind
     }
 
-    /// Whether probing for it takes time in step with the text alone.
+    /// Whether probing for the needle takes time in step with the text alone.
     pub(crate) fn is_short(&self) -> bool {
         self.long.is_none()
-    }
-
-    /// What to set in a text's first eight bytes, so that they equal the needle's in either case.
-    #[cfg(feature = "arrow")]
-    pub(crate) fn case_bits(&self) -> u64 {
-        self.words[0].folds
-    }
-
-    /// The one or two words that are all of the needle, if it is short enough.
-    #[cfg(feature = "arrow")]
-    pub(crate) fn words(&self) -> Option<&[Word]> {
-        self.words.get(..self.len().div_ceil(8))
     }
 
     /// Whether the needle stands at `start`.
@@ -185,7 +173,7 @@ impl Needle {
     }
 
     #[inline(always)]
-    pub(crate) fn probes<S: Simd, V: SimdInt<S, Element = u8>>(&self, simd: S) -> Probes<V> {
+    fn probes<S: Simd, V: SimdInt<S, Element = u8>>(&self, simd: S) -> Probes<V> {
         let [a, b, c] = self.probes;
         Probes([
             (a.offset, V::splat(simd, a.fold), V::splat(simd, a.byte)),
@@ -219,7 +207,7 @@ impl Needle {
         }
     }
 
-    /// For a text of up to 16 bytes. Reading it back from a copy in memory would stall.
+    /// Searches a text of up to 16 bytes in a register, as reading back a copy in memory would stall.
     #[inline]
     fn find_in_register(&self, text: &[u8], last_start: usize) -> Option<usize> {
         let word = |bytes: &[u8; 8]| u128::from(u64::from_le_bytes(*bytes));
@@ -238,7 +226,7 @@ impl Needle {
             .find(|&start| has(&self.words[0], start) & has(&self.words[1], start))
     }
 
-    /// For a text with at most 15 places for the needle, which is copied to give the probes room.
+    /// Searches a text with at most 15 places for the needle, in a copy that gives the probes room.
     fn find_in_short(&self, text: &[u8], last_start: usize) -> Option<usize> {
         let mut padded = [0; LONGEST_PROBED + 16];
         padded[..text.len()].copy_from_slice(text);
@@ -248,19 +236,6 @@ impl Needle {
 }
 
 impl<V> Probes<V> {
-    /// The hits of each chunk in turn. `text` reaches the needle's length less one past the last.
-    #[cfg(feature = "arrow")]
-    #[inline(always)]
-    pub(crate) fn hits_by_chunk<S: Simd>(&self, simd: S, text: &[u8], hits: &mut [u64])
-    where
-        V: SimdInt<S, Element = u8>,
-    {
-        let chunks = |probe: usize| text[self.0[probe].0..].chunks_exact(V::LEN);
-        for (hits, ((a, b), c)) in hits.iter_mut().zip(chunks(0).zip(chunks(1)).zip(chunks(2))) {
-            *hits = self.compare(simd, [a, b, c]);
-        }
-    }
-
     #[inline(always)]
     fn compare<S: Simd>(&self, simd: S, [first, inner, last]: [&[u8]; 3]) -> u64
     where

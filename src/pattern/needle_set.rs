@@ -20,10 +20,10 @@ const LARGEST_DFA_BYTES: usize = 16 << 10;
 pub(crate) type Sought<'t> = (&'t str, bool);
 
 pub(crate) struct NeedleSet {
-    /// Sorted, and none of them empty.
+    /// The needles, sorted; none of them is empty.
     needles: Box<[(Box<str>, bool)]>,
     longest: usize,
-    /// An automaton ignores case for all needles if for any.
+    /// Whether letter case is ignored, which an automaton does for all needles if it does for any.
     ignores_case: bool,
     finder: Finder,
 }
@@ -89,7 +89,8 @@ impl NeedleSet {
         self.needles.binary_search_by(|(text, blind)| (&**text, *blind).cmp(&sought)).ok()
     }
 
-    /// If not, the needle at this position may be reported where only its end stands.
+    /// Whether all of the needle at this position is looked for. Otherwise it may be reported where
+    /// only its end stands.
     pub(crate) fn finds_exactly(&self, position: usize) -> bool {
         match &self.finder {
             Finder::Word(word) => word.kept[position] == self.needles[position].0.len(),

@@ -12,7 +12,7 @@ pub(crate) const HEAD_BYTES: usize = 7;
 
 #[derive(Clone, Debug)]
 pub(crate) struct TextSet {
-    /// Sorted, and in lower case if `blind`.
+    /// The members, sorted, and in lower case if `blind`.
     texts: Box<[Box<str>]>,
     blind: bool,
     table: Table,
@@ -103,19 +103,10 @@ impl TextSet {
         }
     }
 
-    /// A needle that stands at the start of each text that the set takes for `member`.
+    /// Whether the set ignores the case of ASCII letters.
     #[cfg(feature = "arrow")]
-    pub(crate) fn needle(&self, member: &str) -> Option<super::Needle> {
-        let needle = super::Needle::new(member);
-        if self.blind { needle.blind() } else { Some(needle) }
-    }
-
-    /// What to set in a text's head, so that it equals `member`'s if the set takes them for equal.
-    #[cfg(feature = "arrow")]
-    pub(crate) fn case_bits(&self, member: &str) -> u64 {
-        let letters =
-            member.bytes().take(HEAD_BYTES).map(|byte| self.blind && byte.is_ascii_lowercase());
-        letters.enumerate().map(|(at, letter)| u64::from(letter) << (8 * at + 5)).sum()
+    pub(crate) fn is_blind(&self) -> bool {
+        self.blind
     }
 
     /// Where `text` is among the members.
@@ -124,7 +115,7 @@ impl TextSet {
         self.position_by_head(head(text.as_bytes()), || text.as_bytes())
     }
 
-    /// The same, for a caller that has the head and would rather not fetch the text.
+    /// Where a text is among the members, given its head. The text is fetched only if it is long.
     #[inline(always)]
     pub(crate) fn position_by_head<'t>(
         &self,
@@ -164,7 +155,9 @@ fn hashed(texts: &[Box<str>]) -> Table {
 
 impl Perfect {
     pub(super) fn search(heads: impl ExactSizeIterator<Item = u64>) -> Option<Perfect> {
+        /// A slot holds a member's position in one byte, and the slots grow with the square of this.
         const MOST_MEMBERS: usize = 200;
+        /// All of so many multipliers fail for fewer than one set in a thousand.
         const ATTEMPTS: u64 = 64;
         let count = heads.len();
         if count == 0 || count > MOST_MEMBERS {

@@ -40,6 +40,9 @@ pub(super) struct Compiled {
     pub(super) sources: Vec<Source>,
     pub(super) fields_read: Vec<usize>,
     pub(super) projection: Arc<Projection>,
+    /// The fields in which a batch's text has to be valid UTF-8.
+    #[cfg(feature = "arrow")]
+    pub(super) decoded_fields: Vec<u32>,
     /// For each stream, the fields that its condition names.
     pub(super) fields_named: Vec<Box<[u32]>>,
     pub(super) warnings: Vec<Warning>,
@@ -123,6 +126,10 @@ impl Compiled {
         let fields = checker.fields();
         let read = self.fields_read.iter().map(|&position| (position, &fields[position]));
         self.projection = Arc::new(Projection::of_fields(read).narrowed_to(roots));
+        #[cfg(feature = "arrow")]
+        {
+            self.decoded_fields = super::batch::decoding::decoded_fields(roots);
+        }
         all.into_values().cloned().collect()
     }
 
@@ -158,6 +165,8 @@ impl Compiled {
             index: Index::without_keys(0).0,
             word_table: None,
             block_index: None,
+            #[cfg(feature = "arrow")]
+            decoded_fields: Vec::new(),
             #[cfg(feature = "files")]
             prunable: None,
             names,
@@ -193,7 +202,12 @@ impl Compiled {
 
     #[inline(always)]
     pub(super) fn read(&self) -> FieldsRead<'_> {
-        FieldsRead { positions: &self.fields_read, fields: &self.program.fields }
+        FieldsRead {
+            positions: &self.fields_read,
+            #[cfg(feature = "arrow")]
+            decoded: &self.decoded_fields,
+            fields: &self.program.fields,
+        }
     }
 
     pub(super) fn disassemble(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

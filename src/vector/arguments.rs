@@ -23,6 +23,18 @@ pub(crate) trait Arguments: 'static {
     /// `None` unless the arguments are at most two plain numbers, none of which accepts NULL.
     fn from_bits<'a>(bits: &[i64; 2]) -> Option<Self::Of<'a>>;
 
+    /// The same arguments, each in its compact lane.
+    #[cfg(feature = "arrow")]
+    type Compact: Arguments;
+    #[cfg(feature = "arrow")]
+    const HAS_COMPACT: bool;
+
+    #[cfg(feature = "arrow")]
+    fn are_compact(vectors: &[Vector<'_>]) -> bool;
+
+    #[cfg(feature = "arrow")]
+    fn widen<'a>(compact: <Self::Compact as Arguments>::Of<'a>) -> Self::Of<'a>;
+
     #[cfg(feature = "arrow")]
     fn columns<'a>(vectors: &[Vector<'a>], len: usize, scratch: &'a Scratch) -> Self::Columns<'a>;
 
@@ -52,6 +64,23 @@ macro_rules! arguments {
             #[inline(always)]
             fn from_bits<'a>(bits: &[i64; 2]) -> Option<Self::Of<'a>> {
                 Some(($($lane::from_bits(*bits.get($index)?)?),*))
+            }
+
+            #[cfg(feature = "arrow")]
+            type Compact = ($($lane::Compact),*);
+            #[cfg(feature = "arrow")]
+            const HAS_COMPACT: bool = false $(|| $lane::HAS_COMPACT)*;
+
+            #[cfg(feature = "arrow")]
+            #[inline]
+            fn are_compact(vectors: &[Vector<'_>]) -> bool {
+                true $(&& vectors[$index].is_compact::<$lane>())*
+            }
+
+            #[cfg(feature = "arrow")]
+            #[inline(always)]
+            fn widen<'a>(($($column),*): <Self::Compact as Arguments>::Of<'a>) -> Self::Of<'a> {
+                ($($lane::widen($column)),*)
             }
 
             #[cfg(feature = "arrow")]

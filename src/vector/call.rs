@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::lane::Lane;
 use super::nullable::{STRETCH, Vector};
 use super::rows::Rows;
-use crate::value::{Fault, Scratch};
+use crate::value::{Fault, Scratch, fault};
 
 /// The rows that a kernel is to run on, and where it reports those that fail.
 pub(crate) struct BlockCall<'a, 'run> {
@@ -23,6 +23,10 @@ pub(crate) struct CallRules {
     pub(crate) accepted_nulls: u32,
     /// Whether the body must run exactly once for each active row.
     pub(crate) is_volatile: bool,
+    /// Whether the body is a few vector instructions, and so worth running on mostly inactive rows.
+    pub(crate) is_cheap: bool,
+    /// Whether the result's type is one whose values seldom fit in compact lanes.
+    pub(crate) is_wide: bool,
     pub(crate) null_on_fault: bool,
     /// The scale of the result, if it is a decimal.
     pub(crate) scale: u8,
@@ -33,11 +37,69 @@ pub(crate) struct Results<'a, R: Lane> {
     lanes: &'a mut [R::Of<'a>],
     /// The rows that have a result, or are to get one.
     rows: Rows,
-    /// Those that have not got it yet.
+    /// The rows that are still to get their result.
     pending: Rows,
 }
 
 impl<'a> BlockCall<'a, '_> {
+    /// Runs a kernel's body on the active rows.
+    #[inline]
+    pub(crate) fn run<A: Arguments, R: Lane>(
+        &mut self,
+        rules: CallRules,
+        arguments: &[Vector<'a>],
+        body: &impl Fn(&'a Scratch, A::Of<'a>) -> Result<R::Of<'a>, Fault>,
+    ) -> Vector<'a> {
+        if const { A::FIXED_WIDTH && R::FIXED_WIDTH && (A::HAS_COMPACT || R::HAS_COMPACT) }
+            && !(rules.is_volatile || rules.is_wide)
+            && A::are_compact(arguments)
+            && let Some(compact) = self.run_compact::<A, R>(rules, arguments, body)
+        {
+            return compact;
+        }
+        let scratch = self.scratch;
+        let columns = A::columns(arguments, self.len, scratch);
+        let mut results = self.start::<R>(rules, arguments);
+        if const { A::FIXED_WIDTH && R::FIXED_WIDTH } {
+            self.compute_every_row::<A, R>(rules, &mut results, columns, body);
+        }
+        self.compute_pending(rules, results, move |row| body(scratch, A::at(columns, row)))
+    }
+
+    /// Runs the body from compact lanes to compact lanes. `None` if an active row fails, or has a
+    /// result that does not fit.
+    #[inline]
+    fn run_compact<A: Arguments, R: Lane>(
+        &self,
+        rules: CallRules,
+        arguments: &[Vector<'a>],
+        body: &impl Fn(&'a Scratch, A::Of<'a>) -> Result<R::Of<'a>, Fault>,
+    ) -> Option<Vector<'a>> {
+        let columns = <A::Compact as Arguments>::columns(arguments, self.len, self.scratch);
+        let compact_body = std::convert::identity(
+            #[inline(always)]
+            |scratch: &'a Scratch, arguments| {
+                R::narrow(body(scratch, A::widen(arguments))?).ok_or_else(|| fault!("", "too wide"))
+            },
+        );
+        let at = |row| compact_body(self.scratch, <A::Compact as Arguments>::at(columns, row)).ok();
+        let mut results = self.start::<R::Compact>(rules, arguments);
+        // Where results are too wide, as quotients with many places are, the first one tells.
+        at(results.pending.lowest()?)?;
+        self.compute_every_row::<A::Compact, R::Compact>(
+            rules,
+            &mut results,
+            columns,
+            &compact_body,
+        );
+        let mut all_fit = true;
+        results.pending.for_each(|row| match at(row) {
+            Some(result) => results.lanes[row] = result,
+            None => all_fit = false,
+        });
+        all_fit.then(|| self.finish::<R::Compact>(rules, results))
+    }
+
     /// Room for the active rows in which no argument is a NULL that makes the result NULL.
     #[inline(never)]
     pub(crate) fn start<R: Lane>(
@@ -45,33 +107,37 @@ impl<'a> BlockCall<'a, '_> {
         rules: CallRules,
         arguments: &[Vector<'a>],
     ) -> Results<'a, R> {
-        let strict = arguments
-            .iter()
-            .enumerate()
-            .filter(|&(at, _)| (rules.accepted_nulls >> at.min(31)) & 1 == 0);
-        let rows = strict.fold(*self.active, |rows, (_, argument)| rows & argument.present);
+        let mut rows = *self.active;
+        for (at, argument) in arguments.iter().enumerate() {
+            if (rules.accepted_nulls >> at.min(31)) & 1 == 0 {
+                rows = rows & argument.present;
+            }
+        }
         let lanes = self.scratch.arena().alloc_slice_fill_copy(self.len, R::Of::default());
         Results { lanes, rows, pending: rows }
     }
 
-    /// If most rows are pending, computes all in a plain loop, which the compiler can vectorize.
-    /// Those that fail stay pending, as do those after the last whole stretch.
+    /// If enough rows are pending, computes all in a plain loop, which the compiler can vectorize.
+    /// Rows that fail stay pending, as do the rows after the last whole stretch.
     #[inline]
-    pub(crate) fn compute_every_row<A: Arguments, R: Lane>(
+    fn compute_every_row<A: Arguments, R: Lane>(
         &self,
         rules: CallRules,
         results: &mut Results<'a, R>,
         columns: A::Columns<'a>,
         body: &impl Fn(&'a Scratch, A::Of<'a>) -> Result<R::Of<'a>, Fault>,
     ) {
-        if rules.is_volatile || results.pending.count() < self.len / 2 {
+        // Picking out one row costs about as much as a cheap body does on 16 in vector registers.
+        let sparsest = if rules.is_cheap { 16 } else { 2 };
+        if rules.is_volatile || results.pending.count() < self.len / sparsest {
             return;
         }
         let (scratch, stretches) = (self.scratch, results.lanes.as_chunks_mut::<STRETCH>().0);
         let mut left = Rows::ALL - Rows::first(stretches.len() * STRETCH);
         dispatch!(Level::new(), _ => {
             for (at, lanes) in stretches.iter_mut().enumerate() {
-                let (columns, mut failed, mut any) = (A::stretch(columns, at * STRETCH), [false; STRETCH], false);
+                let columns = A::stretch(columns, at * STRETCH);
+                let (mut failed, mut any) = ([false; STRETCH], false);
                 for row in 0..STRETCH {
                     let computed = body(scratch, A::at(columns, row));
                     failed[row] = computed.is_err();

@@ -9,13 +9,15 @@ pub(crate) enum Lanes<'a> {
     /// The rows that are true.
     Bool(&'a Rows),
     Int(&'a [i64]),
+    NarrowInt(&'a [i32]),
     Float(&'a [f64]),
     /// Units and their scale.
     Decimal(&'a [i128], u8),
+    ShortDecimal(&'a [i64], u8),
     Date(&'a [Date]),
     Timestamp(&'a [Timestamp]),
     Text(&'a [&'a str]),
     Values(&'a [Value<'a>]),
-    /// The same in every row.
+    /// One value for every row.
     Repeated(Value<'a>),
 }

@@ -5,10 +5,11 @@ use super::lanes::Lanes;
 use super::rows::Rows;
 use crate::value::{Decimal, Scratch, Value};
 
-/// Dense loops take this many rows at a time, so a constant is spread over no more.
+/// Dense loops take this many rows at a time: enough to fill any vector registers, and few enough
+/// that spreading a constant over them costs little.
 pub(super) const STRETCH: usize = 128;
 
-/// An expression's values. Those of rows that it was not computed for are arbitrary.
+/// An expression's values. A row that it was not computed for has an arbitrary value.
 #[derive(Clone, Copy)]
 pub(crate) struct Vector<'a> {
     /// The rows that are not NULL.
@@ -30,6 +31,10 @@ impl<'a> Vector<'a> {
         match self.lanes {
             Lanes::Bool(trues) => Value::Bool(trues.contains(row)),
             Lanes::Int(lanes) => Value::Int(lanes[row]),
+            Lanes::NarrowInt(lanes) => Value::Int(lanes[row].into()),
+            Lanes::ShortDecimal(lanes, scale) => {
+                Value::Decimal(Decimal::of_type(lanes[row].into(), scale))
+            }
             Lanes::Float(lanes) => Value::Float(lanes[row]),
             Lanes::Decimal(lanes, scale) => Value::Decimal(Decimal::of_type(lanes[row], scale)),
             Lanes::Date(lanes) => Value::Date(lanes[row]),
@@ -37,6 +42,16 @@ impl<'a> Vector<'a> {
             Lanes::Text(lanes) => Value::Text(lanes[row]),
             Lanes::Values(lanes) => lanes[row],
             Lanes::Repeated(value) => value,
+        }
+    }
+
+    /// The rows among `present` whose value is true.
+    pub(crate) fn trues(&self, present: &Rows) -> Rows {
+        match self.lanes {
+            Lanes::Bool(trues) => *trues & *present,
+            Lanes::Repeated(Value::Bool(true)) => *present,
+            Lanes::Repeated(_) => Rows::NONE,
+            _ => present.filter(|row| matches!(self.get(row), Value::Bool(true))),
         }
     }
 
@@ -52,7 +67,12 @@ impl<'a> Vector<'a> {
         let convert = |value| L::from_value(value).unwrap_or_default();
         match (L::borrow(self.lanes), self.lanes) {
             (Some(lanes), _) => lanes,
-            // What a NULL row holds does not matter to a kernel that never sees it.
+            _ if L::HAS_COMPACT
+                && let Some(compact) = <L::Compact as Lane>::borrow(self.lanes) =>
+            {
+                scratch.arena().alloc_slice_fill_iter(compact.iter().map(|&lane| L::widen(lane)))
+            }
+            // A kernel that does not accept NULL never uses the value of a NULL row.
             (_, Lanes::Repeated(value)) if !L::ACCEPTS_NULL => {
                 scratch.arena().alloc_slice_fill_copy(len, convert(value))
             }
@@ -63,6 +83,17 @@ impl<'a> Vector<'a> {
             (_, Lanes::Text(texts)) if !L::ACCEPTS_NULL => converted::<L>(&texts[..len], scratch),
             (_, Lanes::Values(all)) if !L::ACCEPTS_NULL => converted::<L>(&all[..len], scratch),
             _ => scratch.arena().alloc_slice_fill_with(len, |row| convert(self.get(row))),
+        }
+    }
+
+    /// Whether the values can be read as the compact form of `L` as they are.
+    pub(crate) fn is_compact<L: Lane>(&self) -> bool {
+        match self.lanes {
+            _ if !L::HAS_COMPACT => true,
+            Lanes::Repeated(value) => {
+                value.is_null() || <L::Compact as Lane>::from_value(value).is_some()
+            }
+            lanes => <L::Compact as Lane>::borrow(lanes).is_some(),
         }
     }
 

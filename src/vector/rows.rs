@@ -11,8 +11,9 @@ use crate::value::Scratch;
 pub(crate) const BLOCK_ROWS: usize = 2048;
 const BLOCK_WORDS: usize = BLOCK_ROWS / 64;
 
-/// A set of the rows of a block.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A set of the rows of a block, as a bitmap.
+#[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Rows(pub(crate) [u64; BLOCK_WORDS]);
 
 impl Rows {
@@ -42,6 +43,7 @@ impl Rows {
 
     /// Adds the rows whose flag is set, counting from `start`, which is a multiple of 64.
     pub(crate) fn set_from(&mut self, start: usize, flags: &[bool]) {
+        debug_assert!(start.is_multiple_of(64));
         let (whole, rest) = bytemuck::cast_slice::<bool, u8>(flags).as_chunks::<64>();
         dispatch!(Level::new(), simd => {
             for (word, flags) in self.0[start / 64..].iter_mut().zip(whole) {
@@ -67,7 +69,7 @@ impl Rows {
     }
 
     pub(crate) fn count(&self) -> usize {
-        // The baseline of x86-64 has no instruction for this.
+        // The baseline of x86-64 has no instruction that counts bits.
         dispatch!(Level::new(), _ => {
             let mut count = 0;
             for word in &self.0 {
@@ -75,6 +77,11 @@ impl Rows {
             }
             count
         })
+    }
+
+    pub(crate) fn lowest(&self) -> Option<usize> {
+        let at = self.0.iter().position(|&word| word != 0)?;
+        Some(64 * at + self.0[at].trailing_zeros() as usize)
     }
 
     #[inline]
@@ -103,7 +110,7 @@ impl Rows {
         }
     }
 
-    /// Those of these rows that pass `test`.
+    /// The rows of this set that pass `test`.
     #[inline(always)]
     pub(crate) fn filter(&self, mut test: impl FnMut(usize) -> bool) -> Rows {
         let mut passed = Rows::NONE;

@@ -20,7 +20,7 @@ impl<'a> ConvertedRow<'a> {
     #[cold]
     pub(crate) fn new<R: Row + ?Sized>(
         (program, row, scratch): (&'a Program, &'a R, &'a Scratch),
-        FieldsRead { positions, fields }: FieldsRead<'a>,
+        FieldsRead { positions, fields, .. }: FieldsRead<'a>,
         kept: &mut KeptValues<'a>,
     ) -> (&'a ConvertedRow<'a>, Vec<Unfit<'a>>) {
         let mut unfit = Vec::new();

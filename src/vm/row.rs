@@ -97,6 +97,9 @@ pub struct FieldRef<'r> {
 #[derive(Clone, Copy)]
 pub struct FieldsRead<'r> {
     pub(crate) positions: &'r [usize],
+    /// The fields in which a batch's text has to be valid UTF-8.
+    #[cfg(feature = "arrow")]
+    pub(crate) decoded: &'r [u32],
     pub(crate) fields: &'r [Field],
 }
 

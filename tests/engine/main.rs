@@ -2,6 +2,7 @@
 
 mod agreement;
 mod allocation;
+mod blocks;
 mod expressions;
 mod generated;
 mod layouts;

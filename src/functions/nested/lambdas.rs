@@ -159,7 +159,8 @@ fn quantify(call: &Call<'_>, decisive: bool) -> Bound {
         }
         Ok(answer)
     });
-    Ok(function.call([array], [predicate], Type::Boolean))
+    let decisive = predicate.is_self_contained().then_some(decisive);
+    Ok(HigherOrder { decisive, ..function }.call([array], [predicate], Type::Boolean))
 }
 
 fn filter(call: &Call<'_>) -> Bound {

@@ -12,7 +12,7 @@ use crate::value::{Decimal, Type};
 /// A result keeps this many places even where its whole part then has no room.
 const LEAST_SCALE: u8 = 6;
 /// The digits that always fit in 64 bits.
-const NARROW_DIGITS: u8 = 18;
+pub(super) const NARROW_DIGITS: u8 = 18;
 
 /// The kernel for two operands that are decimals or integers, the operands as it takes them, and
 /// the type of its result.
@@ -37,10 +37,13 @@ pub(super) fn operation(
             to_a = Type::Decimal(p1 - s1 + scale, scale);
             to_b = Type::Decimal(p2 - s2 + scale, scale);
             match operator {
+                Operator::Add if precision <= NARROW_DIGITS => short(name, i64::wrapping_add),
+                _ if precision <= NARROW_DIGITS => short(name, i64::wrapping_sub),
                 Operator::Add => total(name, i128::wrapping_add),
                 _ => total(name, i128::wrapping_sub),
             }
         }
+        Operator::Multiply if precision <= NARROW_DIGITS => short(name, i64::wrapping_mul),
         Operator::Multiply if is_exact && p1.max(p2) <= NARROW_DIGITS => {
             total(name, |a, b| i128::from(a as i64) * i128::from(b as i64))
         }
@@ -73,7 +76,7 @@ pub(super) fn operation(
     Ok((kernel, a, b, ty))
 }
 
-/// The whole digits and the places that hold every result, given those of the operands.
+/// The whole digits and the places that hold every result, given the same for each operand.
 fn ideal_digits(operator: Operator, (w1, s1): (u8, u8), (w2, s2): (u8, u8)) -> (u8, u8) {
     match operator {
         Operator::Add | Operator::Subtract => (w1.max(w2) + 1, s1.max(s2)),
@@ -86,6 +89,11 @@ fn ideal_digits(operator: Operator, (w1, s1): (u8, u8), (w2, s2): (u8, u8)) -> (
 
 fn total(name: &'static str, f: impl Fn(i128, i128) -> i128 + Send + Sync + 'static) -> Kernel {
     Kernel::new::<(i128, i128), i128>(name, move |_, (a, b)| f(a, b))
+}
+
+/// An operation whose operands and result all fit in 64 bits, for which there are vector instructions.
+fn short(name: &'static str, f: impl Fn(i64, i64) -> i64 + Send + Sync + 'static) -> Kernel {
+    total(name, move |a, b| f(a as i64, b as i64).into()).cheap()
 }
 
 /// The result's units at `scale`, rounded half up, unless they overflow. A divisor is not zero.

@@ -41,7 +41,7 @@ impl Operator {
         }
     }
 
-    /// The kernel of such an operator takes the divisor first, as Spark evaluates that first.
+    /// Whether the operator has a divisor. Its kernel then takes that first, as Spark evaluates it first.
     fn divides(self) -> bool {
         !matches!(self, Operator::Add | Operator::Subtract | Operator::Multiply)
     }

@@ -113,13 +113,13 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 fn power(base: f64, exponent: f64) -> f64 {
     match exponent {
         2.0 => base * base,
-        // Java has no exception for a base of 1.
+        // Unlike C, Java makes no special case of a base of 1.
         _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
         _ => base.powf(exponent),
     }
 }
 
-/// NULL at and below `asymptote`.
+/// A logarithm, which is NULL at and below `asymptote`.
 fn logarithm(call: &Call<'_>, asymptote: f64, function: fn(f64) -> f64) -> Bound {
     let kernel = Kernel::new::<f64, Option<f64>>(call.name, move |_, number| {
         if number <= asymptote { None } else { Some(function(number)) }

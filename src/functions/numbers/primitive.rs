@@ -15,6 +15,8 @@ pub(super) fn on_integers(
 ) -> (Kernel, Type) {
     let (name, bits) = (operator.name(), ty.integer_bits().unwrap_or(64));
     let kernel = match operator {
+        Operator::Add if bits == 32 => of_ints(name, wraps, add_ints),
+        Operator::Subtract if bits == 32 => of_ints(name, wraps, subtract_ints),
         Operator::Add => bounded(name, bits, wraps, add),
         Operator::Subtract => bounded(name, bits, wraps, subtract),
         Operator::Multiply if bits <= 32 => bounded(name, bits, wraps, multiply_narrow),
@@ -25,6 +27,19 @@ pub(super) fn on_integers(
                 (i64::MIN, -1) if !wraps => Err(overflow()),
                 _ => Ok(a.wrapping_div(b)),
             })
+        }
+        Operator::Remainder
+            if bits <= 32
+                && let Some(Value::Int(divisor @ 1..=0x7fff_ffff)) = second =>
+        {
+            let (narrow, wide) =
+                (narrow_remainder_by(divisor as u32), remainder_by(divisor as u64));
+            let kernel =
+                Kernel::new::<(i64, i64), i64>(name, move |_, (_, a)| match i32::try_from(a) {
+                    Ok(a) => (narrow(a.unsigned_abs()) as i32).wrapping_mul(a.signum()).into(),
+                    Err(_) => wide(a.unsigned_abs()) as i64 * a.signum(),
+                });
+            kernel.cheap()
         }
         Operator::Remainder if let Some(Value::Int(divisor @ 1..)) = second => {
             let rest = remainder_by(divisor.unsigned_abs());
@@ -53,16 +68,23 @@ pub(super) fn on_integers(
     (kernel, ty.clone())
 }
 
-// Unlike the standard library's, these overflow checks compile to vector instructions.
-fn add(a: i64, b: i64) -> (i64, bool) {
-    let sum = a.wrapping_add(b);
-    (sum, (a ^ sum) & (b ^ sum) < 0)
-}
+/// Declares a sum and a difference that also say whether they overflow. Unlike the standard
+/// library's, these compile to vector instructions.
+macro_rules! overflowing {
+    ($int:ty, $add:ident, $subtract:ident) => {
+        fn $add(a: $int, b: $int) -> ($int, bool) {
+            let sum = a.wrapping_add(b);
+            (sum, (a ^ sum) & (b ^ sum) < 0)
+        }
 
-fn subtract(a: i64, b: i64) -> (i64, bool) {
-    let difference = a.wrapping_sub(b);
-    (difference, (a ^ b) & (a ^ difference) < 0)
+        fn $subtract(a: $int, b: $int) -> ($int, bool) {
+            let difference = a.wrapping_sub(b);
+            (difference, (a ^ b) & (a ^ difference) < 0)
+        }
+    };
 }
+overflowing!(i64, add, subtract);
+overflowing!(i32, add_ints, subtract_ints);
 
 fn multiply_narrow(a: i64, b: i64) -> (i64, bool) {
     let (x, y) = (i64::from(a as i32), i64::from(b as i32));
@@ -78,6 +100,29 @@ fn remainder_by(divisor: u64) -> impl Fn(u64) -> u64 {
     }
 }
 
+/// As [`remainder_by`], up to 2<sup>31</sup> and with products that vector instructions can form.
+fn narrow_remainder_by(divisor: u32) -> impl Fn(u32) -> u32 {
+    let inverse = u32::MAX / divisor;
+    move |number| {
+        let rest = number - ((u64::from(number) * u64::from(inverse)) >> 32) as u32 * divisor;
+        rest.min(rest.wrapping_sub(divisor))
+    }
+}
+
+/// An operation on two ints in 32 bits, of which a vector holds twice as many.
+fn of_ints(
+    name: &'static str,
+    wraps: bool,
+    operation: impl Fn(i32, i32) -> (i32, bool) + Send + Sync + 'static,
+) -> Kernel {
+    let kernel = Kernel::fallible::<(i64, i64), i64>(name, move |_, (a, b)| {
+        let (result, overflows) = operation(a as i32, b as i32);
+        let are_ints = (i64::from(a as i32) == a) & (i64::from(b as i32) == b);
+        if (overflows | !are_ints) & !wraps { Err(overflow()) } else { Ok(result.into()) }
+    });
+    if wraps { kernel.cheap().failing_only_on_limits() } else { kernel.cheap() }
+}
+
 fn bounded(
     name: &'static str,
     bits: u32,
@@ -87,7 +132,8 @@ fn bounded(
     if wraps {
         return Kernel::new::<(i64, i64), i64>(name, move |_, (a, b)| {
             wrap(operation(a, b).0, bits)
-        });
+        })
+        .cheap();
     }
     let code = if bits < 32 { "BINARY_ARITHMETIC_OVERFLOW" } else { overflow().code() };
     Kernel::fallible::<(i64, i64), i64>(name, move |_, (a, b)| {
@@ -97,9 +143,10 @@ fn bounded(
         }
         Ok(result)
     })
+    .cheap()
 }
 
-/// As [`on_integers`]. A float's result is that of doubles, rounded once more, which is exact.
+/// As [`on_integers`]. Floats are computed as doubles and rounded once more, which is exact.
 pub(super) fn on_floats(operator: Operator, ty: &Type) -> (Kernel, Type) {
     let name = operator.name();
     let kernel = match operator {
@@ -112,9 +159,9 @@ pub(super) fn on_floats(operator: Operator, ty: &Type) -> (Kernel, Type) {
                 _ => Ok(y % x),
             }
         }),
-        Operator::Add => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a + b),
-        Operator::Subtract => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a - b),
-        Operator::Multiply => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a * b),
+        Operator::Add => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a + b).cheap(),
+        Operator::Subtract => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a - b).cheap(),
+        Operator::Multiply => Kernel::new::<(f64, f64), f64>(name, |_, (a, b)| a * b).cheap(),
         Operator::Divide => Kernel::fallible::<(f64, f64), f64>(name, |_, (b, a)| {
             if b == 0.0 { Err(Operator::Divide.by_zero()) } else { Ok(a / b) }
         }),
@@ -158,7 +205,7 @@ fn remainder(a: f64, b: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::{remainder, remainder_by};
+    use super::{narrow_remainder_by, remainder, remainder_by};
 
     #[test]
     fn multiplying_gives_the_remainder() {
@@ -168,6 +215,11 @@ mod tests {
             (0..64).flat_map(near).flat_map(|n| (0..63).flat_map(near).map(move |d| (n, d + 1)))
         {
             assert_eq!(remainder_by(divisor)(number), number % divisor, "{number} % {divisor}");
+            if let (Ok(number @ ..=0x8000_0000), Ok(divisor @ ..0x8000_0000)) =
+                (u32::try_from(number), u32::try_from(divisor))
+            {
+                assert_eq!(narrow_remainder_by(divisor)(number), number % divisor);
+            }
         }
     }
 

@@ -168,7 +168,7 @@ fn drop_digits(units: i128, digits: i64, rounding: Rounding) -> i128 {
     }
 }
 
-/// `None` past 38 digits.
+/// The rounded number, or `None` if it has more than 38 digits.
 fn round_exact(number: Decimal, places: i64, rounding: Rounding) -> Option<Decimal> {
     let dropped = i64::from(number.scale()) - places;
     if dropped <= 0 {
@@ -194,7 +194,7 @@ fn round_double(number: f64, places: i64, rounding: Rounding) -> f64 {
     }
 }
 
-/// `None` where there is nothing to round.
+/// Rounds the printed digits; `None` where there is nothing to round.
 fn round_digits(number: f64, places: i64, rounding: Rounding) -> Option<f64> {
     let (units, scale) = Numeral::of_double(number, |n| Some((n.rounded(n.scale())?, n.scale())))?;
     let steps = drop_digits(units, (scale > places).then_some(scale - places)?, rounding);

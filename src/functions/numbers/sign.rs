@@ -1,6 +1,7 @@
 //! A number's sign: changing it, dropping it and reading it.
 
 use super::super::{Call, Function, time};
+use super::decimal::NARROW_DIGITS;
 use super::{numeric_argument, overflow};
 use crate::coerce::{Bound, out_of_range, wrap};
 use crate::ir::Kernel;
@@ -52,6 +53,11 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
         move |units: i128| if is_abs && units > 0 { units } else { units.wrapping_neg() };
     let kernel = match *number.ty() {
         Type::Float | Type::Double => Kernel::new::<f64, f64>(name, move |_, n| on_float(n)),
+        Type::Decimal(..=NARROW_DIGITS, _) => Kernel::new::<i128, i128>(name, move |_, units| {
+            let units = units as i64;
+            i128::from(if is_abs & (units > 0) { units } else { units.wrapping_neg() })
+        })
+        .cheap(),
         Type::Decimal(..=SCALA_PRECISION, _) => {
             Kernel::new::<i128, i128>(name, move |_, n| on_units(n))
         }
@@ -76,7 +82,7 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
                 let result = if keeps { number } else { number.wrapping_neg() };
                 if (number == least) & !wraps { Err(overflow()) } else { Ok(result) }
             });
-            if wraps { kernel.failing_only_on_limits() } else { kernel }
+            if wraps { kernel.cheap().failing_only_on_limits() } else { kernel.cheap() }
         }
     };
     let ty = number.ty().clone();

@@ -18,6 +18,7 @@ use crate::value::{Fault, Limits, Scratch, recurse};
 
 /// Steps that are granted besides the limit, so that a long text alone does not use it up.
 const STEPS_FOR_A_BYTE: usize = 32;
+/// A step takes about as long as looking at four bytes.
 const WORK_FOR_A_STEP: usize = 4;
 
 #[derive(Debug)]

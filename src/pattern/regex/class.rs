@@ -21,7 +21,7 @@ impl Parser<'_> {
         }
     }
 
-    /// What follows a `[`: unions of members, with `&&` between them.
+    /// Parses what follows a `[`: unions of members, with `&&` between them.
     pub(super) fn class(&mut self) -> Result<ClassUnicode, Fault> {
         let negated = self.cursor.look(0) == Some(Plain('^')) && self.cursor.eat('^');
         let mut common: Option<ClassUnicode> = None;

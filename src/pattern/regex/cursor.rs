@@ -7,7 +7,7 @@ use crate::value::{Fault, fault};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Token {
     Plain(char),
-    /// Between `\Q` and `\E`, so never syntax.
+    /// Whether the character is between `\Q` and `\E`, and so is never syntax.
     Quoted(char),
 }
 

@@ -1,7 +1,7 @@
 //! How long a linear search can take.
 //!
-//! Its time is linear in the text, but at worst in the pattern too. That worst case is rare: nearly
-//! always a small automaton does, which takes one step for a byte. So before the worst case is
+//! The time is linear in the text, but at worst in the pattern too. That worst case is rare: a small
+//! automaton nearly always suffices, which takes one step for a byte. So before the worst case is
 //! charged for a long text, such an automaton is tried on it.
 
 use std::sync::OnceLock;
@@ -31,7 +31,7 @@ impl Effort {
 
     /// The work of telling whether `text` matches.
     pub(super) fn of_matching(&self, text: &str) -> usize {
-        // Following a path takes longer than a unit.
+        // Following one path over one byte takes about two units of work.
         let worst = (2 * text.len()).saturating_mul(self.worst_rate);
         let at_best = TRIAL + 2 * text.len();
         if worst > at_best && self.automaton_copes(text) { at_best } else { worst }
@@ -39,6 +39,7 @@ impl Effort {
 
     #[cold]
     fn automaton_copes(&self, text: &str) -> bool {
+        /// Compiling recurses as deep as the pattern is nested.
         const STACK: usize = 16 << 20;
         let build = || {
             let config = thompson::Config::new().which_captures(WhichCaptures::None);

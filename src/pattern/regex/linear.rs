@@ -12,6 +12,8 @@ use super::effort::Effort;
 use super::simulation::Simulation;
 use super::tree::Node;
 use super::{Slot, literals, too_large};
+#[cfg(feature = "arrow")]
+use crate::pattern::steps::Steps;
 use crate::pattern::{Needle, Pattern};
 use crate::value::{Fault, Limits, QUICK_BYTES};
 
@@ -19,14 +21,14 @@ use crate::value::{Fault, Limits, QUICK_BYTES};
 pub(crate) struct Regex {
     source: Box<str>,
     required: Option<Needle>,
-    /// Every match has one of these. A search of a whole block is cheap enough to make several.
+    /// Built when a block of rows first needs them.
     #[cfg(feature = "arrow")]
-    alternatives: Option<Vec<Needle>>,
+    steps: std::sync::OnceLock<Option<Box<Steps>>>,
     /// The least and the greatest number of bytes in a text that matches.
     lengths: (usize, usize),
     simple: meta::Regex,
     caches: ThreadLocal<Box<RefCell<meta::Cache>>>,
-    /// For the texts on which an anchor is not simple, if there can be any.
+    /// The engine for texts on which an anchor is not simple, if there can be any.
     exact: Option<Box<Simulation>>,
     effort: Effort,
 }
@@ -66,7 +68,7 @@ impl Regex {
             source: source.into(),
             required: literals::required(tree),
             #[cfg(feature = "arrow")]
-            alternatives: literals::alternatives(tree),
+            steps: Default::default(),
             lengths: (properties.minimum_len().unwrap_or(0), most.unwrap_or(usize::MAX)),
             simple,
             caches: ThreadLocal::new(),
@@ -97,8 +99,8 @@ impl Regex {
         self.effort.worst_rate
     }
 
-    /// Whether counted repetitions make it so much larger than its source that even a short text
-    /// can take long.
+    /// Whether counted repetitions make the automaton so much larger than its source that even a
+    /// short text can take long.
     #[inline]
     pub(crate) fn is_inflated(&self) -> bool {
         self.worst_rate() > self.source.len() + 1024
@@ -124,22 +126,22 @@ impl Regex {
         &self.source
     }
 
-    /// The least and the greatest number of bytes in a text that matches.
+    /// The same pattern, for a search of a block of rows.
     #[cfg(feature = "arrow")]
-    pub(crate) fn lengths(&self) -> (usize, usize) {
-        self.lengths
+    pub(crate) fn steps(&self) -> Option<&Steps> {
+        self.steps.get_or_init(|| Steps::new(&self.effort.pattern)).as_deref()
+    }
+
+    /// Whether the pattern has a `$` that holds before a last line end too, where the steps' does not.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn may_end_before_line_end(&self) -> bool {
+        self.exact.is_some() && self.effort.pattern.properties().look_set().contains(Look::End)
     }
 
     /// The required literal, unless that or a match is so short that the automaton tells as quickly.
     #[inline]
     fn prefilter(&self) -> Option<&Needle> {
         self.required().filter(|needle| needle.len() > 1 && self.lengths.1 > 32)
-    }
-
-    /// The literals to search a block for, one of which every match contains.
-    #[cfg(feature = "arrow")]
-    pub(crate) fn prefilters(&self) -> Option<&[Needle]> {
-        self.alternatives.as_deref().or_else(|| self.prefilter().map(std::slice::from_ref))
     }
 
     #[inline]

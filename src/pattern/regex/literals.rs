@@ -7,9 +7,9 @@ use crate::pattern::{Like, Needle};
 
 /// More alternatives than this are found sooner by an automaton than one by one.
 const MOST_SEARCHES: usize = 4;
-/// The same, where they are the whole text and so can be looked up.
+/// The most alternatives that are spelt out where each is a whole text, which one look-up finds.
 const MOST_TEXTS: usize = 64;
-/// Keeps them from growing much larger than the pattern.
+/// The longest alternative that is spelt out, which keeps the texts about as large as the pattern.
 const LONGEST_CHOICE: usize = 64;
 
 /// Fixed text, in which either every ASCII letter stands for both its cases or none does.
@@ -142,19 +142,6 @@ fn whole_texts(literals: &[Literal], end: Anchor) -> Option<Matcher> {
 /// The longest fixed text that every match contains.
 pub(super) fn required(tree: &Node) -> Option<Needle> {
     longest(tree).needle()
-}
-
-/// A few fixed texts of which every match contains one, if they are much longer than the one
-/// [`required`] text, and so rule out more.
-#[cfg(feature = "arrow")]
-pub(super) fn alternatives(tree: &Node) -> Option<Vec<Needle>> {
-    let steps = steps_of(tree);
-    let is_fixed = |step: &&Node| spell_out(&[step]).is_some();
-    let runs = steps.split(|step| !is_fixed(step)).filter_map(spell_out);
-    let shortest = |run: &Vec<Literal>| run.iter().map(|it| it.text.len()).min().unwrap_or(0);
-    let best = runs.filter(|run| run.len() <= MOST_SEARCHES).max_by_key(shortest)?;
-    (shortest(&best) >= longest(tree).text.len() + 3)
-        .then(|| best.iter().map(Literal::needle).collect())?
 }
 
 fn longest(node: &Node) -> Literal {

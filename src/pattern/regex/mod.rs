@@ -39,7 +39,7 @@ pub(crate) enum Extent {
 /// The cheapest way to tell whether a pattern matches.
 #[derive(Debug)]
 pub(crate) enum Matcher {
-    /// These are all the texts that match.
+    /// A text matches if it is one of these.
     Texts(Vec<String>),
     /// A text matches if it is like one of these.
     Likes(Vec<Like>),
@@ -95,7 +95,7 @@ impl Matcher {
 /// A compiled regex, which can be far larger than its pattern. The time that compiling it took is
 /// in proportion.
 pub(crate) trait CompiledRegex {
-    /// About how much memory it takes.
+    /// About how much memory the compiled regex takes.
     fn bytes(&self) -> usize;
 }
 
@@ -115,6 +115,7 @@ fn compile<T>(
     limits: &Limits,
     build: impl FnOnce(Node, Groups) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
+    /// A generous bound on the frames of parsing and compiling one level of nesting.
     const STACK_FOR_A_LEVEL: usize = 32 << 10;
     if pattern.len() > limits.regex_bytes {
         return Err(too_large(limits));

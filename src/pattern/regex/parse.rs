@@ -22,7 +22,7 @@ const GRAPHEME: &str = r"(?x)(?>\r\n | [\p{Cc}\p{Zl}\p{Zp}] | (?:
 /// A pattern's capturing groups.
 #[derive(Debug, Default)]
 pub(crate) struct Groups {
-    /// Not counting group 0, the whole match.
+    /// The number of groups, without group 0, which is the whole match.
     pub(crate) count: u32,
     pub(crate) names: HashMap<String, u32>,
 }
@@ -96,10 +96,10 @@ impl Parser<'_> {
         Ok(Node::Sequence(steps))
     }
 
-    /// `None` for a group that only sets flags.
+    /// Parses one item, or gives `None` for a group that only sets flags.
     fn atom(&mut self) -> Result<Option<Node>, Fault> {
         if self.cursor.peek() == Some(Plain('{')) {
-            // Java lets a count repeat nothing.
+            // Java accepts a count with nothing before it, which repeats the empty text.
             return Ok(Some(Node::Sequence(Vec::new())));
         }
         let flags = self.cursor.flags;
@@ -177,7 +177,7 @@ impl Parser<'_> {
         self.cursor.expect('>').map(|()| name)
     }
 
-    /// What follows a `(`.
+    /// Parses what follows a `(`.
     fn group(&mut self) -> Result<Option<Node>, Fault> {
         let outer = self.cursor.flags;
         let group = if !self.cursor.eat('?') {
@@ -258,7 +258,7 @@ impl Parser<'_> {
         Ok(if greedy && self.cursor.eat('+') { Node::Atomic(Box::new(repeat)) } else { repeat })
     }
 
-    /// What follows a `{`.
+    /// Parses what follows a `{`.
     fn counts(&mut self) -> Option<(u32, Option<u32>)> {
         self.cursor.look(0).filter(|token| token.char().is_ascii_digit())?;
         let min = self.cursor.number(10)?;

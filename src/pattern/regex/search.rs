@@ -120,7 +120,7 @@ pub(crate) struct Matches<'s, 'a> {
     scratch: &'a Scratch,
     text: &'a str,
     slots: &'a mut [Slot],
-    /// Whether the work on this text counts.
+    /// Whether the work on this text is charged to the row's budget.
     is_counted: bool,
     granted_steps: usize,
     /// Where the last match ended.
@@ -170,7 +170,7 @@ impl<'a> Matches<'_, 'a> {
         self.captured(group).unwrap_or_default()
     }
 
-    /// The same, but `None` for a group that took no part.
+    /// A group of the current match, or `None` if it took no part.
     #[inline]
     pub(crate) fn captured(&self, group: usize) -> Option<&'a str> {
         self.ends(group).and_then(|(start, end)| self.text.get(start..end))

@@ -1,6 +1,6 @@
 //! Runs a pattern's automaton with Java's own anchors, on the few texts where they are not simple.
 //!
-//! It follows every path at once, in order of preference (Pike's method), so its time is linear.
+//! Every path is followed at once, in order of preference (Pike's method), so the time is linear.
 
 use std::cell::RefCell;
 
@@ -16,7 +16,7 @@ use crate::value::{Fault, Limits};
 
 #[derive(Debug)]
 pub(super) struct Simulation {
-    /// Its assertions are mere labels: the one with bit `n` stands for `anchors[n]`.
+    /// The automaton's assertions are mere labels: the one with bit `n` stands for `anchors[n]`.
     nfa: NFA,
     anchors: Vec<Anchor>,
     memory: ThreadLocal<RefCell<Memory>>,

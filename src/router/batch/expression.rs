@@ -104,7 +104,7 @@ impl Vm {
         rows: Range<usize>,
         visit: &mut impl FnMut(usize, Result<Value<'_>, &Failure>),
     ) {
-        if columns.suit_their_fields
+        if columns.suit_a_block(rows.clone(), &self.router.0.decoded_fields)
             && self.visit_at_once(routine, columns, rows.clone(), visit).is_ok()
         {
             return;

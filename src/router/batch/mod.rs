@@ -1,5 +1,6 @@
 //! Routing Arrow batches.
 
+pub(super) mod decoding;
 mod expression;
 mod matches;
 mod outcome;
@@ -176,7 +177,7 @@ impl Vm {
         result
     }
 
-    /// Gives the rows that it has routed. The others need the row VM.
+    /// Routes a block on the batch VM, and gives the rows that are done. The others need the row VM.
     fn route_block(
         &mut self,
         columns: &Columns<'_>,
@@ -184,7 +185,7 @@ impl Vm {
         shortlist: Option<&mut Shortlist>,
         tally: &mut Tally,
     ) -> Result<Rows, OverBudget> {
-        if !columns.suit_their_fields {
+        if !columns.suit_a_block(rows.clone(), &self.router.0.decoded_fields) {
             return Ok(Rows::NONE);
         }
         let (compiled, scratch, all) =

@@ -6,7 +6,8 @@ use super::select::Ordered;
 use crate::bytecode::KeySource;
 use crate::index::{Class, Classifier, Index, KeyColumn, NULL_CLASS};
 use crate::ir::Domain;
-use crate::vector::{Rows, Vector};
+use crate::value::Scratch;
+use crate::vector::Rows;
 
 impl<'a> BlockVm<'a> {
     /// A column for each key, and the rows for which no key fails.
@@ -15,67 +16,59 @@ impl<'a> BlockVm<'a> {
         index: &Index,
         sources: &[KeySource],
     ) -> Result<(Vec<KeyColumn<'a>>, Rows), OverBudget> {
-        let (mut rows, mut columns) = (Rows::first(self.len), Vec::with_capacity(sources.len()));
+        let (len, scratch) = (self.len, self.scratch);
+        let (mut rows, mut columns) = (Rows::first(len), Vec::with_capacity(sources.len()));
         for (classifier, &source) in index.classifiers.iter().zip(sources) {
-            columns.push(key_column(self, classifier, source, &mut rows)?);
+            let key;
+            (rows, key) = match source {
+                KeySource::Field(field) => {
+                    (rows, self.fields.operand(field).wanting(&rows, scratch))
+                }
+                KeySource::Routine(start) => self.operand(start, rows)?,
+            };
+            columns.push(match classifier.has_further_classes() {
+                true => KeyColumn::Values(scratch.arena().alloc(key.into_vector(scratch))),
+                false => KeyColumn::Classes(classes(classifier, key, len, scratch)),
+            });
         }
         Ok((columns, rows))
     }
 }
 
-/// Takes the rows for which the key fails out of `rows`.
-fn key_column<'a>(
-    machine: &mut BlockVm<'a>,
+/// The class of each of the `len` values of `key`.
+fn classes<'a>(
     classifier: &Classifier,
-    source: KeySource,
-    rows: &mut Rows,
-) -> Result<KeyColumn<'a>, OverBudget> {
-    let (len, scratch) = (machine.len, machine.scratch);
-    let with_nulls = |classes: &'a mut [Class], present: Rows| {
-        (Rows::first(len) - present).for_each(|row| classes[row] = NULL_CLASS);
-        Ok(KeyColumn::Classes(classes))
-    };
-    let ordered = |values: Ordered<'_>| match classifier {
-        Classifier::Ordered(Domain::Typed, bounds) => Some(
-            scratch.arena().alloc_slice_fill_with(len, |row| bounds.class(values.ordinal(row))),
-        ),
-        _ => None,
-    };
-    let operand = match source {
-        KeySource::Field(field) => match machine.fields.ordered(field).and_then(ordered) {
-            Some(classes) => {
-                return with_nulls(classes, machine.fields.present(field, &Rows::ALL));
-            }
-            None => machine.fields.operand(field, rows),
-        },
-        KeySource::Routine(start) => {
-            let operand;
-            (*rows, operand) = machine.operand(start, *rows)?;
-            operand
-        }
-    };
-    let classify = |vector: &Vector<'a>, len| {
-        scratch.arena().alloc_slice_fill_with(len, |row| classifier.class(vector.get(row)))
-    };
-    if let Classifier::Equal(texts) = classifier
-        && let Some(block) = operand.as_text(len, scratch)
+    key: Operand<'a>,
+    len: usize,
+    scratch: &'a Scratch,
+) -> &'a [Class] {
+    let arena = scratch.arena();
+    let classes = if let Some(dictionary) = key.as_dictionary() {
+        let by_key =
+            classes(classifier, Operand::Plain(dictionary.values), dictionary.count, scratch);
+        let class = |&key: &i32| by_key.get(key as usize).copied().unwrap_or(NULL_CLASS);
+        arena.alloc_slice_fill_iter(dictionary.keys.iter().map(class))
+    } else if let Classifier::Equal(texts) = classifier
+        && let Some(block) = key.as_text(len, scratch)
     {
-        return with_nulls(block.positions(texts), block.present);
-    }
-    match operand {
-        _ if classifier.has_further_classes() => {
-            Ok(KeyColumn::Values(scratch.arena().alloc(operand.into_vector(len, scratch))))
+        block.positions(texts)
+    } else {
+        let vector = key.into_vector(scratch);
+        let bounds = match classifier {
+            Classifier::Ordered(Domain::Typed, bounds) => bounds.narrow(),
+            _ => None,
+        };
+        match (bounds, Ordered::of_vector(&vector)) {
+            (Some(bounds), Some(Ordered::Narrow(values))) => {
+                arena.alloc_slice_fill_iter(values.iter().map(|&value| bounds.class(value.into())))
+            }
+            (Some(bounds), Some(Ordered::Full(values))) => {
+                arena.alloc_slice_fill_iter(values.iter().map(|&value| bounds.class(value)))
+            }
+            _ => return arena.alloc_slice_fill_with(len, |row| classifier.class(vector.get(row))),
         }
-        Operand::Plain(_) | Operand::Text(_) | Operand::Lazy(..) => {
-            Ok(KeyColumn::Classes(classify(&operand.into_vector(len, scratch), len)))
-        }
-        Operand::Dictionary(coded) => {
-            let by_key = classify(&coded.values, coded.count);
-            let classes = coded
-                .keys
-                .iter()
-                .map(|&key| by_key.get(key as usize).copied().unwrap_or(NULL_CLASS));
-            with_nulls(scratch.arena().alloc_slice_fill_iter(classes), coded.keyed)
-        }
-    }
+    };
+    let all = Rows::first(len);
+    (all - key.present(&all)).for_each(|row| classes[row] = NULL_CLASS);
+    classes
 }

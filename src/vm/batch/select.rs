@@ -1,17 +1,11 @@
 //! Tests of ordered values over a whole block, in vector instructions.
 
-use std::ops::Range;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::columns::{Column, Ints, Layout, bits, filled, widened};
 use crate::ir::{Comparison, Domain, Ranges};
-use crate::value::{Scratch, Type, float_ordinal};
+use crate::value::{Scratch, float_ordinal};
 use crate::vector::{Lanes, Rows, Vector};
-
-/// More ranges than this cost less to look up for each row than to test one by one.
-const MOST_PASSES: usize = 16;
 
 /// A bit for each flag that is set.
 #[inline(always)]
@@ -73,55 +67,21 @@ pub(crate) fn compare_by<T: Copy, Key: Ord>(
     }
 }
 
-#[inline(always)]
-fn low_half(units: i128) -> i64 {
-    units as i64
-}
-
 /// A block's values, in the narrowest form that has their order.
 #[derive(Clone, Copy)]
 pub(crate) enum Ordered<'a> {
     Narrow(&'a [i32]),
     Full(&'a [i64]),
-    /// Decimals of so few digits that they fit in 64 bits.
-    Padded(&'a [i128]),
     Wide(&'a [i128]),
     Doubles(&'a [f64]),
 }
 
 impl<'a> Ordered<'a> {
-    pub(crate) fn of_ints(
-        ints: &Ints<'a>,
-        rows: Range<usize>,
-        scratch: &'a Scratch,
-    ) -> Ordered<'a> {
-        match ints {
-            Ints::Narrow(values) => Ordered::Narrow(&values[rows]),
-            _ => Ordered::Full(ints.block(rows, scratch)),
-        }
-    }
-
-    pub(crate) fn of_column(
-        column: &Column<'a>,
-        rows: Range<usize>,
-        scratch: &'a Scratch,
-    ) -> Option<Ordered<'a>> {
-        Some(match &column.layout {
-            Layout::Ints(ints) => Ordered::of_ints(ints, rows, scratch),
-            Layout::Wide(values) if matches!(column.ty, Type::Decimal(..=18, _)) => {
-                Ordered::Padded(&values[rows])
-            }
-            Layout::Wide(values) => Ordered::Wide(&values[rows]),
-            Layout::Doubles(values) => Ordered::Doubles(&values[rows]),
-            Layout::Floats(fill) => Ordered::Doubles(filled(fill, rows, scratch)),
-            _ => return None,
-        })
-    }
-
     pub(crate) fn of_vector(vector: &Vector<'a>) -> Option<Ordered<'a>> {
         Some(match vector.lanes {
             Lanes::Date(days) => Ordered::Narrow(bytemuck::cast_slice(days)),
-            Lanes::Int(values) => Ordered::Full(values),
+            Lanes::NarrowInt(values) => Ordered::Narrow(values),
+            Lanes::Int(values) | Lanes::ShortDecimal(values, _) => Ordered::Full(values),
             Lanes::Timestamp(micros) => Ordered::Full(bytemuck::cast_slice(micros)),
             Lanes::Decimal(units, _) => Ordered::Wide(units),
             Lanes::Float(values) => Ordered::Doubles(values),
@@ -134,7 +94,7 @@ impl<'a> Ordered<'a> {
         match self {
             Ordered::Narrow(values) => values[row].into(),
             Ordered::Full(values) => values[row].into(),
-            Ordered::Padded(values) | Ordered::Wide(values) => values[row],
+            Ordered::Wide(values) => values[row],
             Ordered::Doubles(values) => float_ordinal(values[row]).into(),
         }
     }
@@ -157,7 +117,6 @@ impl<'a> Ordered<'a> {
         match self {
             Ordered::Narrow(values) => within!(values, i32, i32::from),
             Ordered::Full(values) => within!(values, i64, i64::from),
-            Ordered::Padded(values) => within!(values, i64, low_half),
             Ordered::Wide(values) => within!(values, i128, i128::from),
             Ordered::Doubles(values) => within!(values, i64, float_ordinal),
         }
@@ -165,10 +124,18 @@ impl<'a> Ordered<'a> {
 
     pub(crate) fn in_ranges(self, ranges: &Ranges, active: &Rows) -> Rows {
         debug_assert_eq!(ranges.domain(), Domain::Typed);
-        if ranges.as_slice().len() > MOST_PASSES
-            || matches!(self, Ordered::Wide(_) if ranges.as_slice().len() > 2)
-        {
+        // With more ranges, looking up each row costs less than a pass for each range.
+        let most_passes = match self {
+            Ordered::Narrow(_) => 48,
+            Ordered::Full(_) => 24,
+            Ordered::Doubles(_) => 16,
+            Ordered::Wide(_) => 2,
+        };
+        if ranges.as_slice().len() > most_passes {
             return active.filter(|row| ranges.contains(self.ordinal(row)));
+        }
+        if let [range] = *ranges.as_slice() {
+            return self.within(range, active);
         }
         let mut passed = Rows::NONE;
         ranges.as_slice().iter().for_each(|&range| passed |= self.within(range, active));
@@ -190,17 +157,15 @@ impl<'a> Ordered<'a> {
             (Ordered::Full(a), Ordered::Full(b)) => {
                 compare_by((a, b), comparison, active, i64::from)
             }
-            (Ordered::Padded(a), Ordered::Padded(b)) => {
-                compare_by((a, b), comparison, active, low_half)
-            }
-            (Ordered::Padded(a) | Ordered::Wide(a), Ordered::Padded(b) | Ordered::Wide(b)) => {
+            (Ordered::Wide(a), Ordered::Wide(b)) => {
                 compare_by((a, b), comparison, active, i128::from)
             }
             (Ordered::Doubles(a), Ordered::Doubles(b)) => {
                 compare_by((a, b), comparison, active, float_ordinal)
             }
             (Ordered::Narrow(a), Ordered::Full(b)) => {
-                compare_by((widened(a, scratch), b), comparison, active, i64::from)
+                let a = scratch.arena().alloc_slice_fill_iter(a.iter().map(|&it| it.into()));
+                compare_by((&*a, b), comparison, active, i64::from)
             }
             (Ordered::Full(_), Ordered::Narrow(_)) => {
                 other.compare(comparison.mirrored(), self, active, scratch)
@@ -212,19 +177,26 @@ impl<'a> Ordered<'a> {
     }
 }
 
-/// The `active` rows of a boolean column that are in `ranges`.
-pub(crate) fn bools_in_ranges(
-    column: &Column<'_>,
-    rows: Range<usize>,
-    ranges: &Ranges,
-    active: &Rows,
-) -> Option<Rows> {
-    let Layout::Bools(flags) = column.layout else { return None };
-    let (trues, mut passed) = (*active & bits(flags, rows), Rows::NONE);
-    for (ordinal, rows) in [(0, *active - trues), (1, trues)] {
-        if ranges.contains(ordinal) {
-            passed |= rows;
+/// For each offset, how many of `bits` come before it. The first bit stands for the offset `origin`.
+pub(crate) fn ranks(bits: &[u64], offsets: &[i32], origin: i32) -> Vec<i32> {
+    let (mut counted, mut ranks) = (vec![(0, 0); bits.len()], vec![0; offsets.len()]);
+    dispatch!(Level::new(), _ => {
+        let mut before = 0;
+        for (counted, &word) in counted.iter_mut().zip(bits) {
+            *counted = (word, before);
+            before += word.count_ones();
         }
-    }
-    Some(passed)
+        for (rank, &offset) in ranks.iter_mut().zip(offsets) {
+            let place = (offset - origin) as u32;
+            let (word, before) = counted[place as usize / 64];
+            *rank = (before + (word & ((1 << (place % 64)) - 1)).count_ones()) as i32;
+        }
+    });
+    ranks
+}
+
+/// The rows that have one of `bits` between their two offsets, which count as for [`ranks`].
+pub(crate) fn rows_with_bits(bits: &[u64], offsets: &[i32], origin: i32) -> Rows {
+    let ranks = ranks(bits, offsets, origin);
+    select_pairs(&ranks[..ranks.len() - 1], &ranks[1..], &Rows::ALL, |start, end| start != end)
 }

@@ -1,6 +1,6 @@
 //! Arrow columns, read a value or a block at a time.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use arrow_array::{Array, RecordBatch};
@@ -8,35 +8,38 @@ use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::ArrowError;
 use hashbrown::HashMap;
 
-use super::layout::{Ints, Layout, filled, one};
+use super::layout::{Ints, Layout, filled, one, shortened};
 use crate::bytecode::Address;
 use crate::value::{
-    Date, Decimal, Field, Scratch, Timestamp, Type, Value, folded_name, is_same_name,
+    Date, Decimal, Fault, Field, Scratch, Timestamp, Type, Value, fault, folded_name, is_same_name,
 };
-use crate::vector::{Lanes, Rows, Vector};
-use crate::vm::{FieldRef, Row};
+use crate::vector::{Lanes, Rows};
+use crate::vm::{FieldRef, FieldsRead, Row};
 
 pub(crate) struct Column<'b> {
     pub(crate) ty: Type,
     pub(crate) len: usize,
     pub(crate) nulls: Option<NullBuffer>,
     pub(crate) layout: Layout<'b>,
-    /// If it is a dictionary: for a test's instruction, the values that pass it, block by block.
+    /// For a dictionary's values: the ones that pass each instruction's test, block by block.
     pub(crate) tested: RefCell<HashMap<Address, Option<Vec<Rows>>>>,
+    /// For a dictionary's values: whether they are all UTF-8, and the length of the longest.
+    pub(crate) is_all_utf8: OnceCell<bool>,
+    pub(crate) longest_text: OnceCell<usize>,
 }
 
-/// Some bits of a bitmap, as rows of a block.
+/// Some bits of a bitmap, as rows of a block. Bits past the end of `rows` mean nothing.
 #[inline(always)]
 pub(crate) fn bits(bitmap: &BooleanBuffer, rows: Range<usize>) -> Rows {
-    let mut block = Rows::NONE;
     let start = bitmap.offset() + rows.start;
-    if cfg!(target_endian = "little") && start.is_multiple_of(8) {
-        let bytes = &bitmap.values()[start / 8..][..rows.len().div_ceil(8)];
-        bytemuck::cast_slice_mut(&mut block.0)[..bytes.len()].copy_from_slice(bytes);
-    } else {
-        let words = bitmap.inner().bit_chunks(start, rows.len());
-        block.0.iter_mut().zip(words.iter_padded()).for_each(|(word, bits)| *word = bits);
+    if cfg!(target_endian = "little")
+        && start.is_multiple_of(8)
+        && let Some(bytes) = bitmap.values()[start / 8..].get(..size_of::<Rows>())
+    {
+        return bytemuck::pod_read_unaligned(bytes);
     }
+    let (mut block, words) = (Rows::NONE, bitmap.inner().bit_chunks(start, rows.len()));
+    block.0.iter_mut().zip(words.iter_padded()).for_each(|(word, bits)| *word = bits);
     block
 }
 
@@ -52,7 +55,8 @@ impl<'b> Column<'b> {
         nulls: Option<NullBuffer>,
         layout: Layout<'b>,
     ) -> Column<'b> {
-        Column { ty, len, nulls, layout, tested: RefCell::default() }
+        let (tested, is_all_utf8, longest_text) = Default::default();
+        Column { ty, len, nulls, layout, tested, is_all_utf8, longest_text }
     }
 
     /// Which of `rows` are not NULL. Bits past their end mean nothing.
@@ -81,7 +85,7 @@ impl<'b> Column<'b> {
             },
             Layout::Wide(units) => Decimal::of_type(units[row], self.ty.scale()).into(),
             Layout::Doubles(numbers) => numbers[row].into(),
-            Layout::Text(text) => text.get(row).into(),
+            Layout::Text(text) => text.get(row, scratch).into(),
             Layout::Values(values) => values[row],
             _ => self.get_indirect(row, scratch),
         }
@@ -96,11 +100,11 @@ impl<'b> Column<'b> {
             Layout::Bools(flags) => flags.value(row).into(),
             Layout::Dictionary(keys, values) => values.get(keys.get(row) as usize, scratch),
             Layout::List(span, items) => {
-                Value::Array(scratch.collect(span(row).map(|at| items.get(at, scratch))))
+                Value::Array(scratch.collect(span.get(row).map(|at| items.get(at, scratch))))
             }
             Layout::Map(span, entries) => {
                 let entry = |at| (entries[0].get(at, scratch), entries[1].get(at, scratch));
-                Value::Map(scratch.collect(span(row).map(entry)))
+                Value::Map(scratch.collect(span.get(row).map(entry)))
             }
             Layout::Struct(members) => Value::Struct(
                 scratch.collect(members.iter().map(|member| member.get(row, scratch))),
@@ -110,7 +114,8 @@ impl<'b> Column<'b> {
                     (Value::Text(scratch.text(name)), member.get(row, scratch))
                 })))
             }
-            Layout::Binary(array, get) => get(*array, row).into(),
+            Layout::Binary(bytes) => bytes.bytes(row).into(),
+            Layout::FixedBinary(array) => array.value(row).into(),
             Layout::Other(get) => get(row),
             _ => self.get(row, scratch),
         }
@@ -124,10 +129,10 @@ impl<'b> Column<'b> {
         let arena = scratch.arena();
         let values = match (&self.layout, &self.ty) {
             (Layout::Ints(ints), ty) if ty.is_integer() => arena.alloc_slice_fill_iter(
-                ints.block(rows.clone(), scratch).iter().map(|&it| Value::Int(it)),
+                ints.full(rows.clone(), scratch).iter().map(|&it| Value::Int(it)),
             ),
             (Layout::Text(text), _) => arena.alloc_slice_fill_iter(
-                text.block(rows.clone(), scratch).iter().map(|&it| Value::Text(it)),
+                text.slices(rows.clone(), scratch).iter().map(|&it| Value::Text(it)),
             ),
             _ => return arena.alloc_slice_fill_iter(rows.map(|row| self.get(row, scratch))),
         };
@@ -141,63 +146,63 @@ impl<'b> Column<'b> {
         values
     }
 
-    /// Whether [`Column::vector`] builds values for the rows that are wanted alone.
+    /// Whether [`Column::lanes`] builds values for the rows that are wanted alone.
     pub(crate) fn is_read_by_row(&self) -> bool {
         use Layout::*;
         matches!(
             self.layout,
-            Binary(..) | Dictionary(..) | List(..) | Map(..) | Struct(_) | Object(_) | Other(_)
+            Binary(_)
+                | FixedBinary(_)
+                | Dictionary(..)
+                | List(..)
+                | Map(..)
+                | Struct(_)
+                | Object(_)
+                | Other(_)
         )
     }
 
     /// The values of `rows`, of which only the `wanted` ones need be right.
-    pub(crate) fn vector<'a>(
-        &self,
+    pub(crate) fn lanes<'a>(
+        &'a self,
         rows: Range<usize>,
         wanted: &Rows,
         scratch: &'a Scratch,
-    ) -> Vector<'a>
-    where
-        'b: 'a,
-    {
-        let (arena, present) = (scratch.arena(), self.present(rows.clone()));
-        let lanes = match (&self.layout, &self.ty) {
-            (Layout::Ints(Ints::Narrow(days)), Type::Date) => {
-                Lanes::Date(bytemuck::cast_slice(&days[rows]))
+    ) -> Lanes<'a> {
+        let arena = scratch.arena();
+        match (&self.layout, &self.ty) {
+            (Layout::Ints(ints), Type::Date) => {
+                Lanes::Date(bytemuck::cast_slice(ints.narrow(rows, scratch)))
             }
-            (Layout::Ints(ints), ty) => {
-                let ints = ints.block(rows, scratch);
-                match ty {
-                    Type::Date => Lanes::Date(
-                        arena.alloc_slice_fill_iter(ints.iter().map(|&days| Date(days as i32))),
-                    ),
-                    Type::Timestamp | Type::TimestampNtz => {
-                        Lanes::Timestamp(bytemuck::cast_slice(ints))
-                    }
-                    Type::Decimal(_, scale) => Lanes::Decimal(
-                        arena.alloc_slice_fill_iter(ints.iter().map(|&units| units.into())),
-                        *scale,
-                    ),
-                    _ => Lanes::Int(ints),
-                }
+            (Layout::Ints(ints), Type::Timestamp | Type::TimestampNtz) => {
+                Lanes::Timestamp(bytemuck::cast_slice(ints.full(rows, scratch)))
             }
-            (Layout::Wide(units), ty) => Lanes::Decimal(&units[rows], ty.scale()),
+            (Layout::Ints(ints), &Type::Decimal(_, scale)) => {
+                Lanes::ShortDecimal(ints.full(rows, scratch), scale)
+            }
+            (Layout::Ints(ints @ (Ints::Narrow(_) | Ints::IntoNarrow(_))), _) => {
+                Lanes::NarrowInt(ints.narrow(rows, scratch))
+            }
+            (Layout::Ints(ints), _) => Lanes::Int(ints.full(rows, scratch)),
+            (Layout::Wide(units), ty) => match shortened(&units[rows.clone()], scratch) {
+                Some(short) => Lanes::ShortDecimal(short, ty.scale()),
+                None => Lanes::Decimal(&units[rows], ty.scale()),
+            },
             (Layout::Doubles(numbers), _) => Lanes::Float(&numbers[rows]),
             (Layout::Values(values), _) => Lanes::Values(&values[rows]),
             (Layout::Floats(fill), _) => Lanes::Float(filled(fill, rows, scratch)),
             (Layout::Bools(flags), _) => Lanes::Bool(arena.alloc(bits(flags, rows))),
-            (&Layout::Text(text), _) => Lanes::Text(text.block(rows, scratch)),
+            (&Layout::Text(text), _) => Lanes::Text(text.slices(rows, scratch)),
             _ => {
                 let values = arena.alloc_slice_fill_copy(rows.len(), Value::Null);
-                (*wanted & present)
+                (*wanted & self.present(rows.clone()))
                     .for_each(|row| values[row] = self.get(rows.start + row, scratch));
                 Lanes::Values(values)
             }
-        };
-        Vector { present, lanes }
+        }
     }
 
-    /// Whether its values are in the form that `field`'s type computes with.
+    /// Whether the values are in the form that `field`'s type computes with.
     fn suits(&self, field: &Field) -> bool {
         match (&self.ty, field.arriving_ty()) {
             (_, Type::Any) => true,
@@ -213,8 +218,8 @@ impl<'b> Column<'b> {
 /// The columns of one batch that a program reads.
 pub(crate) struct Columns<'b> {
     by_field: Vec<Option<Column<'b>>>,
-    /// If not, some values need converting, which only the row VM does.
-    pub(crate) suit_their_fields: bool,
+    /// Whether every column has its field's type. Only the row VM converts values.
+    suit_their_fields: bool,
 }
 
 impl<'b> Columns<'b> {
@@ -239,6 +244,7 @@ impl<'b> Columns<'b> {
                     "conditions cannot read column `{name}` of type {ty}"
                 ))
             })?;
+            let column = column.with_binary_as_text(field.arriving_ty());
             columns.suit_their_fields &= column.suits(&field);
             let is_as_declared = column.ty == *field.arriving_ty();
             columns.add(field.index(), if is_as_declared { column } else { column.into_untyped() });
@@ -253,6 +259,18 @@ impl<'b> Columns<'b> {
     pub(crate) fn add(&mut self, field: usize, column: Column<'b>) {
         self.by_field.resize_with(self.by_field.len().max(field + 1), || None);
         self.by_field[field] = Some(column);
+    }
+
+    /// Whether the batch VM can run on `rows`. Otherwise the row VM must, which converts values, and
+    /// fails a row that has invalid text in one of the `decoded` fields.
+    #[inline]
+    pub(crate) fn suit_a_block(&self, rows: Range<usize>, decoded: &[u32]) -> bool {
+        self.suit_their_fields && self.invalid_field(rows, decoded).is_none()
+    }
+
+    #[inline]
+    fn invalid_field(&self, rows: Range<usize>, decoded: &[u32]) -> Option<u32> {
+        decoded.iter().copied().find(|&field| !self.column(field).is_utf8(rows.clone()))
     }
 
     /// One past the last field that is read.
@@ -317,5 +335,13 @@ impl Row for ColumnRow<'_, '_> {
     #[inline]
     fn value<'a>(&'a self, field: FieldRef<'_>, scratch: &'a Scratch) -> Value<'a> {
         self.columns.column(field.index() as u32).get(self.row, scratch)
+    }
+
+    #[inline]
+    fn check(&self, read: FieldsRead<'_>, _: &Scratch) -> Result<(), Fault> {
+        self.columns.invalid_field(self.row..self.row + 1, read.decoded).map_or(Ok(()), |field| {
+            let fault = fault!("INVALID_UTF8_STRING", "the text is not valid UTF-8");
+            Err(fault.in_field(read.fields[field as usize].name()))
+        })
     }
 }

@@ -5,20 +5,21 @@ use std::ops::Range;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{
-    Array, ArrowPrimitiveType, GenericListArray, GenericListViewArray, LargeStringArray,
-    OffsetSizeTrait, RunArray, StringArray, StringViewArray, downcast_integer,
+    Array, ArrowPrimitiveType, FixedSizeBinaryArray, GenericListArray, GenericListViewArray,
+    OffsetSizeTrait, RunArray, downcast_integer,
 };
 use arrow_buffer::{ArrowNativeType, BooleanBuffer};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use fearless_simd::{Level, dispatch};
 
 use super::column::Column;
+use super::offsets::{Offsets, Spans};
+use super::text_layout::{TextLayout, Views};
 use crate::value::{Decimal, Interval, Scratch, Value};
 
 const MILLIS_PER_DAY: i64 = 86_400_000;
 
 type Fill<'b, T> = Box<dyn Fn(usize, &mut [T]) + 'b>;
-type Span<'b> = Box<dyn Fn(usize) -> Range<usize> + 'b>;
 
 pub(crate) enum Layout<'b> {
     /// Integers whose meaning the column's type gives: numbers, units, days or microseconds.
@@ -29,37 +30,28 @@ pub(crate) enum Layout<'b> {
     Floats(Fill<'b, f64>),
     Bools(&'b BooleanBuffer),
     Text(TextLayout<'b>),
-    Binary(&'b dyn Array, fn(&dyn Array, usize) -> &[u8]),
+    Binary(TextLayout<'b>),
+    FixedBinary(&'b FixedSizeBinaryArray),
     /// Each row's position among some values.
     Dictionary(Ints<'b>, Box<Column<'b>>),
-    List(Span<'b>, Box<Column<'b>>),
-    Map(Span<'b>, Box<[Column<'b>; 2]>),
+    List(Spans<'b>, Box<Column<'b>>),
+    Map(Spans<'b>, Box<[Column<'b>; 2]>),
     Struct(Vec<Column<'b>>),
     /// A struct as an untyped object, with its members' names.
     Object(Vec<(String, Column<'b>)>),
     /// Untyped values, each of its own kind.
     Values(&'b [Value<'b>]),
-    /// What has no block form of its own.
+    /// A rare type, which is read a value at a time.
     Other(Box<dyn Fn(usize) -> Value<'static> + 'b>),
 }
 
 pub(crate) enum Ints<'b> {
     Narrow(&'b [i32]),
     Full(&'b [i64]),
+    /// Integers of 8 or 16 bits, widened from a given row on.
+    IntoNarrow(Fill<'b, i32>),
     /// Another width or unit, converted from a given row on.
-    Converted(Fill<'b, i64>),
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum TextLayout<'b> {
-    Small(&'b StringArray),
-    Large(&'b LargeStringArray),
-    View(&'b StringViewArray),
-    /// Offsets into a text.
-    Cells(&'b [i32], &'b str),
-    /// These two are computed.
-    Slices(&'b [&'b str]),
-    Repeated(&'b str),
+    IntoFull(Fill<'b, i64>),
 }
 
 impl<'b> Ints<'b> {
@@ -68,30 +60,45 @@ impl<'b> Ints<'b> {
         match self {
             Ints::Narrow(values) => values[row].into(),
             Ints::Full(values) => values[row],
-            Ints::Converted(fill) => one(fill, row),
+            Ints::IntoNarrow(fill) => one(fill, row).into(),
+            Ints::IntoFull(fill) => one(fill, row),
         }
     }
 
-    pub(crate) fn block<'a>(&self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [i64]
-    where
-        'b: 'a,
-    {
+    /// The values of `rows` in 64 bits.
+    pub(crate) fn full(&self, rows: Range<usize>, scratch: &'b Scratch) -> &'b [i64] {
         match self {
-            Ints::Narrow(values) => widened(&values[rows], scratch),
             Ints::Full(values) => &values[rows],
-            Ints::Converted(fill) => filled(fill, rows, scratch),
+            Ints::IntoFull(fill) => filled(fill, rows, scratch),
+            _ => scratch
+                .arena()
+                .alloc_slice_fill_iter(self.narrow(rows, scratch).iter().map(|&it| it.into())),
+        }
+    }
+
+    /// The values of `rows`, cut to 32 bits.
+    pub(crate) fn narrow(&self, rows: Range<usize>, scratch: &'b Scratch) -> &'b [i32] {
+        match self {
+            Ints::Narrow(values) => &values[rows],
+            Ints::IntoNarrow(fill) => filled(fill, rows, scratch),
+            _ => scratch
+                .arena()
+                .alloc_slice_fill_iter(self.full(rows, scratch).iter().map(|&it| it as i32)),
         }
     }
 }
 
-pub(crate) fn widened<'a>(values: &[i32], scratch: &'a Scratch) -> &'a [i64] {
-    let wide = scratch.arena().alloc_slice_fill_copy(values.len(), 0);
+/// The units of decimals in 64 bits, if they all fit.
+pub(crate) fn shortened<'a>(units: &[i128], scratch: &'a Scratch) -> Option<&'a [i64]> {
+    let (short, mut lost) = (scratch.arena().alloc_slice_fill_copy(units.len(), 0), 0);
     dispatch!(Level::new(), _ => {
-        for (wide, &value) in wide.iter_mut().zip(values) {
-            *wide = value.into();
+        for (short, halves) in short.iter_mut().zip(bytemuck::cast_slice::<_, [i64; 2]>(units)) {
+            let [low, high] = if cfg!(target_endian = "little") { *halves } else { [halves[1], halves[0]] };
+            *short = low;
+            lost |= high ^ (low >> 63);
         }
     });
-    wide
+    (lost == 0).then_some(short)
 }
 
 pub(crate) fn one<T: Copy + Default>(fill: &Fill<'_, T>, row: usize) -> T {
@@ -108,51 +115,6 @@ pub(crate) fn filled<'a, T: Copy + Default>(
     let values = scratch.arena().alloc_slice_fill_copy(rows.len(), T::default());
     fill(rows.start, values);
     values
-}
-
-impl<'b> TextLayout<'b> {
-    pub(crate) fn block<'a>(self, rows: Range<usize>, scratch: &'a Scratch) -> &'a [&'a str]
-    where
-        'b: 'a,
-    {
-        // A loop for each layout, so that none asks which it is for each row.
-        let arena = scratch.arena();
-        match self {
-            TextLayout::Small(array) => {
-                arena.alloc_slice_fill_iter(rows.map(|row| array.value(row)))
-            }
-            TextLayout::Large(array) => {
-                arena.alloc_slice_fill_iter(rows.map(|row| array.value(row)))
-            }
-            TextLayout::View(array) => {
-                arena.alloc_slice_fill_iter(rows.map(|row| array.value(row)))
-            }
-            TextLayout::Cells(offsets, text) => {
-                let spans = offsets[rows.start..=rows.end].array_windows();
-                arena.alloc_slice_fill_iter(spans.map(|&[start, end]| cell(text, start, end)))
-            }
-            TextLayout::Slices(texts) => &texts[rows],
-            TextLayout::Repeated(text) => arena.alloc_slice_fill_copy(rows.len(), text),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn get(self, row: usize) -> &'b str {
-        match self {
-            TextLayout::Small(array) => array.value(row),
-            TextLayout::Large(array) => array.value(row),
-            TextLayout::View(array) => array.value(row),
-            TextLayout::Cells(offsets, text) => cell(text, offsets[row], offsets[row + 1]),
-            TextLayout::Slices(texts) => texts[row],
-            TextLayout::Repeated(text) => text,
-        }
-    }
-}
-
-/// Only a NULL can start or end within a character.
-#[inline(always)]
-fn cell(text: &str, start: i32, end: i32) -> &str {
-    text.get(start as usize..end as usize).unwrap_or_default()
 }
 
 fn values<T: ArrowPrimitiveType>(array: &dyn Array) -> &[T::Native] {
@@ -173,7 +135,7 @@ fn converting<'b, From: Copy, To>(
 }
 
 fn ints<'b, From: Copy>(values: &'b [From], convert: impl Fn(From) -> i64 + 'b) -> Layout<'b> {
-    Layout::Ints(Ints::Converted(converting(values, convert)))
+    Layout::Ints(Ints::IntoFull(converting(values, convert)))
 }
 
 fn micros<'b>(values: &'b [i64], unit: TimeUnit) -> Layout<'b> {
@@ -189,12 +151,31 @@ fn other<'b>(get: impl Fn(usize) -> Value<'static> + 'b) -> Layout<'b> {
     Layout::Other(Box::new(get))
 }
 
-fn between<O: ArrowNativeType>(offsets: &[O]) -> Span<'_> {
-    Box::new(|row| offsets[row].as_usize()..offsets[row + 1].as_usize())
+fn small<'b>(values: &'b [impl Copy + Into<i32>]) -> Layout<'b> {
+    Layout::Ints(Ints::IntoNarrow(converting(values, Into::into)))
 }
 
-fn list<O: OffsetSizeTrait>(array: &GenericListArray<O>) -> Option<Layout<'_>> {
-    Some(Layout::List(between(array.value_offsets()), Column::new(array.values())?.into()))
+fn packed<'b, T: ByteArrayType>(
+    array: &'b dyn Array,
+    offsets: fn(&'b [T::Offset]) -> Offsets<'b>,
+) -> TextLayout<'b> {
+    let array = array.as_bytes::<T>();
+    TextLayout::Packed(offsets(array.value_offsets()), array.value_data())
+}
+
+fn views<T: ByteViewType>(array: &dyn Array) -> TextLayout<'_> {
+    let array = array.as_byte_view::<T>();
+    TextLayout::Views(Views { views: array.views(), buffers: array.data_buffers() })
+}
+
+fn list<'b, O: OffsetSizeTrait>(
+    array: &'b GenericListArray<O>,
+    offsets: fn(&'b [O]) -> Offsets<'b>,
+) -> Option<Layout<'b>> {
+    Some(Layout::List(
+        Spans::Offsets(offsets(array.value_offsets())),
+        Column::new(array.values())?.into(),
+    ))
 }
 
 fn list_view<O: OffsetSizeTrait>(array: &GenericListViewArray<O>) -> Option<Layout<'_>> {
@@ -202,25 +183,33 @@ fn list_view<O: OffsetSizeTrait>(array: &GenericListViewArray<O>) -> Option<Layo
         let start = array.value_offset(row).as_usize();
         start..start + array.value_size(row).as_usize()
     };
-    Some(Layout::List(Box::new(span), Column::new(array.values())?.into()))
+    Some(Layout::List(Spans::Computed(Box::new(span)), Column::new(array.values())?.into()))
 }
 
 fn runs<R: RunEndIndexType>(array: &RunArray<R>) -> Option<Layout<'_>> {
     let fill = |start, out: &mut [i64]| {
         (start..).zip(out).for_each(|(row, out)| *out = array.get_physical_index(row) as i64);
     };
-    Some(Layout::Dictionary(Ints::Converted(Box::new(fill)), Column::new(array.values())?.into()))
+    Some(Layout::Dictionary(Ints::IntoFull(Box::new(fill)), Column::new(array.values())?.into()))
 }
 
 fn dictionary(array: &dyn Array) -> Option<Layout<'_>> {
     macro_rules! widened {
         ($key:ty, $keys:expr) => {
-            Ints::Converted(converting(values::<$key>($keys), |key| key.as_usize() as i64))
+            match size_of::<<$key as ArrowPrimitiveType>::Native>() {
+                ..4 => {
+                    Ints::IntoNarrow(converting(values::<$key>($keys), |key| key.as_usize() as i32))
+                }
+                _ => Ints::IntoFull(converting(values::<$key>($keys), |key| key.as_usize() as i64)),
+            }
         };
     }
     let array = array.as_any_dictionary();
     let keys = match array.keys().data_type() {
         DataType::Int32 => Ints::Narrow(values::<Int32Type>(array.keys())),
+        DataType::UInt32 if i32::try_from(array.values().len()).is_ok() => {
+            Ints::Narrow(bytemuck::cast_slice(values::<UInt32Type>(array.keys())))
+        }
         key => downcast_integer! { key => (widened, (array.keys())), _ => return None },
     };
     Some(Layout::Dictionary(keys, Column::new(array.values())?.into()))
@@ -234,12 +223,12 @@ impl<'b> Layout<'b> {
         Some(match array.data_type() {
             DataType::Null => other(|_| Value::Null),
             DataType::Boolean => Layout::Bools(array.as_boolean().values()),
-            DataType::Int8 => ints(values::<Int8Type>(array), i64::from),
-            DataType::Int16 => ints(values::<Int16Type>(array), i64::from),
+            DataType::Int8 => small(values::<Int8Type>(array)),
+            DataType::Int16 => small(values::<Int16Type>(array)),
             DataType::Int32 => narrow(values::<Int32Type>(array)),
             DataType::Int64 => full(values::<Int64Type>(array)),
-            DataType::UInt8 => ints(values::<UInt8Type>(array), i64::from),
-            DataType::UInt16 => ints(values::<UInt16Type>(array), i64::from),
+            DataType::UInt8 => small(values::<UInt8Type>(array)),
+            DataType::UInt16 => small(values::<UInt16Type>(array)),
             DataType::UInt32 => ints(values::<UInt32Type>(array), i64::from),
             DataType::UInt64 => {
                 let values = values::<UInt64Type>(array);
@@ -259,21 +248,15 @@ impl<'b> Layout<'b> {
                 let values = values::<Decimal256Type>(array);
                 other(move |row| Decimal::of_type(values[row].as_i128(), scale as u8).into())
             }
-            DataType::Utf8 => Layout::Text(TextLayout::Small(array.as_string())),
-            DataType::LargeUtf8 => Layout::Text(TextLayout::Large(array.as_string())),
-            DataType::Utf8View => Layout::Text(TextLayout::View(array.as_string_view())),
-            DataType::Binary => {
-                Layout::Binary(array, |array, row| array.as_binary::<i32>().value(row))
-            }
+            DataType::Utf8 => Layout::Text(packed::<Utf8Type>(array, Offsets::Small)),
+            DataType::LargeUtf8 => Layout::Text(packed::<LargeUtf8Type>(array, Offsets::Large)),
+            DataType::Utf8View => Layout::Text(views::<StringViewType>(array)),
+            DataType::Binary => Layout::Binary(packed::<BinaryType>(array, Offsets::Small)),
             DataType::LargeBinary => {
-                Layout::Binary(array, |array, row| array.as_binary::<i64>().value(row))
+                Layout::Binary(packed::<LargeBinaryType>(array, Offsets::Large))
             }
-            DataType::BinaryView => {
-                Layout::Binary(array, |array, row| array.as_binary_view().value(row))
-            }
-            DataType::FixedSizeBinary(_) => {
-                Layout::Binary(array, |array, row| array.as_fixed_size_binary().value(row))
-            }
+            DataType::BinaryView => Layout::Binary(views::<BinaryViewType>(array)),
+            DataType::FixedSizeBinary(_) => Layout::FixedBinary(array.as_fixed_size_binary()),
             DataType::Date32 => narrow(values::<Date32Type>(array)),
             DataType::Date64 => ints(values::<Date64Type>(array), |millis| {
                 millis.div_euclid(MILLIS_PER_DAY).clamp(i32::MIN.into(), i32::MAX.into())
@@ -309,18 +292,20 @@ impl<'b> Layout<'b> {
                     values::<IntervalMonthDayNanoType>(array)[row];
                 Interval { months, days, micros: nanoseconds.div_euclid(1000) }.into()
             }),
-            DataType::List(_) => list(array.as_list::<i32>())?,
-            DataType::LargeList(_) => list(array.as_list::<i64>())?,
+            DataType::List(_) => list(array.as_list::<i32>(), Offsets::Small)?,
+            DataType::LargeList(_) => list(array.as_list::<i64>(), Offsets::Large)?,
             DataType::ListView(_) => list_view(array.as_list_view::<i32>())?,
             DataType::LargeListView(_) => list_view(array.as_list_view::<i64>())?,
             &DataType::FixedSizeList(_, size) => Layout::List(
-                Box::new(move |row| row * size as usize..(row + 1) * size as usize),
+                Spans::Computed(Box::new(move |row| {
+                    row * size as usize..(row + 1) * size as usize
+                })),
                 Column::new(array.as_fixed_size_list().values())?.into(),
             ),
             DataType::Map(..) => {
                 let map = array.as_map();
                 let entries = [Column::new(map.keys())?, Column::new(map.values())?];
-                Layout::Map(between(map.value_offsets()), entries.into())
+                Layout::Map(Spans::Offsets(Offsets::Small(map.value_offsets())), entries.into())
             }
             DataType::Struct(_) => Layout::Struct(
                 array

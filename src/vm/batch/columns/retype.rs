@@ -1,7 +1,7 @@
 //! Columns that are read as a field of another type.
 //!
-//! Such a field converts its values as untyped ones. So they must tell by themselves what otherwise
-//! their type does: that a time has no zone, that a number is an interval, and a member's name.
+//! Such a field converts its values as it would untyped ones. So each value has to carry what its
+//! type says otherwise: that a time has no zone, that a number is an interval, or a member's name.
 
 use super::column::Column;
 use super::layout::Layout;

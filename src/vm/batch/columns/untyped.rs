@@ -3,7 +3,8 @@
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
 use super::column::{Column, Columns};
-use super::layout::{Layout, TextLayout};
+use super::layout::Layout;
+use super::text_layout::TextLayout;
 use crate::value::{Type, Value};
 
 /// Copying this much, needed or not, is cheaper than a copy of unknown length.

@@ -9,7 +9,8 @@ use crate::value::Value;
 use crate::vector::{Lanes, Rows};
 use crate::vm::batch::operand::Operand;
 
-/// With no more calls or tests than this, those that are linear cannot add up to much.
+/// A program with no more calls or tests than this is not charged for the linear ones, as their
+/// work cannot add up to much.
 const FEW: usize = 32;
 
 impl<'a> BlockVm<'a> {
@@ -43,15 +44,6 @@ impl<'a> BlockVm<'a> {
         })
     }
 
-    #[inline]
-    pub(crate) fn pay_for_field_test(&mut self, field: u32, test: &Test, active: &Rows) -> Run<()> {
-        if !self.counts(test) {
-            return Ok(());
-        }
-        let subject = self.fields.operand(field, active);
-        self.pay_for_test(&subject, test, active)
-    }
-
     fn counts(&self, test: &Test) -> bool {
         match test {
             Test::Null | Test::Ranges(_) | Test::Texts(_) => false,
@@ -71,10 +63,19 @@ impl<'a> BlockVm<'a> {
         let scratch = self.scratch;
         let (vector, rows) = match operand {
             Operand::Plain(vector) => (*vector, *active),
-            Operand::Text(block) if scratch.is_long(block.longest()) => (block.vector(), *active),
-            Operand::Text(_) => return Ok(()),
-            Operand::Lazy(stored, _) => (stored.vector(active), *active),
-            Operand::Dictionary(coded) => (coded.values, Rows::first(coded.count)),
+            Operand::Text(block, _) if scratch.is_long(block.longest()) => {
+                (block.vector_of(active), *active)
+            }
+            Operand::Text(..) => return Ok(()),
+            Operand::Lazy(lazy, _) if lazy.has_only_short_texts() => return Ok(()),
+            // A bound from the offsets spares building the lists, which the call may not need.
+            Operand::Lazy(lazy, _)
+                if let Some(work) = lazy.items(active, 16).and_then(|it| it.most_work(scratch)) =>
+            {
+                return scratch.spend(work).map_err(|_| OverBudget);
+            }
+            Operand::Lazy(lazy, _) => (lazy.vector(active), *active),
+            Operand::Dictionary(dictionary) => (dictionary.values, Rows::first(dictionary.count)),
         };
         let rows = match vector.lanes {
             Lanes::Repeated(_) => Rows::first(1),

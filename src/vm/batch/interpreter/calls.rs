@@ -5,17 +5,15 @@ use super::{BlockVm, OverBudget, Run};
 use crate::bytecode::Address;
 use crate::ir::Kernel;
 use crate::value::{Fault, Value};
-use crate::vector::{BlockCall, Lanes, Rows, Vector};
+use crate::vector::{BlockCall, Rows, Vector};
+use crate::vm::Stop;
 use crate::vm::batch::operand::Operand;
-use crate::vm::{KeptValues, Machine, Stop};
 
 impl<'a> BlockVm<'a> {
-    fn pop_vectors(&mut self, count: u32) -> &'a [Vector<'a>] {
-        let (len, scratch) = (self.len, self.scratch);
+    pub(super) fn pop_vectors(&mut self, count: u32) -> &'a [Vector<'a>] {
+        let scratch = self.scratch;
         let operands = self.stack.drain(self.stack.len() - count as usize..);
-        scratch
-            .arena()
-            .alloc_slice_fill_iter(operands.map(|operand| operand.into_vector(len, scratch)))
+        scratch.arena().alloc_slice_fill_iter(operands.map(|operand| operand.into_vector(scratch)))
     }
 
     pub(crate) fn call(
@@ -48,48 +46,7 @@ impl<'a> BlockVm<'a> {
         Ok(Operand::Plain(result))
     }
 
-    /// Lambdas run a row at a time.
-    pub(crate) fn apply(
-        &mut self,
-        application: u32,
-        count: u32,
-        address: Address,
-        active: &mut Rows,
-    ) -> Run<Vector<'a>> {
-        let (program, scratch, arguments) = (self.program, self.scratch, self.pop_vectors(count));
-        let results = scratch.arena().alloc_slice_fill_copy(self.len, Value::Null);
-        let values = scratch.arena().alloc_slice_fill_copy(arguments.len(), Value::Null);
-        let mut stopped = Vec::new();
-        let positions = scratch.arena().alloc_slice_fill_copy(program.shared.len(), 0);
-        let mut kept = KeptValues::new(positions);
-        let mut machine = Machine::new(
-            program,
-            &*scratch.arena().alloc(self.fields.columns.row(0)),
-            scratch,
-            &mut kept,
-        );
-        let present = active.filter(|row| {
-            if stopped.last().is_some_and(|(_, stop): &(_, Box<Stop<'_>>)| stop.fault.is_limit()) {
-                return false;
-            }
-            machine.move_to(
-                scratch.arena().alloc(self.fields.columns.row(self.fields.rows.start + row)),
-            );
-            values.iter_mut().zip(arguments).for_each(|(value, vector)| vector.get(row).put(value));
-            match machine.apply(&program.applications[application as usize], values, address) {
-                Ok(value) => results[row] = value,
-                Err(stop) => stopped.push((row, stop)),
-            }
-            !results[row].is_null()
-        });
-        for (row, stop) in stopped {
-            self.stop(row, stop.fault, stop.address, stop.values)?;
-            active.remove(row);
-        }
-        Ok(Vector { present, lanes: Lanes::Values(results) })
-    }
-
-    fn stop(
+    pub(super) fn stop(
         &mut self,
         row: usize,
         fault: Fault,

@@ -5,7 +5,9 @@
 
 mod budget;
 mod calls;
+mod compare;
 mod fields;
+mod lambdas;
 mod whole_call;
 
 use std::ops::Range;
@@ -15,14 +17,14 @@ use hashbrown::HashMap;
 
 use self::fields::Fields;
 use crate::bytecode::{ACCEPT, Address, Exits, Instruction, Program, REJECT};
-use crate::ir::{Domain, Test};
+use crate::ir::Test;
 use crate::value::{Scratch, Value, recurse};
-use crate::vector::{Lanes, Rows, Vector};
+use crate::vector::{Rows, Vector};
 use crate::vm::Stop;
 use crate::vm::batch::columns::Columns;
 use crate::vm::batch::operand::{Operand, Truths, blend};
 
-/// A block needs more than one row is allowed. Its rows must be run one at a time.
+/// A block has needed more memory or work than one row may use, so its rows must run one at a time.
 pub(crate) struct OverBudget;
 
 pub(crate) type Run<T> = Result<T, OverBudget>;
@@ -35,6 +37,8 @@ pub(crate) struct BlockVm<'a> {
     pub(crate) scratch: &'a Scratch,
     pub(crate) stack: Vec<Operand<'a>>,
     parked: Vec<Parked<'a>>,
+    /// The items that a lambda's parameter stands for, if this runs a lambda on a block of items.
+    parameter: Option<&'a Operand<'a>>,
     /// For each shared value, the rows that it is known for.
     kept: HashMap<u32, (Rows, Operand<'a>)>,
     /// The rows of the block that have failed since this was last emptied.
@@ -44,12 +48,13 @@ pub(crate) struct BlockVm<'a> {
 struct Parked<'a> {
     address: Address,
     rows: Rows,
-    /// The height of the stack there, below `carried`.
+    /// The height of the stack at `address`, not counting `carried`.
     depth: usize,
     carried: Option<Operand<'a>>,
 }
 
 impl<'a> BlockVm<'a> {
+    #[inline]
     pub(crate) fn new(
         program: &'a Program,
         columns: &'a Columns<'a>,
@@ -63,6 +68,7 @@ impl<'a> BlockVm<'a> {
             scratch,
             stack: Vec::new(),
             parked: Vec::new(),
+            parameter: None,
             kept: HashMap::new(),
             stops: Vec::new(),
         }
@@ -70,7 +76,7 @@ impl<'a> BlockVm<'a> {
 
     /// The `active` rows for which the condition that starts at `address` holds.
     pub(crate) fn holds(&mut self, address: Address, active: Rows) -> Run<Rows> {
-        // So that the sets of rows are combined in the widest vectors too.
+        // The loop is dispatched as a whole, so that it combines sets of rows in the widest vectors.
         dispatch!(Level::new(), _ => self.run(address, active))
     }
 
@@ -95,7 +101,7 @@ impl<'a> BlockVm<'a> {
         }
     }
 
-    /// The values of the routine at `address`, and those of the `active` rows that did not fail.
+    /// The values of the routine at `address`, and the `active` rows that did not fail.
     pub(crate) fn evaluate(&mut self, address: Address, active: Rows) -> Run<(Rows, Vector<'a>)> {
         let (rows, operand) = self.operand(address, active)?;
         Ok((rows, self.vector(operand)))
@@ -109,14 +115,14 @@ impl<'a> BlockVm<'a> {
     }
 
     fn vector(&self, operand: Operand<'a>) -> Vector<'a> {
-        operand.into_vector(self.len, self.scratch)
+        operand.into_vector(self.scratch)
     }
 
     fn pop(&mut self) -> Operand<'a> {
         self.stack.pop().expect("the emitter balances the stack")
     }
 
-    /// Joins the rows that are parked at `address` to those that arrive there.
+    /// Joins the rows that are parked at `address` to the active rows that arrive there.
     #[inline(never)]
     fn resume(&mut self, address: Address, own_parked: usize, active: &mut Rows) {
         let (arriving, mut depth, mut parts) = (*active, 0, Vec::new());
@@ -145,7 +151,7 @@ impl<'a> BlockVm<'a> {
         }
     }
 
-    /// Runs one instruction. It leaves in `active` the rows that go on to the next.
+    /// Runs one instruction, and leaves in `active` the rows that go on to the next.
     #[inline(always)]
     fn step(&mut self, address: Address, active: &mut Rows, accepted: &mut Rows) -> Run<()> {
         let (program, depth) = (self.program, self.stack.len());
@@ -184,24 +190,21 @@ impl<'a> BlockVm<'a> {
                 (exits, self.test(&subject, test, address, active)?)
             }
             Instruction::FieldTest { field, test, exits } => {
-                let test = &program.tests[test as usize];
-                self.pay_for_field_test(field, test, active)?;
-                let truths = match &**test {
+                let truths = match *program.tests[test as usize] {
                     Test::Null => Truths {
                         known: *active,
                         trues: *active - self.fields.present(field, active),
                     },
-                    Test::Ranges(ranges)
-                        if let (Domain::Typed, &[range]) = (ranges.domain(), ranges.as_slice()) =>
-                    {
-                        self.fields.within(field, (address, range), active)
+                    _ => {
+                        let subject = self.fields.operand(field);
+                        self.test(subject, test, address, active)?
                     }
-                    _ => self.fields.test(field, (address, test), active),
                 };
                 (exits, truths)
             }
             Instruction::CompareFields { comparison, left, right, exits } => {
-                (exits, self.fields.compare(left, comparison, right, active))
+                let (left, right) = (self.fields.operand(left), self.fields.operand(right));
+                (exits, self.compare(left, comparison, right, active))
             }
             instruction => {
                 let value = self.compute(instruction, address, active)?;
@@ -247,24 +250,31 @@ impl<'a> BlockVm<'a> {
         let program = self.program;
         Ok(Operand::Plain(match instruction {
             Instruction::Constant(at) => Vector::repeated(program.constants[at as usize].value()),
-            Instruction::Field(field) => return Ok(self.fields.operand(field, active)),
+            Instruction::Field(field) => {
+                return Ok(self.fields.operand(field).wanting(active, self.scratch));
+            }
             Instruction::Shared(slot) => return self.shared(slot, active),
             Instruction::Call { kernel, arguments } => {
                 return self.call(&program.kernels[kernel as usize], arguments, address, active);
             }
             Instruction::Apply { application, arguments } => {
-                self.apply(application, arguments, address, active)?
+                return self.apply(application, arguments, address, active);
+            }
+            Instruction::Variable(_) => {
+                return Ok(*self.parameter.expect("a lambda runs in blocks only on its parameter"));
             }
             Instruction::Test(test) => {
                 let subject = self.pop();
-                let Truths { known: present, trues } =
-                    self.test(&subject, test, address, active)?;
-                Vector { present, lanes: Lanes::Bool(self.scratch.arena().alloc(trues)) }
+                return Ok(Operand::boolean(
+                    self.test(&subject, test, address, active)?,
+                    self.scratch,
+                ));
             }
-            _ => unreachable!("lambdas run on the row VM, and `step` runs the jumps"),
+            _ => unreachable!("`step` runs the jumps"),
         }))
     }
 
+    #[inline(always)]
     fn test(
         &self,
         subject: &Operand<'a>,
@@ -286,19 +296,20 @@ impl<'a> BlockVm<'a> {
 
     fn shared(&mut self, slot: u32, active: &mut Rows) -> Run<Operand<'a>> {
         let start = self.program.shared[slot as usize].start;
-        // Fields are kept anyway, and for all rows.
+        // A field needs no slot, since its operand is kept for all the rows.
         if let [Instruction::Field(field), Instruction::Yield(ACCEPT), ..] =
             self.program.code[start as usize..]
         {
-            return Ok(self.fields.operand(field, active));
+            return Ok(self.fields.operand(field).wanting(active, self.scratch));
         }
         let earlier = self.kept.get(&slot).copied();
         let missing = earlier.map_or(*active, |(known, _)| *active - known);
         if let Some((_, value)) = earlier.filter(|_| missing.is_empty()) {
-            return Ok(value);
+            return Ok(value.wanting(active, self.scratch));
         }
         let (mut known, mut value) = self.operand(start, missing)?;
         if let Some((earlier_rows, earlier_value)) = earlier {
+            let earlier_value = earlier_value.wanting(&earlier_rows, self.scratch);
             let parts = [(earlier_rows, self.vector(earlier_value)), (known, self.vector(value))];
             value = Operand::Plain(blend(&parts, self.len, self.scratch));
             known |= earlier_rows;

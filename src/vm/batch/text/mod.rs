@@ -1,10 +1,9 @@
 //! Blocks of text, and tests that pass over all their rows at once.
 
 mod block;
-mod packed;
+mod markers;
 mod predicates;
-mod scan;
+mod search;
+mod words;
 
 pub(crate) use block::TextBlock;
-pub(crate) use packed::PackedText;
-pub(crate) use scan::Sought;

@@ -1,72 +1,33 @@
 //! Tests of a block of text, which go to single rows only for what is left to decide.
 //!
-//! Short strings and prefixes are compared as one word a row. A search runs over the block's whole
-//! buffer, and the rows that it hits are then tested.
+//! Short strings, prefixes and suffixes are compared as one or two words a row. Any other pattern is
+//! followed through the block's whole buffer.
 
-use super::block::{LEAST_PASS, TextBlock};
-use super::scan::Sought;
-use crate::ir::{Comparison, Test};
+use super::block::{TextBlock, tail};
+use crate::ir::{Cased, Comparison, Test};
+use crate::pattern::steps::{Doubt, Steps};
 use crate::pattern::text_set::{HEAD_BYTES, head};
 use crate::pattern::{Like, Needle, Regex, TextSet};
 use crate::vector::Rows;
 use crate::vm::batch::select::{compare_by, select, select_pairs};
 
 /// A set with more members than this costs less to look up than to compare with each.
-const MOST_PASSES: usize = 10;
+const MOST_PASSES: usize = 24;
+
+// Testing one row by itself costs about as much as a pass of the same test over so many rows.
+const WORD_TEST_COST: usize = 16;
+const LIKE_COST: usize = 12;
+const REGEX_COST: usize = 24;
 
 impl<'a> TextBlock<'a> {
     /// The `active` rows, none of them NULL, that pass `test`.
     pub(crate) fn select(&self, test: &Test, active: &Rows) -> Rows {
-        let one_by_one =
-            |rows: Rows| rows.filter(|row| test.holds_for_text(self.get(row), self.scratch));
-        if !self.is_worth_a_pass(active) {
-            return one_by_one(*active);
-        }
         match test {
             Test::Texts(texts) => self.members(texts, active),
-            Test::Like(like) => match self.like_candidates(like, active) {
-                (rows, true) => rows,
-                (rows, false) => one_by_one(rows),
-            },
+            Test::Like(like) => self.like(like, active),
             Test::Regex(regex) => self.matching(regex, active),
-            Test::Cased(cased) => {
-                let unusual = match cased.unusual.as_deref() {
-                    Some([]) => Rows::NONE,
-                    chars => self
-                        .scan(&Sought::Characters(chars), active)
-                        .unwrap_or_else(|| active.filter(|row| !self.get(row).is_ascii())),
-                };
-                let passed = self.select(&cased.on_unmapped, &(*active - unusual));
-                let (mut passed, mut to_map) = if cased.unmapped_decides {
-                    (passed, Rows::NONE)
-                } else {
-                    (Rows::NONE, passed)
-                };
-                to_map |= unusual;
-                passed |= to_map.filter(|row| cased.holds_once_mapped(self.get(row), self.scratch));
-                passed
-            }
+            Test::Cased(cased) => self.cased(cased, active),
             Test::Null | Test::Ranges(_) => Rows::NONE,
-        }
-    }
-
-    fn matching(&self, regex: &Regex, active: &Rows) -> Rows {
-        let mut rows = *active;
-        if let (least, most @ ..255) = regex.lengths() {
-            let lengths = least as u64..=most as u64;
-            rows = select(self.heads(), active, move |head| lengths.contains(&(head >> 56)));
-        }
-        let containing_one = |needles: &[Needle]| {
-            needles.iter().try_fold(Rows::NONE, |mut found, needle| {
-                found |= self.containing(needle, &rows)?;
-                Some(found)
-            })
-        };
-        match regex.prefilters().filter(|_| self.is_worth_a_pass(&rows)).and_then(containing_one) {
-            Some(rows) => regex.searching(|search| rows.filter(|row| search(self.get(row)))),
-            None => regex.searching(|search| {
-                rows.filter(|row| regex.may_match(self.get(row)) && search(self.get(row)))
-            }),
         }
     }
 
@@ -83,34 +44,38 @@ impl<'a> TextBlock<'a> {
         let alike =
             select_pairs(left, right, active, |a, b| ((a ^ b) << 8 == 0) & (a.min(b) >= LONG));
         let mut passed = compare_by((left, right), comparison, &(*active - alike), u64::swap_bytes);
-        passed |= alike.filter(|row| comparison.accepts(self.get(row).cmp(other.get(row))));
+        passed |= alike.filter(|row| comparison.accepts(self.bytes(row).cmp(other.bytes(row))));
         passed
     }
 
+    /// The `active` rows that are `text`. If `is_blind`, that is in lower case and ASCII case is ignored.
+    pub(crate) fn equal_to(&self, text: &str, is_blind: bool, active: &Rows) -> Rows {
+        let (text, heads) = (text.as_bytes(), self.heads());
+        let (wanted, folds) = (head(text), case_bits(head(text) << 8 >> 8, is_blind));
+        if text.len() <= HEAD_BYTES {
+            return select(heads, active, move |head| head | folds == wanted);
+        }
+        let (last, last_folds) = (tail(text), case_bits(tail(text), is_blind));
+        let alike = select_pairs(heads, self.tails(), active, move |head, tail| {
+            (head | folds == wanted) & (tail | last_folds == last)
+        });
+        match is_blind {
+            _ if text.len() <= HEAD_BYTES + 8 => alike,
+            true => alike.filter(|row| self.bytes(row).eq_ignore_ascii_case(text)),
+            false => alike.filter(|row| self.bytes(row) == text),
+        }
+    }
+
     fn members(&self, texts: &TextSet, active: &Rows) -> Rows {
-        let heads = self.heads();
-        let is_member =
-            |row: usize| texts.position_by_head(heads[row], || self.get(row).as_bytes()).is_some();
+        if !self.is_worth_a_pass(active, WORD_TEST_COST) {
+            let position = |text: &[u8]| texts.position_by_head(head(text), || text);
+            return active.filter(|row| position(self.bytes(row)).is_some());
+        }
         if texts.iter().len() > MOST_PASSES {
-            return active.filter(is_member);
+            return select(self.positions(texts), active, |position| position != 0);
         }
         let mut passed = Rows::NONE;
-        for member in texts.iter() {
-            let case_bits = texts.case_bits(member);
-            let wanted = head(member.as_bytes());
-            let alike = select(heads, active, move |head| head | case_bits == wanted);
-            // A head tells the length too, up to 255.
-            passed |= match member.len() {
-                ..=HEAD_BYTES => alike,
-                len => match (len < 255 && alike.count() > LEAST_PASS)
-                    .then(|| texts.needle(member))
-                    .flatten()
-                {
-                    Some(needle) => self.edged_by(&needle, false, &alike),
-                    None => alike.filter(is_member),
-                },
-            };
-        }
+        texts.iter().for_each(|text| passed |= self.equal_to(text, texts.is_blind(), active));
         passed
     }
 
@@ -123,40 +88,136 @@ impl<'a> TextBlock<'a> {
                 (at as u32 + 1) * u32::from(found)
             })),
             None => arena.alloc_slice_fill_iter(heads.map(|(row, &head)| {
-                let found = texts.position_by_head(head, || self.get(row).as_bytes());
-                found.map_or(0, |at| at as u32 + 1)
+                texts.position_by_head(head, || self.bytes(row)).map_or(0, |at| at as u32 + 1)
             })),
         }
     }
 
-    /// The rows that may match, and whether they all do.
-    fn like_candidates(&self, like: &Like, active: &Rows) -> (Rows, bool) {
+    fn like(&self, like: &Like, active: &Rows) -> Rows {
+        let mut rows = *active;
         if let Some(prefix) = like.start() {
-            let known = prefix.len().min(HEAD_BYTES);
-            let (kept, case_bits) = ((1 << (8 * known)) - 1, prefix.case_bits());
-            let wanted = head(prefix.as_str().as_bytes()) & kept;
-            let starts = move |head: u64| {
-                ((head | case_bits) & kept == wanted) & (head >> 56 >= known as u64)
-            };
-            let rows = select(self.heads(), active, starts);
-            return (
-                if known < prefix.len() { self.edged_by(prefix, false, &rows) } else { rows },
-                like.is_prefix(),
-            );
+            rows = self.starting_with(prefix, &rows);
+            if like.is_prefix() {
+                return rows;
+            }
         }
-        if let Some((suffix, alone)) = like.suffix().filter(|(suffix, _)| suffix.len() > 0) {
-            return (self.edged_by(suffix, true, active), alone);
+        if let Some((suffix, is_enough)) = like.suffix().filter(|(suffix, _)| suffix.len() > 0) {
+            rows = self.ending_with(suffix, &rows);
+            if is_enough {
+                return rows;
+            }
         }
-        let longest = like.literals().max_by_key(|needle| needle.len()).filter(|_| like.searches());
-        match longest.and_then(|needle| self.containing(needle, active)) {
-            Some(rows) => (rows, like.as_substring().is_some()),
-            None => (*active, false),
+        match (self.search(|| like.steps(), &rows, LIKE_COST), like.as_substring()) {
+            (Some((mut sure, doubtful)), _) => {
+                sure |= self.filter(&doubtful, |text| like.matches(text));
+                sure
+            }
+            (None, Some(needle)) => rows.filter(|row| needle.find(self.bytes(row)).is_some()),
+            (None, None) => self.filter(&rows, |text| like.matches(text)),
         }
     }
 
-    /// The `active` rows that contain `needle`, if one pass can find them.
-    fn containing(&self, needle: &Needle, active: &Rows) -> Option<Rows> {
-        (needle.len() > 0 && needle.is_short())
-            .then(|| self.scan(&Sought::Needle(needle), active))?
+    fn starting_with(&self, prefix: &Needle, active: &Rows) -> Rows {
+        let mut rows = *active;
+        if self.is_worth_a_pass(active, WORD_TEST_COST) {
+            let least = prefix.len().min(255) as u64;
+            let kept = (1 << (8 * prefix.len().min(HEAD_BYTES))) - 1;
+            let wanted = head(prefix.as_str().as_bytes()) & kept;
+            let folds = case_bits(wanted, prefix.is_blind());
+            rows = select(self.heads(), active, move |head| {
+                ((head | folds) & kept == wanted) & (head >> 56 >= least)
+            });
+            if prefix.len() <= HEAD_BYTES {
+                return rows;
+            }
+        }
+        rows.filter(|row| prefix.is_at(self.bytes(row), 0))
     }
+
+    fn ending_with(&self, suffix: &Needle, active: &Rows) -> Rows {
+        let mut rows = *active;
+        if self.is_worth_a_pass(active, WORD_TEST_COST) {
+            let kept = u64::MAX << (8 * (8 - suffix.len().min(8)));
+            let wanted = tail(suffix.as_str().as_bytes());
+            let folds = case_bits(wanted, suffix.is_blind());
+            rows = select(self.tails(), active, move |tail| (tail | folds) & kept == wanted);
+            if suffix.len() <= 8 {
+                let least = suffix.len() as i32;
+                return match self.packed_already() {
+                    Some(text) => {
+                        select_pairs(text.starts(), text.ends(), &rows, move |start, end| {
+                            end - start >= least
+                        })
+                    }
+                    None => rows.filter(|row| self.bytes(row).len() >= suffix.len()),
+                };
+            }
+        }
+        rows.filter(|row| suffix.ends(self.bytes(row)))
+    }
+
+    fn matching(&self, regex: &Regex, active: &Rows) -> Rows {
+        let Some((mut sure, mut doubtful)) = self.search(|| regex.steps(), active, REGEX_COST)
+        else {
+            return regex.searching(|search| {
+                self.filter(active, |text| regex.may_match(text) && search(text))
+            });
+        };
+        if regex.may_end_before_line_end() {
+            // Each of Java's line ends has one of these as its last byte.
+            let ends_line = |tail: u64| {
+                let last = tail >> 56;
+                (last.wrapping_sub(0x0a) <= 3) | (last == 0x85) | (last | 1 == 0xa9)
+            };
+            doubtful |= select(self.tails(), &(*active - sure), ends_line);
+        }
+        sure |= regex.searching(|search| self.filter(&doubtful, search));
+        sure
+    }
+
+    /// The `active` rows that match for sure, and those that the pattern has to confirm. `None`
+    /// unless a search of the whole block pays.
+    fn search<'s>(
+        &self,
+        steps: impl FnOnce() -> Option<&'s Steps>,
+        active: &Rows,
+        row_cost: usize,
+    ) -> Option<(Rows, Rows)> {
+        let Steps { steps, doubt } = self.is_worth_a_pass(active, row_cost).then(steps)??;
+        let found = *active & self.haystack(active, row_cost)?.rows_matching(steps);
+        let doubtful = match doubt {
+            Doubt::None => Rows::NONE,
+            // Bytes that are not UTF-8 need not start a character, so each row is looked at.
+            Doubt::BeyondAscii if !self.is_ascii() => {
+                found.filter(|row| !self.bytes(row).is_ascii())
+            }
+            Doubt::BeyondAscii => Rows::NONE,
+            Doubt::All => found,
+        };
+        Some((found - doubtful, doubtful))
+    }
+
+    fn is_ascii(&self) -> bool {
+        self.packed_already().is_some_and(|text| text.bytes[text.whole_span()].is_ascii())
+    }
+
+    fn cased(&self, cased: &Cased, active: &Rows) -> Rows {
+        let mut to_map = match cased.unusual.as_deref() {
+            Some([]) => Rows::NONE,
+            chars => self.rows_beyond_ascii(chars, active),
+        };
+        let mut passed = self.select(&cased.on_unmapped, &(*active - to_map));
+        if !cased.unmapped_decides {
+            to_map |= std::mem::replace(&mut passed, Rows::NONE);
+        }
+        passed |= self.filter(&to_map, |text| cased.holds_once_mapped(text, self.scratch));
+        passed
+    }
+}
+
+/// If `is_blind`, what to set in a text's word so that it equals this lower-case one in either case.
+fn case_bits(word: u64, is_blind: bool) -> u64 {
+    u64::from_le_bytes(
+        word.to_le_bytes().map(|byte| u8::from(is_blind && byte.is_ascii_lowercase()) << 5),
+    )
 }

@@ -15,6 +15,8 @@
 //! | `Option<T>` | as an argument, NULL is passed in; as a result, NULL can be returned |
 
 #[cfg(feature = "arrow")]
+use self::compact::{NarrowInt, ShortDecimal};
+#[cfg(feature = "arrow")]
 use super::{lanes::Lanes, rows::Rows};
 #[cfg(feature = "arrow")]
 use crate::value::Scratch;
@@ -33,12 +35,12 @@ pub(crate) trait Lane: 'static {
     /// Whether a result of this type can stand for NULL.
     #[cfg(feature = "arrow")]
     const HOLDS_NULL: bool = false;
-    /// Whether it is a plain number, which takes no scratch space and is cheap to compute for every row.
+    /// Whether the lane is a plain number, which takes no scratch space and is cheap to compute for every row.
     const FIXED_WIDTH: bool = false;
 
     fn from_value(value: Value<'_>) -> Option<Self::Of<'_>>;
 
-    /// `scale` is that of the result's type, if it is a decimal.
+    /// `scale` is the scale of the result, if it is a decimal.
     fn into_value(lane: Self::Of<'_>, scale: u8) -> Value<'_>;
 
     /// The lane that a 64-bit register holds, if this is a plain number.
@@ -52,6 +54,19 @@ pub(crate) trait Lane: 'static {
     fn into_bits(_: Self::Of<'_>) -> Option<i64> {
         None
     }
+
+    /// The lane that stores this one's usual values in half the room, or else this one.
+    #[cfg(feature = "arrow")]
+    type Compact: Lane;
+    #[cfg(feature = "arrow")]
+    const HAS_COMPACT: bool = false;
+
+    #[cfg(feature = "arrow")]
+    fn widen<'a>(compact: <Self::Compact as Lane>::Of<'a>) -> Self::Of<'a>;
+
+    /// `None` if the value does not fit.
+    #[cfg(feature = "arrow")]
+    fn narrow<'a>(lane: Self::Of<'a>) -> Option<<Self::Compact as Lane>::Of<'a>>;
 
     /// The vector's own storage, if that is of this type.
     #[cfg(feature = "arrow")]
@@ -75,6 +90,35 @@ pub(crate) trait Lane: 'static {
         Self::into_lanes(scratch.arena().alloc_slice_fill_iter(filled), scale, scratch)
     }
 }
+
+/// Declares that a lane is stored in the room of `$compact`, wherever its values fit in that.
+macro_rules! compact_as {
+    ($compact:ty $(, $differs:literal)?) => {
+        #[cfg(feature = "arrow")]
+        type Compact = $compact;
+        $(
+            #[cfg(feature = "arrow")]
+            const HAS_COMPACT: bool = $differs;
+        )?
+
+        #[cfg(feature = "arrow")]
+        #[inline(always)]
+        #[allow(clippy::useless_conversion, reason = "most lanes are their own compact form")]
+        fn widen<'a>(compact: <Self::Compact as Lane>::Of<'a>) -> Self::Of<'a> {
+            compact.into()
+        }
+
+        #[cfg(feature = "arrow")]
+        #[inline(always)]
+        #[allow(clippy::useless_conversion, reason = "most lanes are their own compact form")]
+        fn narrow<'a>(lane: Self::Of<'a>) -> Option<<Self::Compact as Lane>::Of<'a>> {
+            lane.try_into().ok()
+        }
+    };
+}
+
+#[cfg(feature = "arrow")]
+mod compact;
 
 /// Declares how a lane goes into a register and comes out of one.
 macro_rules! in_registers {
@@ -132,21 +176,27 @@ macro_rules! lanes {
 }
 
 lanes! {
-    i64: i64, Int, Int, fixed = true { in_registers!(i64::from, Some); };
+    i64: i64, Int, Int, fixed = true {
+        in_registers!(i64::from, Some);
+        compact_as!(NarrowInt, true);
+    };
     f64: f64, Float, Float, fixed = true {
         in_registers!(|bits| f64::from_bits(bits as u64), |it: f64| Some(it.to_bits() as i64));
+        compact_as!(Self);
     };
     Date: Date, Date, Date, fixed = true {
         in_registers!(|days| Date(days as i32), |date: Date| Some(date.0.into()));
+        compact_as!(Self);
     };
     Timestamp: Timestamp, Timestamp, Timestamp, fixed = true {
         in_registers!(Timestamp, |time: Timestamp| Some(time.0));
+        compact_as!(Self);
     };
-    &'static str: &'a str, Text, Text, fixed = false;
-    &'static [u8]: &'a [u8], Binary;
-    Interval: Interval, Interval;
-    Array: &'a [Value<'a>], Array;
-    Map: &'a [(Value<'a>, Value<'a>)], Map;
+    &'static str: &'a str, Text, Text, fixed = false { compact_as!(Self); };
+    &'static [u8]: &'a [u8], Binary { compact_as!(Self); };
+    Interval: Interval, Interval { compact_as!(Self); };
+    Array: &'a [Value<'a>], Array { compact_as!(Self); };
+    Map: &'a [(Value<'a>, Value<'a>)], Map { compact_as!(Self); };
 }
 
 impl Lane for bool {
@@ -155,6 +205,7 @@ impl Lane for bool {
     const FIXED_WIDTH: bool = true;
 
     in_registers!(|bits| bits != 0, |truth| Some(i64::from(truth)));
+    compact_as!(Self);
 
     #[inline]
     fn from_value(value: Value<'_>) -> Option<bool> {
@@ -181,6 +232,7 @@ impl Lane for i128 {
     const FIXED_WIDTH: bool = true;
 
     in_registers!(i128::from, |units| i64::try_from(units).ok());
+    compact_as!(ShortDecimal, true);
 
     #[inline]
     fn from_value(value: Value<'_>) -> Option<i128> {
@@ -212,6 +264,8 @@ impl Lane for i128 {
 impl Lane for Value<'static> {
     type Of<'a> = Value<'a>;
 
+    compact_as!(Self);
+
     #[cfg(feature = "arrow")]
     const HOLDS_NULL: bool = true;
 
@@ -241,6 +295,8 @@ impl Lane for Value<'static> {
 
 impl<L: Lane> Lane for Option<L> {
     type Of<'a> = Option<L::Of<'a>>;
+
+    compact_as!(Self);
 
     const ACCEPTS_NULL: bool = true;
     #[cfg(feature = "arrow")]
