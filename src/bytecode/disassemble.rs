@@ -3,9 +3,12 @@
 use std::fmt;
 
 use super::{ACCEPT, Address, Exits, Instruction, Program, REJECT};
+use crate::ir::{Domain, Test};
+use crate::value::Type;
 
 impl Program {
-    /// Lists the code, with a heading above each routine. `named` are those that others start.
+    /// Lists the code, with a heading above each routine. `named` has the starts and the
+    /// headings of the streams' routines.
     pub(crate) fn disassemble(
         &self,
         named: impl Iterator<Item = (Address, String)>,
@@ -65,7 +68,8 @@ impl Program {
                 format!("test {}{}", self.tests[test as usize], show_exits(exits))
             }
             FieldTest { field, test, exits } => {
-                format!("{} {}{}", name(field), self.tests[test as usize], show_exits(exits))
+                let test = show_test(&self.tests[test as usize], self.fields[field as usize].ty());
+                format!("{} {test}{}", name(field), show_exits(exits))
             }
             CompareFields { comparison, left, right, exits } => {
                 format!(
@@ -78,6 +82,22 @@ impl Program {
             }
         }
     }
+}
+
+/// A test of a value of type `ty`, with the bounds of its ranges if they are few.
+fn show_test(test: &Test, ty: &Type) -> String {
+    const MOST_SHOWN: usize = 4;
+    let Test::Ranges(ranges) = test else { return test.to_string() };
+    if ranges.domain() != Domain::Typed || ranges.as_slice().len() > MOST_SHOWN {
+        return test.to_string();
+    }
+    let bound = |at| match at {
+        i128::MIN | i128::MAX => String::new(),
+        _ => Domain::value_at(ty, at).to_string(),
+    };
+    let shown =
+        ranges.as_slice().iter().map(|&(low, high)| format!("{}..{}", bound(low), bound(high)));
+    format!("in [{}]", shown.collect::<Vec<_>>().join(", "))
 }
 
 fn show(address: Address) -> String {

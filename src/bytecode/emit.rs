@@ -37,14 +37,15 @@ struct Routine {
     depth: usize,
 }
 
-/// Adds to a pool, and gives the position.
+/// Adds an item to one of the pools, and gives its position there.
 fn pool<T>(pool: &mut Vec<T>, item: T) -> u32 {
     pool.push(item);
     (pool.len() - 1) as u32
 }
 
 impl Emitter {
-    /// `roots` are all the expressions that will be emitted.
+    /// An emitter that will share the nodes which `roots` use more than once. With `fusing`, a test
+    /// of a field becomes one instruction.
     pub(crate) fn new<'a>(
         fields: Vec<Field>,
         roots: impl IntoIterator<Item = &'a Expr>,
@@ -97,7 +98,7 @@ impl Emitter {
         }
     }
 
-    /// Sets what converts the values of a field that are not of its type; it reads variable 0.
+    /// Sets the routine that converts a value to a field's type. `conversion` reads variable 0.
     pub(crate) fn converter(&mut self, field: usize, conversion: &Expr) {
         self.program.converters[field] = Some(self.expression(conversion));
     }
@@ -211,7 +212,7 @@ impl Emitter {
         }
     }
 
-    /// An AND or OR, which a term that is `decisive` ends.
+    /// Branches on an AND or an OR, which ends at the first term whose truth is `decisive`.
     fn branch_on_terms(&mut self, terms: &[Expr], decisive: bool, exits: Exits) -> bool {
         let Exits([.., on_null]) = exits;
         let null_goes_on = on_null == exits.on_bool(!decisive);

@@ -17,7 +17,7 @@ impl Sharing {
         while let Some(expr) = pending.pop() {
             let uses = self.uses.entry(expr.id()).or_default();
             *uses += 1;
-            // A repeated node uses its operands again; two uses are as good as more.
+            // A node that is emitted again uses its operands again. Counting past two changes nothing.
             if *uses == 1 || (*uses == 2 && is_repeated(expr)) {
                 expr.node().for_each_child(|child| pending.push(child));
             }

@@ -15,7 +15,8 @@ use crate::value::set_bits;
 const GROUP_CLAUSES: usize = 64;
 /// The most entries of a table, which then takes 2 KiB.
 const TABLE_ENTRIES: u32 = 256;
-/// Tables that checks can back up are kept small, so that more stay in cache.
+/// The most entries of a table whose clauses can be checked afterwards. Being small, more such
+/// tables stay in cache.
 const CHECKED_TABLE_ENTRIES: u32 = 64;
 /// The checks of one clause; with three, a clause fits a cache line.
 const CHECKS: usize = 3;
@@ -33,7 +34,8 @@ struct Window {
 }
 
 impl Window {
-    /// Tells apart, as far as `entries` allow, all classes that any of `constraints` does.
+    /// A window of at most `entries` that tells apart as many as it can of the classes that
+    /// `constraints` do.
     fn new<'c>(
         constraints: impl Iterator<Item = &'c Constraint>,
         classes: Class,
@@ -304,7 +306,7 @@ impl Groups {
     }
 }
 
-/// A clause for each range of the lead, so that each can sit beside its like.
+/// Splits a clause into one for each range of its lead, so that each can be grouped with similar ones.
 fn split_lead(clause: &Clause) -> impl Iterator<Item = Clause> {
     const MOST_COPIED_RANGES: usize = 64;
     let (lead, others) = (&clause.constraints[0], &clause.constraints[1..]);

@@ -5,7 +5,7 @@
 
 use super::Comparison;
 use crate::value::decimal::power_of_ten;
-use crate::value::{Decimal, Type, Value, float_ordinal};
+use crate::value::{Date, Decimal, Timestamp, Type, Value, float_from_ordinal, float_ordinal};
 
 /// How values map to ordinals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +49,18 @@ impl Domain {
             (_, Value::Bool(value)) => value.into(),
             _ => return None,
         })
+    }
+
+    /// The value of an ordered type that has this typed ordinal.
+    pub(crate) fn value_at(ty: &Type, ordinal: i128) -> Value<'static> {
+        match ty {
+            Type::Boolean => Value::Bool(ordinal != 0),
+            Type::Decimal(_, scale) => Decimal::of_type(ordinal, *scale).into(),
+            Type::Float | Type::Double => float_from_ordinal(ordinal as i64).into(),
+            Type::Date => Date(ordinal as i32).into(),
+            Type::Timestamp | Type::TimestampNtz => Timestamp(ordinal as i64).into(),
+            _ => Value::Int(ordinal as i64),
+        }
     }
 
     /// The ordinal of a constant, unless it shares that with unequal values.

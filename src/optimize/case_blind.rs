@@ -6,8 +6,8 @@ use crate::ir::{CHANGING_INTO_ASCII, Cased, Expr, Hint, Node, Test};
 use crate::pattern::{Like, TextSet};
 use crate::value::{Limits, Pace, Scratch, Value};
 
-/// Searches for a substring alone. The index finds those in the text as it is, while for an
-/// equality or a prefix it is better off mapping the text once.
+/// Rewrites only searches for a substring, which the index can do in the unmapped text. For many
+/// equalities or prefixes, the index is faster if it maps the text once.
 pub(super) fn searches(expr: &Expr) -> Option<Expr> {
     let Node::Test(_, test) = expr.node() else { return None };
     matches!(&**test, Test::Like(like) if like.prefix().is_none()).then(|| rewrite(expr))?
@@ -22,7 +22,7 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
         return None;
     };
     let scratch = Scratch::new(Limits::default(), None);
-    // The test as a whole is paid for.
+    // The work budget is charged for the test as a whole, so the mapping is not charged again.
     let mapping = mapping.clone().pace(Pace::Constant);
     let mapped = |text: &str| match mapping.run_unlimited(Value::Text(text), &scratch) {
         Value::Text(mapped) => mapped.to_owned(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::ir::{Expr, Node};
 
-/// Each test of a CASE repeats its conditions.
+/// A CASE with more arms is left alone, since every test of it would repeat all its conditions.
 const MOST_ARMS: usize = 4;
 
 pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {

@@ -38,7 +38,7 @@ pub(super) fn conjuncts(terms: Conjuncts) -> Conjuncts {
 /// What a term says of its subject.
 enum Claim<'e> {
     In(&'e Ranges),
-    /// Being one of some texts under OR, or none of them under AND.
+    /// The subject is one of these texts, under OR, or none of them, under AND.
     Texts(Vec<&'e str>),
 }
 
@@ -58,7 +58,7 @@ fn claim(term: &Expr, any: bool) -> Option<(&Expr, Claim<'_>)> {
 }
 
 fn merge(terms: Vec<Expr>, any: bool) -> Vec<Expr> {
-    // Each kept term, with the later terms that move up into it.
+    // A group is a term that stays, followed by the later terms that are merged into it.
     let mut groups: Vec<Vec<&Expr>> = Vec::new();
     let mut open: HashMap<usize, usize> = HashMap::new();
     for term in &terms {

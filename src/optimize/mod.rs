@@ -22,7 +22,7 @@ use crate::value::recurse;
 
 type Pass = fn(&Expr) -> Option<Expr>;
 
-/// These bring conditions to the few shapes that the index and the emitter know.
+/// The passes that bring conditions to the few shapes that the index and the emitter know.
 const SIMPLIFY: &[Pass] = &[
     constant_tests::rewrite,
     monotone::rewrite,
@@ -32,7 +32,8 @@ const SIMPLIFY: &[Pass] = &[
     case_blind::searches,
 ];
 
-/// These choose how to run a condition, and would hide its shape from the index.
+/// The passes that choose how to run a condition. They run later, as they can hide that many streams
+/// test one expression.
 const TUNE: &[Pass] = &[
     choices::rewrite,
     text_parts::edges,
@@ -73,7 +74,8 @@ pub(crate) fn expressions(roots: &[Expr]) -> Vec<Expr> {
 /// Applies passes from the leaves up, once for each node however many users it has.
 struct Rewriter {
     passes: &'static [Pass],
-    /// Each result beside its original, which keeps the original's id in use.
+    /// The original and the result of each rewritten node, by its id. Holding the original keeps
+    /// that id from being reused.
     done: HashMap<usize, (Expr, Expr)>,
 }
 

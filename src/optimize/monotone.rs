@@ -8,11 +8,9 @@ use smallvec::SmallVec;
 
 use crate::ir::{Domain, Expr, Hint, Kernel, Node, Ranges, Test};
 use crate::value::decimal::power_of_ten;
-use crate::value::{
-    Date, Decimal, Limits, Scratch, Timestamp, Type, Value, float_from_ordinal, float_ordinal,
-};
+use crate::value::{Limits, Scratch, Type, float_ordinal};
 
-/// A longer IN list is not worth the search.
+/// A longer IN list is left as it is, since each of its bounds takes a bisection.
 const MOST_RANGES: usize = 256;
 
 pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
@@ -41,7 +39,8 @@ fn preimage(kernel: &Kernel, arguments: &[Expr], ty: &Type, ranges: &Ranges) -> 
         let (mut low, mut high) = (least, greatest + 1);
         while low < high {
             let middle = (low >> 1) + (high >> 1) + (low & high & 1);
-            let values = arguments.iter().map(|it| it.value().unwrap_or(value_at(ty, middle)));
+            let values =
+                arguments.iter().map(|it| it.value().unwrap_or(Domain::value_at(ty, middle)));
             let image = kernel.run(&SmallVec::<[_; 2]>::from_iter(values), &scratch).ok()?;
             if reached(ranges.domain().ordinal(image)?) { high = middle } else { low = middle + 1 }
         }
@@ -70,14 +69,4 @@ fn ordinals_of(ty: &Type) -> Option<(i128, i128)> {
         _ => ty.integer_bounds()?,
     };
     Some((least.into(), greatest.into()))
-}
-
-fn value_at(ty: &Type, ordinal: i128) -> Value<'static> {
-    match ty {
-        Type::Decimal(_, scale) => Decimal::of_type(ordinal, *scale).into(),
-        Type::Float | Type::Double => float_from_ordinal(ordinal as i64).into(),
-        Type::Date => Date(ordinal as i32).into(),
-        Type::Timestamp | Type::TimestampNtz => Timestamp(ordinal as i64).into(),
-        _ => Value::Int(ordinal as i64),
-    }
 }

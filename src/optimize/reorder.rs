@@ -2,7 +2,8 @@
 
 use crate::ir::{Expr, Node, Test};
 
-/// How far down a term is looked at. The graph may be far too large to walk as a tree.
+/// How many levels of a term, and how many children of a node, its cost is estimated from. The graph
+/// may be far too large to walk as a tree.
 const DEPTH: u32 = 3;
 const WIDTH: usize = 8;
 
@@ -22,7 +23,7 @@ pub(super) fn cheapest_first(mut terms: Vec<Expr>) -> Vec<Expr> {
     terms
 }
 
-/// Roughly, in comparisons of a number.
+/// The rough cost of evaluating `expr`, where comparing two numbers costs 1.
 fn cost(expr: &Expr, depth: u32) -> u32 {
     let mut total = match expr.node() {
         Node::Constant(_) | Node::Field(_) | Node::Variable(_) => 0,

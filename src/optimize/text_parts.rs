@@ -13,7 +13,7 @@ fn tested_call(expr: &Expr) -> Option<(Hint, Expr, &[Expr], &Test)> {
     Some((kernel.meaning(), text.clone().or_at(subject.place()), others, test))
 }
 
-/// For `instr` and `length`, where all that counts is whether they are 0.
+/// Rewrites a test of `instr` or `length` that asks only whether the result is 0.
 pub(super) fn counts(expr: &Expr) -> Option<Expr> {
     let (hint, text, others, Test::Ranges(ranges)) = tested_call(expr)? else { return None };
     let positive = (1, i32::MAX.into());
@@ -30,7 +30,7 @@ pub(super) fn counts(expr: &Expr) -> Option<Expr> {
     }
 }
 
-/// For the first or last few characters.
+/// Rewrites an equality on the first or last few characters as a prefix or a suffix.
 pub(super) fn edges(expr: &Expr) -> Option<Expr> {
     let (hint, text, others, Test::Texts(texts)) = tested_call(expr)? else { return None };
     let edge = texts.iter().next().filter(|edge| texts.iter().len() == 1 && !edge.is_empty())?;

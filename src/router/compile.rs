@@ -29,7 +29,7 @@ pub(super) struct Compiled {
     pub(super) starts: Vec<Address>,
     /// The index for single rows, whose keys the program's prologue computes.
     pub(super) index: Arc<Index>,
-    /// A copy of its table of one word, which spares each row a load.
+    /// A copy of that index's table of one word, which spares each row a load.
     pub(super) word_table: Option<WordTable>,
     /// The index for blocks of rows, if one pays, and the source of each of its keys.
     pub(super) block_index: Option<(Arc<Index>, Vec<KeySource>)>,
@@ -133,7 +133,7 @@ impl Compiled {
         all.into_values().cloned().collect()
     }
 
-    /// Two routines: one gives the expression's value, and the other that value as text.
+    /// Compiles an expression to two routines: one gives its value, and the other that value as text.
     pub(super) fn expression(
         builder: &Builder,
         source: Source,
@@ -183,7 +183,7 @@ impl Compiled {
 
     fn take_warnings(&mut self, checker: &Checker, source: &Source) {
         let warnings = checker.coercer().take_warnings().into_iter();
-        // The two sides of a Hop filter come from one place, which needs its warnings once.
+        // The true and false streams of a Hop filter share one source, whose warnings are given once.
         if !self.warnings.last().is_some_and(|last| last.is_about(source)) {
             self.warnings.extend(warnings.map(|warning| Warning::new(warning, source)));
         }

@@ -12,7 +12,7 @@ const SHOWN_VALUES: usize = 8;
 
 /// Why one stream's condition could not be evaluated for one row.
 ///
-/// It prints the stream, the cause, the part of the condition and the values.
+/// A failure prints as the stream, the cause, the part of the condition and the values.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     stream: usize,
@@ -48,7 +48,7 @@ impl Failure {
         }
     }
 
-    /// The value of a field that the stream names is not of the field's type.
+    /// A failure because the value of a field that the stream names is not of the field's type.
     pub(super) fn of_field(
         compiled: &Compiled,
         stream: usize,
@@ -62,7 +62,7 @@ impl Failure {
         }
     }
 
-    /// The row itself is at fault, and no part of the condition.
+    /// A failure of the row as a whole, for which no part of the condition is to blame.
     pub(super) fn of_row(compiled: &Compiled, stream: usize, fault: Fault) -> Failure {
         let name = compiled.names[stream].clone();
         Failure { stream, name, fault, part: String::new(), values: String::new() }
@@ -83,7 +83,7 @@ impl Failure {
         &self.part
     }
 
-    /// The values that it failed on, as text.
+    /// The values that the part failed on, as text.
     pub fn values(&self) -> &str {
         &self.values
     }

@@ -111,7 +111,9 @@ impl Writer<'_> {
         };
         match (text_field, action) {
             (Some(field), Action::Text(key)) => self.prologue.texts.push((field, key)),
-            (Some(field), Action::Test(tests)) => self.prologue.patterns.push((field, tests)),
+            (Some(field), Action::Test(tests)) => {
+                return self.prologue.patterns.push((field, tests));
+            }
             (_, action) => return self.use_value(expr, action, is_popular),
         }
         self.checked.insert(expr.id());
@@ -202,7 +204,12 @@ impl Writer<'_> {
 
     /// Has a probe check a field, unless one does already.
     fn check(&mut self, field: &Expr) {
-        if !self.checked.contains(&field.id()) {
+        // Pattern probes run last, which is too late for a routine that reads their field.
+        let Prologue { patterns, values, .. } = &self.prologue;
+        let is_checked_last = |position| patterns.iter().any(|(own, _)| *own == position);
+        let is_checked_in_time = matches!(*field.node(), Node::Field(at) if is_checked_last(at))
+            && !values.iter().any(|probe| matches!(probe.source, Source::Routine(_)));
+        if !self.checked.contains(&field.id()) && !is_checked_in_time {
             self.probe(field, false);
         }
     }
