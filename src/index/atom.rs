@@ -47,7 +47,9 @@ impl<'e> Atom<'e> {
         match predicate.node() {
             _ if predicate.is_volatile() => None,
             Node::Test(subject, test) => Some(Atom { subject, test }),
-            Node::Field(_) | Node::Call(..) => Some(Atom { subject: predicate, test: &IS_TRUE }),
+            Node::Field(_) | Node::Call(..) | Node::Apply(..) => {
+                Some(Atom { subject: predicate, test: &IS_TRUE })
+            }
             _ => None,
         }
     }

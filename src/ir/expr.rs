@@ -88,7 +88,7 @@ impl Expr {
     pub(super) fn new(node: Node, ty: Type) -> Expr {
         let (mut fallible, mut volatile) = match &node {
             Node::Call(kernel, _) => (kernel.can_fail(), kernel.purity() == Purity::Volatile),
-            Node::Apply(function, ..) => (function.can_fail, false),
+            Node::Apply(function, ..) => (function.plain.is_none(), false),
             _ => (false, false),
         };
         let mut reads_variable = matches!(node, Node::Variable(_));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::{Expr, Lambda, Node};
+use super::{Expr, Kernel, Lambda, Node};
 use crate::value::{Fault, Scratch, Type, Value};
 
 /// The lambdas that were passed to one call of a higher-order function.
@@ -25,8 +25,8 @@ pub(crate) struct HigherOrder {
     /// For `exists` and `forall` with a predicate that reads nothing but its parameter: the answer
     /// of the predicate that decides the call.
     pub(crate) decisive: Option<bool>,
-    /// Whether anything but a limit can make the body fail.
-    pub(crate) can_fail: bool,
+    /// A kernel that gives the same results without calling the lambda, and fails only on a limit.
+    pub(crate) plain: Option<Kernel>,
 }
 
 impl HigherOrder {
@@ -41,7 +41,7 @@ impl HigherOrder {
         + Sync
         + 'static,
     ) -> HigherOrder {
-        HigherOrder { name, body: Arc::new(body), decisive: None, can_fail: true }
+        HigherOrder { name, body: Arc::new(body), decisive: None, plain: None }
     }
 
     pub(crate) fn call(

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::ir::{Expr, HigherOrder, Node, Truth};
-use crate::value::{Pace, Value};
+use crate::ir::{Expr, HigherOrder, Kernel, Node, Truth};
+use crate::value::Pace;
+use crate::vector::Array;
 
 pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
     let Node::Apply(function, arguments, lambdas) = expr.node() else { return None };
-    let decisive = function.decisive.filter(|_| function.can_fail)?;
+    let decisive = function.decisive.filter(|_| function.plain.is_none())?;
     let (predicate, is_negated) = match lambdas[0].body.node() {
         Node::Not(predicate) => (predicate, true),
         _ => (&lambdas[0].body, false),
@@ -18,9 +19,7 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
 
     let (test, deciding) = (Arc::clone(test), Truth::from(Some(decisive != is_negated)));
     let is_costly = test.is_costly();
-    let plain = HigherOrder::new(function.name, move |scratch, arguments, _| {
-        let Value::Array(items) = arguments[0] else { return Ok(Value::Null) };
-        scratch.spend(scratch.work_on(arguments[0], Pace::Quick))?;
+    let plain = Kernel::fallible::<Array, Option<bool>>(function.name, move |scratch, items| {
         let (mut is_decided, mut has_null) = (false, false);
         for item in items {
             if is_costly {
@@ -34,9 +33,12 @@ pub(super) fn rewrite(expr: &Expr) -> Option<Expr> {
                 break;
             }
         }
-        Ok((is_decided || !has_null).then_some(is_decided == decisive).into())
+        Ok((is_decided || !has_null).then_some(is_decided == decisive))
     });
     // The lambda stays, for the batch VM to run on blocks of items.
-    let plain = HigherOrder { decisive: Some(decisive), can_fail: false, ..plain };
-    Some(plain.call(arguments.clone(), lambdas.clone(), expr.ty().clone()))
+    let plain = plain.failing_only_on_limits().pace(Pace::Quick);
+    let kernel = plain.clone();
+    let call = HigherOrder::new(function.name, move |scratch, list, _| kernel.run(list, scratch));
+    let call = HigherOrder { decisive: Some(decisive), plain: Some(plain), ..call };
+    Some(call.call(arguments.clone(), lambdas.clone(), expr.ty().clone()))
 }

@@ -9,7 +9,7 @@ use crate::bytecode::Program;
 use crate::index::RowLookUp;
 use crate::mask::StreamMask;
 use crate::value::{Fault, Scratch, Value, set_bits};
-use crate::vm::{ConvertedRow, KeptValues, Machine, Misfit, Probing, Row};
+use crate::vm::{ConvertedRow, KeptValues, Misfit, Probing, Row, RowVm};
 
 /// One thread's space for deciding rows, and the decision on the last.
 pub(super) struct Decider {
@@ -41,8 +41,8 @@ impl<'a, R: Row + ?Sized> RowRun<'a, R> {
     }
 
     #[inline(always)]
-    fn machine<'m>(self, kept: &'m mut KeptValues<'a>) -> Machine<'m, 'a, R> {
-        Machine::new(&self.compiled.program, self.row, self.scratch, kept)
+    fn machine<'m>(self, kept: &'m mut KeptValues<'a>) -> RowVm<'m, 'a, R> {
+        RowVm::new(&self.compiled.program, self.row, self.scratch, kept)
     }
 
     /// Runs the bytecode of the `candidates`, which are in order, and adds to the sure matches.

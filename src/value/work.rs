@@ -106,9 +106,9 @@ impl Scratch {
                 entries.iter().map(|&(key, _)| ELEMENT + self.work_on(key, Pace::Quick)).sum()
             }
             _ => {
-                let bytes_for_a_unit = if pace == Pace::Linear { 1 } else { QUICK_BYTES };
+                let shift = if pace == Pace::Linear { 0 } else { QUICK_BYTES.ilog2() };
                 let mut units = 0;
-                add_work(argument, bytes_for_a_unit, self.work_left(), &mut units);
+                add_work(argument, shift, self.work_left(), &mut units);
                 units
             }
         }
@@ -136,17 +136,23 @@ impl Scratch {
     }
 }
 
-fn add_work(value: Value<'_>, bytes_for_a_unit: usize, most: usize, units: &mut usize) {
-    let mut add_part = |part: Value<'_>| {
+/// Adds the work on `value` to `units`, until they pass `most`. A unit is `1 << shift` bytes of text.
+fn add_work(value: Value<'_>, shift: u32, most: usize, units: &mut usize) {
+    let mut add_part = |part: &Value<'_>| {
         *units += ELEMENT;
-        add_work(part, bytes_for_a_unit, most, units);
+        // The commonest parts are counted here, which spares a call for each element of a list.
+        match part {
+            Value::Null | Value::Int(_) | Value::Float(_) => {}
+            Value::Text(text) => *units += text.len() >> shift,
+            _ => add_work(*part, shift, most, units),
+        }
         *units <= most
     };
     match value {
-        Value::Text(text) => *units += text.len() / bytes_for_a_unit,
-        Value::Binary(bytes) => *units += bytes.len() / bytes_for_a_unit,
-        Value::Array(parts) | Value::Struct(parts) => _ = parts.iter().copied().all(add_part),
-        Value::Map(entries) => _ = entries.iter().all(|&(k, v)| add_part(k) && add_part(v)),
+        Value::Text(text) => *units += text.len() >> shift,
+        Value::Binary(bytes) => *units += bytes.len() >> shift,
+        Value::Array(parts) | Value::Struct(parts) => _ = parts.iter().all(add_part),
+        Value::Map(entries) => _ = entries.iter().all(|(k, v)| add_part(k) && add_part(v)),
         _ => {}
     }
 }

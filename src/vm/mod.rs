@@ -1,14 +1,9 @@
-//! The loops that run a program, for one row or for a block of them.
+//! The two drivers of a program, for one row and for a block of rows, and the rows that hosts give.
 
 #[cfg(feature = "arrow")]
 pub(crate) mod batch;
-mod converted;
-mod json;
-mod machine;
-mod prologue;
+mod host;
 mod row;
 
-pub(crate) use converted::ConvertedRow;
-pub(crate) use machine::{KeptValues, Machine, Stop};
-pub(crate) use prologue::{Misfit, Probing};
-pub use row::{FieldRef, FieldsRead, Row, TryRow};
+pub use host::{FieldRef, FieldsRead, Row, TryRow};
+pub(crate) use row::{ConvertedRow, KeptValues, Misfit, Probing, RowVm, Stop};

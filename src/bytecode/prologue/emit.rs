@@ -219,7 +219,12 @@ impl Writer<'_> {
         let is_source =
             |it: &Expr| matches!(it.node(), Node::Field(_)) || UntypedRead::of(it).is_some();
         let (mut root, mut call, mut path) = (expr, None, Vec::new());
-        if let Node::Call(kernel, operands) = expr.node()
+        let called = match expr.node() {
+            Node::Call(kernel, operands) => Some((kernel, operands)),
+            Node::Apply(function, operands, _) => function.plain.as_ref().zip(Some(operands)),
+            _ => None,
+        };
+        if let Some((kernel, operands)) = called
             && !is_source(expr)
             && !matches!(kernel.meaning(), Hint::Member(_))
             && operands.len() <= ValueUse::MOST_ARGUMENTS

@@ -5,7 +5,7 @@ use crate::bytecode::{Address, Application};
 use crate::value::Value;
 use crate::vector::{Lanes, Rows, Vector};
 use crate::vm::batch::operand::{Operand, Truths};
-use crate::vm::{KeptValues, Machine, Stop};
+use crate::vm::{KeptValues, RowVm, Stop};
 
 impl<'a> BlockVm<'a> {
     pub(super) fn apply(
@@ -60,7 +60,7 @@ impl<'a> BlockVm<'a> {
         let mut stopped = Vec::new();
         let positions = scratch.arena().alloc_slice_fill_copy(program.shared.len(), 0);
         let mut kept = KeptValues::new(positions);
-        let mut machine = Machine::new(
+        let mut machine = RowVm::new(
             program,
             &*scratch.arena().alloc(self.fields.columns.row(0)),
             scratch,

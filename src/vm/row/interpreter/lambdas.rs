@@ -1,12 +1,12 @@
 //! Calls of functions that take lambdas.
 
-use super::{Machine, Run, Stop, stop};
+use super::{RowVm, Run, Stop, stop};
 use crate::bytecode::{Address, Application};
 use crate::ir::Lambdas;
 use crate::value::{Fault, Value, recurse};
 use crate::vm::Row;
 
-impl<'a, R: Row + ?Sized> Machine<'_, 'a, R> {
+impl<'a, R: Row + ?Sized> RowVm<'_, 'a, R> {
     #[cfg(feature = "arrow")]
     pub(crate) fn apply(
         &mut self,
@@ -39,7 +39,7 @@ impl<'a, R: Row + ?Sized> Machine<'_, 'a, R> {
 
 /// Lets a higher-order function run its lambdas.
 struct Caller<'c, 'm, 'a, R: ?Sized> {
-    machine: &'c mut Machine<'m, 'a, R>,
+    machine: &'c mut RowVm<'m, 'a, R>,
     stack: &'c mut [Value<'a>],
     application: &'a Application,
     /// The last failure inside a lambda, which names a narrower place than the whole call.

@@ -1,4 +1,4 @@
-//! The row loop.
+//! The row VM's loop over stack instructions.
 
 mod lambdas;
 
@@ -6,10 +6,10 @@ use std::hint::cold_path;
 
 use bumpalo::collections::Vec as BumpVec;
 
-use super::{FieldRef, Row};
 use crate::bytecode::{ACCEPT, Address, Instruction, Program};
 use crate::ir::{Domain, Truth};
 use crate::value::{Fault, Scratch, Value, fault, recurse};
+use crate::vm::{FieldRef, Row};
 
 /// A stack of so many values is enough for most programs, and lives on the thread's own.
 const SMALL_STACK: usize = 8;
@@ -25,7 +25,7 @@ pub(crate) struct Stop<'a> {
 type Run<'a, T> = Result<T, Box<Stop<'a>>>;
 
 /// Runs routines for one row, whose typed fields the prologue has found to fit their types.
-pub(crate) struct Machine<'m, 'a, R: ?Sized> {
+pub(crate) struct RowVm<'m, 'a, R: ?Sized> {
     program: &'a Program,
     row: &'a R,
     scratch: &'a Scratch,
@@ -65,15 +65,15 @@ struct Kept<'a> {
     value: Value<'a>,
 }
 
-impl<'m, 'a, R: Row + ?Sized> Machine<'m, 'a, R> {
+impl<'m, 'a, R: Row + ?Sized> RowVm<'m, 'a, R> {
     #[inline(always)]
     pub(crate) fn new(
         program: &'a Program,
         row: &'a R,
         scratch: &'a Scratch,
         kept: &'m mut KeptValues<'a>,
-    ) -> Machine<'m, 'a, R> {
-        Machine { program, row, scratch, kept }
+    ) -> RowVm<'m, 'a, R> {
+        RowVm { program, row, scratch, kept }
     }
 
     /// Goes on to another row, and keeps the scratch space.

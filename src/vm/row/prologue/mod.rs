@@ -6,12 +6,12 @@ mod values;
 use std::hint::cold_path;
 
 pub(crate) use self::sink::Sink;
-use super::machine::KeptValues;
-use super::{FieldRef, Row};
+use super::interpreter::KeptValues;
 use crate::bytecode::{CallProbe, Form, Key, NumberUse, Program, Register, State};
 use crate::index::AnswerCache;
 use crate::pattern::{Sketch, TextMap};
 use crate::value::{Scratch, Value, float_ordinal};
+use crate::vm::{FieldRef, Row};
 
 /// A field holds a value that is not in the form of its type.
 pub(crate) struct Misfit;

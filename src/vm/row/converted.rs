@@ -1,9 +1,9 @@
 //! A row whose values have been converted to their fields' types.
 
-use super::machine::{KeptValues, Machine, Stop};
-use super::{FieldRef, FieldsRead, Row};
+use super::interpreter::{KeptValues, RowVm, Stop};
 use crate::bytecode::Program;
 use crate::value::{Scratch, Value};
+use crate::vm::{FieldRef, FieldsRead, Row};
 
 /// The fields that are read from a row in which some value was not in the form of its type.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl<'a> ConvertedRow<'a> {
                 return value;
             }
             let no_fields: &[Value<'_>] = &[];
-            Machine::new(program, no_fields, scratch, kept).convert(index, value).unwrap_or_else(
+            RowVm::new(program, no_fields, scratch, kept).convert(index, value).unwrap_or_else(
                 |stop| {
                     unfit.push((index as u32, *stop));
                     Value::Null

@@ -1,5 +1,7 @@
 //! How a host hands its rows over.
 
+mod json;
+
 use crate::value::{Fault, Field, Scratch, Value, fault, is_same_name};
 
 /// Anything that can give the value of a field. It is asked only for fields that conditions name,

@@ -3,8 +3,7 @@
 use super::{Misfit, Probing, Sink, misfit, of_float, put_text};
 use crate::bytecode::{Action, Program, Register, Source, State, TestsUse, ValueUse};
 use crate::value::{Scratch, Value};
-use crate::vm::machine::{KeptValues, Machine};
-use crate::vm::{FieldRef, Row};
+use crate::vm::{FieldRef, KeptValues, Row, RowVm};
 
 // The two loops are out of line, to keep those over the usual probes small.
 impl Probing {
@@ -36,8 +35,7 @@ impl Probing {
                 Source::Routine(start) => Some(Some(start)),
             };
             if let Some(routine) = routine {
-                let evaluate =
-                    |start| Machine::new(program, row, scratch, kept).evaluate(start).ok();
+                let evaluate = |start| RowVm::new(program, row, scratch, kept).evaluate(start).ok();
                 let Some(computed) = routine.and_then(evaluate) else {
                     probe.uses.iter().for_each(|each| self.fail(&each.action, sink));
                     continue;
