@@ -27,6 +27,9 @@ pub(super) fn fit<'a>(
         (Value::Decimal(number), Type::Number) => number.into_number(),
         (Value::LocalTimestamp(time), Type::TimestampNtz) => time.into(),
         (Value::LocalTimestamp(time), Type::Timestamp) => zone.instant(WallClock::of(time))?.into(),
+        (Value::Interval(Interval { months, days: 0, micros: 0 }), Type::YearMonth(..)) => {
+            months.into()
+        }
         (Value::Interval(Interval { months: 0, days, micros }), Type::DayTime(..)) => {
             i64::from(days).checked_mul(MICROS_PER_DAY)?.checked_add(micros)?.into()
         }
