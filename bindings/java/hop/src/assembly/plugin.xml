@@ -1,0 +1,19 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>plugin</id>
+  <formats>
+    <format>zip</format>
+  </formats>
+  <baseDirectory>transforms/rowshunt</baseDirectory>
+  <files>
+    <file>
+      <source>${project.build.directory}/${project.build.finalName}.jar</source>
+      <destName>rowshunt-hop.jar</destName>
+    </file>
+    <file>
+      <source>${repository}/LICENSE-APACHE</source>
+    </file>
+    <file>
+      <source>${repository}/LICENSE-MIT</source>
+    </file>
+  </files>
+</assembly>
