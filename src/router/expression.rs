@@ -35,7 +35,7 @@ impl Expression {
         Ok(Expression { vm: Router(Arc::new(compiled)).vm(), ty })
     }
 
-    /// The type of its values.
+    /// The type of the expression's values.
     pub fn ty(&self) -> &Type {
         &self.ty
     }
@@ -55,17 +55,17 @@ impl Expression {
         self.vm.router.warnings()
     }
 
-    /// Its value for `row`.
+    /// The expression's value for `row`.
     pub fn value<'a, R: Row + ?Sized>(&'a mut self, row: &'a R) -> Result<Value<'a>, Failure> {
         self.vm.evaluate(VALUE, row)
     }
 
-    /// Its value for `row`, in a form that outlives the row and the next call.
+    /// The expression's value for `row`, in a form that outlives the row and the next call.
     pub fn owned_value<R: Row + ?Sized>(&mut self, row: &R) -> Result<OwnedValue, Failure> {
         self.value(row).map(OwnedValue::from)
     }
 
-    /// Its value for `row`, cast to string; `None` is NULL.
+    /// The expression's value for `row`, cast to string; `None` is NULL.
     pub fn text<'a, R: Row + ?Sized>(&'a mut self, row: &'a R) -> Result<Option<&'a str>, Failure> {
         self.vm.evaluate(TEXT, row).map(|value| match value {
             Value::Text(text) => Some(text),

@@ -8,11 +8,11 @@ import software.amazon.event.ruler.Machine;
  * nanoseconds a message and the number of matches.
  */
 public class EventRuler {
-    /** The first folder also waits for the JIT compiler. */
-    private static final long FIRST_NANOS = 5_000_000_000L, NANOS = 500_000_000L;
+    /** The fastest pass counts. The JIT compiler needs the many passes over the first folder. */
+    private static final int FIRST_PASSES = 1000, PASSES = 50;
 
     public static void main(String[] folders) throws Exception {
-        long duration = FIRST_NANOS;
+        int passes = FIRST_PASSES;
         for (String folder : folders) {
             Machine machine = Machine.builder().build();
             int number = 0;
@@ -21,7 +21,7 @@ public class EventRuler {
             }
             List<String> messages = Files.readAllLines(Path.of(folder, "messages"));
             long least = Long.MAX_VALUE, matches = 0;
-            for (long started = System.nanoTime(); System.nanoTime() - started < duration; ) {
+            for (; passes > 0; passes--) {
                 long pass = System.nanoTime();
                 matches = 0;
                 for (String message : messages) {
@@ -30,7 +30,7 @@ public class EventRuler {
                 least = Math.min(least, System.nanoTime() - pass);
             }
             System.out.println((double) least / messages.size() + " " + matches);
-            duration = NANOS;
+            passes = PASSES;
         }
     }
 }

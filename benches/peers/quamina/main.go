@@ -32,7 +32,7 @@ func main() {
 		}
 		messages := lines(folder, "messages")
 		least, matches := time.Hour, 0
-		for started := time.Now(); time.Since(started) < 300*time.Millisecond; {
+		for range 50 {
 			pass := time.Now()
 			matches = 0
 			for _, message := range messages {

@@ -148,7 +148,7 @@ typedef struct RowshuntValue {
 
 // A function that conditions can call.
 typedef struct RowshuntFunction {
-  // It ignores letter case, and hides a built-in function of that name.
+  // The name, which ignores letter case and hides a built-in function of that name.
   const char *name;
   // The type of each parameter, in Spark's DDL.
   const char *const *parameters;
@@ -184,7 +184,7 @@ extern "C" {
 
 // Routes the rows of an Arrow struct array, which the caller still owns. Columns are found by
 // name, and only those that are read are looked at; their offsets are checked. A row
-// fails if a string in one of them is not UTF-8.
+// fails if a string that a condition has to decode is not UTF-8.
 enum RowshuntStatus rowshunt_route_batch(struct RowshuntVm *vm,
                                          const struct ArrowArray *batch,
                                          const struct ArrowSchema *schema,
@@ -242,7 +242,7 @@ enum RowshuntStatus rowshunt_router_new(const struct RowshuntBuilder *builder,
                                         struct RowshuntRouter **router,
                                         char **error);
 
-// Its VMs may outlive it.
+// Frees a router. The router's VMs may outlive it.
 void rowshunt_router_free(struct RowshuntRouter *router);
 
 // How many streams there are; 0 for NULL.

@@ -26,7 +26,7 @@ pub struct RowshuntBatchOutcome {
 
 /// Routes the rows of an Arrow struct array, which the caller still owns. Columns are found by
 /// name, and only those that are read are looked at; their offsets are checked. A row
-/// fails if a string in one of them is not UTF-8.
+/// fails if a string that a condition has to decode is not UTF-8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rowshunt_route_batch(
     vm: *mut RowshuntVm,
@@ -71,7 +71,6 @@ unsafe fn import(
     let batch = import_columns(lent, &positions, &import_fields(schema, &positions)?)?;
     for (column, field) in batch.columns().iter().zip(batch.schema_ref().fields()) {
         check_layout(&column.to_data())
-            .and_then(|()| column.to_data().validate_full())
             .map_err(|error| Error::invalid(format!("column `{}`: {error}", field.name())))?;
     }
     Ok(batch)

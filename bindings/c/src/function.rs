@@ -11,7 +11,7 @@ use crate::value::RowshuntValue;
 /// A function that conditions can call.
 #[repr(C)]
 pub struct RowshuntFunction {
-    /// It ignores letter case, and hides a built-in function of that name.
+    /// The name, which ignores letter case and hides a built-in function of that name.
     pub name: *const c_char,
     /// The type of each parameter, in Spark's DDL.
     pub parameters: *const *const c_char,

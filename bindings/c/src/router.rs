@@ -36,7 +36,7 @@ pub unsafe extern "C" fn rowshunt_router_new(
     })
 }
 
-/// Its VMs may outlive it.
+/// Frees a router. The router's VMs may outlive it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rowshunt_router_free(router: *mut RowshuntRouter) {
     free(router);

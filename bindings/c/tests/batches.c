@@ -44,7 +44,7 @@ int main(void) {
     struct ArrowSchema schema = {"+s", "", NULL, 0, 3, fields, .release = keep_schema};
     struct ArrowArray batch = {4, 0, 1, 1, 3, (const void *[]){NULL}, columns, .release = keep_array};
 
-    RowshuntBuilder *builder = builder_of(NULL, "State = 'CA'");
+    RowshuntBuilder *builder = builder_of(NULL, "reverse(State) = 'AC'");
     OK(rowshunt_builder_stream(builder, "small", "10 / n > 1", &error));
     OK(rowshunt_builder_arrow_schema(builder, &schema, &error));
     REFUSED(rowshunt_builder_arrow_schema(builder, fields[1], &error), INVALID_ARGUMENT, "struct");
@@ -61,6 +61,10 @@ int main(void) {
     REFUSED(rowshunt_route_batch(vm, NULL, &schema, &outcome, &error), NULL_POINTER, "`batch`");
     REFUSED(rowshunt_route_batch(vm, &batch, NULL, &outcome, &error), NULL_POINTER, "`schema`");
 #define REFUSED_BATCH(...) REFUSED(rowshunt_route_batch(vm, &batch, &schema, &outcome, &error), __VA_ARGS__)
+    states[2] = '\xff';
+    OK(rowshunt_route_batch(vm, &batch, &schema, &outcome, &error));
+    CHECK(outcome.bitmaps[0][0] == 0x2 && outcome.bitmaps[3][0] == 0x3);
+    CHECK(outcome.failures->row == 0 && !strcmp(outcome.failures->code, "INVALID_UTF8_STRING"));
     offsets[2] = 7;
     REFUSED_BATCH(INVALID_ARGUMENT, "column `state`");
     fields[2]->name = "other";

@@ -246,6 +246,29 @@ def test_an_extension_type_is_not_taken_for_its_storage():
         router.masks(pyarrow.table({"x": ids}))
 
 
+@pytest.mark.parametrize(
+    ("stored", "kind"),
+    [("binary", "string"), ("large_binary", "large_string"), ("binary_view", "string_view")],
+)
+@pytest.mark.parametrize(
+    ("wrap", "text"),
+    [
+        (lambda column: column, "x"),
+        (lambda column: pyarrow.DictionaryArray.from_arrays([0, 1, 2], column), "x"),
+        (lambda column: pyarrow.StructArray.from_arrays([column], ["member"]), "x.member"),
+        (lambda column: pyarrow.ListArray.from_arrays([0, 1, 2, 3], column), "x[0]"),
+    ],
+)
+def test_invalid_utf8_fails_its_row_alone(stored, kind, wrap, text):
+    cells = pyarrow.array([b"ab", b"\xf0\x9f" * 9, "é".encode()], getattr(pyarrow, stored)())
+    column = pyarrow.Array.from_buffers(getattr(pyarrow, kind)(), 3, cells.buffers())
+    table = pyarrow.table({"n": [0, 1, 2], "x": wrap(column)})
+    router = Router({"s": f"reverse({text}) = 'ba'"})
+    assert rows_of(router.masks(table)) == {"s": [0], "default": [2], "failed": [1]}
+    assert "INVALID_UTF8_STRING" in router.tags(table)["reason"][1].as_py()
+    assert router.split(table)["failed"]["n"].to_pylist() == [1]
+
+
 @pytest.mark.parametrize("make", [pyarrow.table, polars.DataFrame, pandas.DataFrame])
 def test_untyped_text_columns_are_read_as_csv_cells(make):
     table = make({"a": ["9.50", "", "n/a"], "b": ["9.5", "1", "2"], "n": [1, 2, 3]})

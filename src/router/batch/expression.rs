@@ -19,7 +19,7 @@ type Text = Result<Option<String>, Failure>;
 type Failures = Vec<(usize, Failure)>;
 
 impl Expression {
-    /// Its value for each row of `batch`, and the rows that failed, whose values are null.
+    /// The expression's value for each row of `batch`, and the rows that failed, whose values are null.
     ///
     /// The array's type is the one that [`Schema::from_arrow`](crate::Schema::from_arrow) reads as
     /// [`Expression::ty`]. An untyped expression has none, and must be cast.
@@ -57,7 +57,7 @@ impl Expression {
             .map(|values| (values, failures))
     }
 
-    /// Its value for each row of `batch`, cast to string; `None` is NULL.
+    /// The expression's value for each row of `batch`, cast to string; `None` is NULL.
     pub fn text_batch(&mut self, batch: &RecordBatch) -> Result<Vec<Text>, ArrowError> {
         let router = self.vm.router.clone();
         let columns = Columns::new(batch, router.fields())?;
@@ -68,7 +68,7 @@ impl Expression {
         Ok(texts)
     }
 
-    /// Its value for one row of `batch`, cast to string; `None` is NULL.
+    /// The expression's value for one row of `batch`, cast to string; `None` is NULL.
     ///
     /// # Panics
     /// If the batch has no such row.

@@ -47,8 +47,7 @@ def split_batches(router: "Router", source: Any) -> Iterator[dict[str, pyarrow.R
 def _batches(source: Any) -> Iterable[pyarrow.RecordBatch]:
     datasets = sys.modules.get("pyarrow.dataset")
     if datasets and isinstance(source, datasets.Dataset):
-        # By default a scan decodes many batches of several files ahead of its consumer.
-        source = source.scanner(batch_readahead=0, fragment_readahead=0, use_threads=False)
+        source = _frugal_scanner(source, datasets)
     if datasets and isinstance(source, datasets.Scanner):
         source = source.to_reader()
     if not hasattr(source, "__arrow_c_stream__"):
@@ -57,6 +56,21 @@ def _batches(source: Any) -> Iterable[pyarrow.RecordBatch]:
     is_reader = isinstance(source, pyarrow.RecordBatchReader)
     batches: Iterable[Any] = source if is_reader else pyarrow.RecordBatchReader.from_stream(source)
     return batches
+
+
+def _frugal_scanner(dataset: Any, datasets: Any) -> Any:
+    """A default scan decodes several files ahead of its consumer, and loads Parquet files whole."""
+    given = getattr(getattr(dataset, "format", None), "default_fragment_scan_options", None)
+    parquet = datasets.ParquetFragmentScanOptions
+    # Options that the user has chosen, such as keys for decryption, stay in force.
+    is_plain = isinstance(given, parquet) and given == parquet()
+    is_plain = is_plain and getattr(given, "decryption_config", None) is None
+    return dataset.scanner(
+        batch_readahead=0,
+        fragment_readahead=0,
+        use_threads=False,
+        fragment_scan_options=parquet(pre_buffer=False) if is_plain else None,
+    )
 
 
 def _clock(router: "Router") -> int | None:
