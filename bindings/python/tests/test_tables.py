@@ -272,7 +272,7 @@ def test_invalid_utf8_fails_its_row_alone(stored, kind, wrap, text):
 @pytest.mark.parametrize("make", [pyarrow.table, polars.DataFrame, pandas.DataFrame])
 def test_untyped_text_columns_are_read_as_csv_cells(make):
     table = make({"a": ["9.50", "", "n/a"], "b": ["9.5", "1", "2"], "n": [1, 2, 3]})
-    streams = {"sum": "a + b > 10 AND typeof(n) = 'bigint'", "same": "a = b", "null": "a IS NULL"}
+    streams = {"sum": "a + b > 10 * n", "same": "a = b", "null": "a IS NULL"}
     with pytest.raises(CompileError, match="`untyped=True`"):
         Router(streams).masks(table)
     expected = {"sum": [0], "same": [0], "null": [1], "default": [], "failed": [2]}
