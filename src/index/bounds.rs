@@ -47,7 +47,8 @@ impl Bounds {
     pub(crate) fn class(&self, number: i64) -> Class {
         let bucket = number.max(self.low).wrapping_sub(self.low) as u64 >> self.shift;
         let last = self.first_classes.len().wrapping_sub(1);
-        let mut class = self.first_classes[bucket.min(last as u64) as usize];
+        let bucket = select_unpredictable(bucket < last as u64, bucket as usize, last);
+        let mut class = self.first_classes[bucket];
         let mut step = self.first_step;
         while step > 0 {
             let has_reached = number > self.thresholds[(class + step - 1) as usize];

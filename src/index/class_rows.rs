@@ -96,18 +96,23 @@ fn sort_by_passes<'a>(classes: &[Class], last: Class, scratch: &'a Scratch) -> S
     (arena.alloc_slice_fill_iter(0..last + 2), sets)
 }
 
-fn sort_by_rows<'a>(classes: &[Class], last: Class, scratch: &'a Scratch) -> Sorted<'a> {
-    let classes = classes.iter().map(|&class| class.min(last) as usize);
+fn sort_by_rows<'a>(by_row: &[Class], last: Class, scratch: &'a Scratch) -> Sorted<'a> {
+    let classes = by_row.iter().map(|&class| class.min(last) as usize);
     let ranks = scratch.arena().alloc_slice_fill_copy(last as usize + 2, 0);
     // An empty set for each class costs less than a pass to find the classes that no row has.
     if (last as usize) < classes.len() / 8 {
         ranks.fill(1);
     } else {
-        classes.clone().for_each(|class| ranks[class] = 1);
+        classes.for_each(|class| ranks[class] = 1);
     }
     let mut distinct = 0;
     ranks.iter_mut().for_each(|rank| distinct += std::mem::replace(rank, distinct));
     let sets = scratch.arena().alloc_slice_fill_copy(distinct as usize + 1, Rows::NONE);
-    classes.enumerate().for_each(|(row, class)| sets[ranks[class] as usize + 1].insert(row));
+    // Rows are taken 64 apart, so that two of one class do not wait for each other's word.
+    for bit in 0..64 {
+        for (word, &class) in by_row.iter().skip(bit).step_by(64).enumerate() {
+            sets[ranks[class.min(last) as usize] as usize + 1].0[word] |= 1 << bit;
+        }
+    }
     (ranks, sets)
 }

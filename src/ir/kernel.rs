@@ -84,8 +84,10 @@ pub(crate) struct Kernel {
     /// The scale of the result, if it is a decimal.
     scale: u8,
     /// Whether the result is an integer of 64 bits, as a bigint or an interval of time is.
+    #[cfg_attr(not(feature = "arrow"), allow(dead_code, reason = "only block loops ask"))]
     is_wide: bool,
     /// Whether the body compiles to a few vector instructions.
+    #[cfg_attr(not(feature = "arrow"), allow(dead_code, reason = "only block loops ask"))]
     is_cheap: bool,
 }
 

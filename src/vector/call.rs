@@ -138,12 +138,16 @@ impl<'a> BlockCall<'a, '_> {
             for (at, lanes) in stretches.iter_mut().enumerate() {
                 let columns = A::stretch(columns, at * STRETCH);
                 let (mut failed, mut any) = ([false; STRETCH], false);
+                // Stores to a local array cannot change what the body has captured, so the compiler
+                // may keep that in registers, without which it does not vectorize the loop.
+                let mut results = [R::Of::default(); STRETCH];
                 for row in 0..STRETCH {
                     let computed = body(scratch, A::at(columns, row));
                     failed[row] = computed.is_err();
                     any |= computed.is_err();
-                    lanes[row] = computed.unwrap_or_default();
+                    results[row] = computed.unwrap_or_default();
                 }
+                *lanes = results;
                 if any {
                     left.set_from(at * STRETCH, &failed);
                 }

@@ -87,12 +87,13 @@ fn patterns_on_every_layout_of_text() {
                 format!("s ILIKE '%{}%'", joined(random, &["a", "b", "k", "_", "%"], 1..4)),
                 format!("upper(s) LIKE '%{}'", joined(random, &["A", "B", "SS"], 1..3)),
                 format!("endswith(s, '{}')", &some[some.floor_char_boundary(some.len() / 2)..]),
+                format!("startswith(s, '{}')", &some[..some.floor_char_boundary(rules.len() % 17)]),
                 format!("s IN ('{some}', 'a') OR length(s) = {}", some.len()),
             ]);
         }
         // A few at a time, or the index would take them over.
         let layouts = text_layouts(&texts);
-        rules.chunks(28).for_each(|rules| check(rules, &layouts));
+        rules.chunks(32).for_each(|rules| check(rules, &layouts));
     }
 }
 

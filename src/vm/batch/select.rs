@@ -107,10 +107,9 @@ impl<'a> Ordered<'a> {
                 if low > high {
                     return Rows::NONE;
                 }
-                let (low, high) = (low as $int, high as $int);
-                let width = high.wrapping_sub(low).cast_unsigned();
+                let (low, span) = (low as $int, (high as $int).abs_diff(low as $int));
                 select($values, active, move |value| {
-                    $ordinal(value).wrapping_sub(low).cast_unsigned() <= width
+                    $ordinal(value).wrapping_sub(low).cast_unsigned() <= span
                 })
             }};
         }
@@ -181,7 +180,7 @@ impl<'a> Ordered<'a> {
 pub(crate) fn ranks(bits: &[u64], offsets: &[i32], origin: i32) -> Vec<i32> {
     let (mut counted, mut ranks) = (vec![(0, 0); bits.len()], vec![0; offsets.len()]);
     dispatch!(Level::new(), _ => {
-        let mut before = 0;
+        let (counted, mut before) = (counted.as_mut_slice(), 0);
         for (counted, &word) in counted.iter_mut().zip(bits) {
             *counted = (word, before);
             before += word.count_ones();

@@ -90,13 +90,15 @@ impl<'b> Ints<'b> {
 
 /// The units of decimals in 64 bits, if they all fit.
 pub(crate) fn shortened<'a>(units: &[i128], scratch: &'a Scratch) -> Option<&'a [i64]> {
-    let (short, mut lost) = (scratch.arena().alloc_slice_fill_copy(units.len(), 0), 0);
-    dispatch!(Level::new(), _ => {
+    let short = scratch.arena().alloc_slice_fill_copy(units.len(), 0);
+    let lost = dispatch!(Level::new(), _ => {
+        let mut lost = 0;
         for (short, halves) in short.iter_mut().zip(bytemuck::cast_slice::<_, [i64; 2]>(units)) {
             let [low, high] = if cfg!(target_endian = "little") { *halves } else { [halves[1], halves[0]] };
             *short = low;
             lost |= high ^ (low >> 63);
         }
+        lost
     });
     (lost == 0).then_some(short)
 }

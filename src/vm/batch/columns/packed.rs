@@ -107,7 +107,7 @@ impl<'a> PackedText<'a> {
         let bytes = scratch.arena().alloc_slice_fill_copy(room, 0);
         let offsets = scratch.arena().alloc_slice_fill_copy(rows.len() + 1, 0);
         dispatch!(Level::new(), _ => {
-            let mut end = 0;
+            let (bytes, mut end) = (&mut *bytes, 0);
             for (offset, row) in offsets[1..].iter_mut().zip(rows) {
                 let (source, span) = locate(row);
                 let length = span.end - span.start;

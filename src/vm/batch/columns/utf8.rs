@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::column::Column;
 use super::layout::Layout;
-use super::offsets::Spans;
+use super::offsets::{Offsets, Spans};
 use super::text_layout::{INLINE_BYTES, TextLayout};
 use crate::value::Type;
 
@@ -43,11 +43,16 @@ impl<'b> Column<'b> {
             &Layout::Text(TextLayout::Packed(offsets, bytes)) => {
                 let span = offsets.span(rows.clone());
                 let bytes = &bytes[..span.end];
-                let starts_character = |row: usize| {
-                    bytes.get(offsets.span(row..row).start).is_none_or(|&byte| byte & 0xc0 != 0x80)
+                let continues = |at: usize| bytes.get(at).is_some_and(|&byte| byte & 0xc0 == 0x80);
+                let splits_character = || match offsets {
+                    Offsets::Small(all) => {
+                        all[rows.clone()].iter().any(|&at| continues(at as usize))
+                    }
+                    Offsets::Large(all) => {
+                        all[rows.clone()].iter().any(|&at| continues(at as usize))
+                    }
                 };
-                bytes[span.clone()].is_ascii()
-                    || is_text(&bytes[span]) && rows.clone().all(starts_character)
+                bytes[span.clone()].is_ascii() || is_text(&bytes[span]) && !splits_character()
             }
             &Layout::Text(text @ TextLayout::Views(views)) => rows.clone().all(|row| {
                 const HIGH_BITS: u128 = u128::MAX / 0xff * 0x80;

@@ -18,7 +18,7 @@ use crate::vm::batch::columns::{INLINE_BYTES, PackedText, TextLayout, longest};
 /// A pass has a fixed cost too, of about this many rows.
 const LEAST_PASS: usize = 128;
 /// Copying scattered text end to end makes a pass about so many times as costly.
-const COPY_COST: usize = 3;
+const COPY_COST: usize = 2;
 
 pub(crate) struct TextBlock<'a> {
     text: TextLayout<'a>,
@@ -140,13 +140,13 @@ impl<'a> TextBlock<'a> {
 
     /// The number of characters in each row, if counting them all pays for `rows`.
     pub(crate) fn character_counts(&self, rows: &Rows) -> Option<&'a [i32]> {
-        Some(self.haystack(rows, 8)?.character_counts(self.scratch))
+        Some(self.haystack(rows, 8)?.character_counts())
     }
 
     /// The `rows` that have one of `chars`, which are beyond ASCII, or with `None` any such character.
     /// Where the rows are few, it gives all of them that are not ASCII.
     pub(crate) fn rows_beyond_ascii(&self, chars: Option<&[char]>, rows: &Rows) -> Rows {
-        let Some(haystack) = self.haystack(rows, 6) else {
+        let Some(haystack) = self.haystack(rows, 8) else {
             return rows.filter(|row| !self.bytes(row).is_ascii());
         };
         let places =
@@ -184,13 +184,15 @@ impl<'a> TextBlock<'a> {
                 heads
             }
             (_, TextLayout::Views(views)) => {
-                let (heads, mut longest) = (arena.alloc_slice_fill_copy(rows.len(), 0), 0);
-                dispatch!(Level::new(), _ => {
+                let heads = arena.alloc_slice_fill_copy(rows.len(), 0);
+                let longest = dispatch!(Level::new(), _ => {
+                    let mut longest = 0;
                     let halves = bytemuck::cast_slice::<_, [u64; 2]>(&views.views[rows.clone()]);
                     for (word, &[low, high]) in heads.iter_mut().zip(halves) {
                         *word = head_of_word(low >> 32 | high << 32, low as u32 as usize);
-                        longest = longest.max(low as u32);
+                        longest = longest.max(low & u64::from(u32::MAX));
                     }
+                    longest
                 });
                 if longest as usize > INLINE_BYTES {
                     for (word, row) in heads.iter_mut().zip(rows) {

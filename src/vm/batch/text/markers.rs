@@ -62,6 +62,17 @@ pub(super) fn union(left: Markers, right: Markers) -> Markers {
     both
 }
 
+/// The markers that are the bits of a bitmap.
+pub(super) fn sparse(words: &[u64]) -> Markers {
+    let (mut markers, mut kept) = (vec![Chunk::default(); words.len()], 0);
+    for (at, &bits) in words.iter().enumerate() {
+        markers[kept] = Chunk { at, bits };
+        kept += usize::from(bits != 0);
+    }
+    markers.truncate(kept);
+    markers
+}
+
 /// The markers as a bitmap of `words` words.
 pub(super) fn bitmap(markers: &[Chunk], words: usize) -> Vec<u64> {
     let mut bitmap = vec![0; words];

@@ -3,6 +3,7 @@
 mod block;
 mod markers;
 mod predicates;
+mod probes;
 mod search;
 mod words;
 

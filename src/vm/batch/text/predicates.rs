@@ -4,6 +4,7 @@
 //! followed through the block's whole buffer.
 
 use super::block::{TextBlock, tail};
+use super::words::words_at;
 use crate::ir::{Cased, Comparison, Test};
 use crate::pattern::steps::{Doubt, Steps};
 use crate::pattern::text_set::{HEAD_BYTES, head};
@@ -16,8 +17,8 @@ const MOST_PASSES: usize = 24;
 
 // Testing one row by itself costs about as much as a pass of the same test over so many rows.
 const WORD_TEST_COST: usize = 16;
-const LIKE_COST: usize = 12;
-const REGEX_COST: usize = 24;
+const LIKE_COST: usize = 8;
+const REGEX_COST: usize = 12;
 
 impl<'a> TextBlock<'a> {
     /// The `active` rows, none of them NULL, that pass `test`.
@@ -52,13 +53,11 @@ impl<'a> TextBlock<'a> {
     pub(crate) fn equal_to(&self, text: &str, is_blind: bool, active: &Rows) -> Rows {
         let (text, heads) = (text.as_bytes(), self.heads());
         let (wanted, folds) = (head(text), case_bits(head(text) << 8 >> 8, is_blind));
-        if text.len() <= HEAD_BYTES {
-            return select(heads, active, move |head| head | folds == wanted);
+        let alike = select(heads, active, move |head| head | folds == wanted);
+        if text.len() <= HEAD_BYTES || alike.is_empty() {
+            return alike;
         }
-        let (last, last_folds) = (tail(text), case_bits(tail(text), is_blind));
-        let alike = select_pairs(heads, self.tails(), active, move |head, tail| {
-            (head | folds == wanted) & (tail | last_folds == last)
-        });
+        let alike = with_bytes(self.tails(), (tail(text), u64::MAX), is_blind, &alike);
         match is_blind {
             _ if text.len() <= HEAD_BYTES + 8 => alike,
             true => alike.filter(|row| self.bytes(row).eq_ignore_ascii_case(text)),
@@ -120,15 +119,23 @@ impl<'a> TextBlock<'a> {
     fn starting_with(&self, prefix: &Needle, active: &Rows) -> Rows {
         let mut rows = *active;
         if self.is_worth_a_pass(active, WORD_TEST_COST) {
-            let least = prefix.len().min(255) as u64;
-            let kept = (1 << (8 * prefix.len().min(HEAD_BYTES))) - 1;
-            let wanted = head(prefix.as_str().as_bytes()) & kept;
-            let folds = case_bits(wanted, prefix.is_blind());
-            rows = select(self.heads(), active, move |head| {
-                ((head | folds) & kept == wanted) & (head >> 56 >= least)
-            });
-            if prefix.len() <= HEAD_BYTES {
+            let (text, is_blind) = (prefix.as_str().as_bytes(), prefix.is_blind());
+            let kept = (1 << (8 * text.len().min(HEAD_BYTES))) - 1;
+            rows = with_bytes(self.heads(), (head(text), kept), is_blind, active);
+            // A shorter text has zeros in its head, so only a prefix with a zero byte can be too long.
+            if text.len() <= HEAD_BYTES && !text.contains(&0) {
                 return rows;
+            }
+            if let Some(packed) = self.packed_already()
+                && (8..=HEAD_BYTES + 8).contains(&text.len())
+                && self.is_worth_a_pass(&rows, 4)
+            {
+                let words =
+                    words_at(packed.bytes, packed.starts(), text.len() as isize - 8, self.scratch);
+                return self.at_least(
+                    text.len(),
+                    &with_bytes(words, (tail(text), u64::MAX), is_blind, &rows),
+                );
             }
         }
         rows.filter(|row| prefix.is_at(self.bytes(row), 0))
@@ -139,21 +146,23 @@ impl<'a> TextBlock<'a> {
         if self.is_worth_a_pass(active, WORD_TEST_COST) {
             let kept = u64::MAX << (8 * (8 - suffix.len().min(8)));
             let wanted = tail(suffix.as_str().as_bytes());
-            let folds = case_bits(wanted, suffix.is_blind());
-            rows = select(self.tails(), active, move |tail| (tail | folds) & kept == wanted);
+            rows = with_bytes(self.tails(), (wanted, kept), suffix.is_blind(), active);
             if suffix.len() <= 8 {
-                let least = suffix.len() as i32;
-                return match self.packed_already() {
-                    Some(text) => {
-                        select_pairs(text.starts(), text.ends(), &rows, move |start, end| {
-                            end - start >= least
-                        })
-                    }
-                    None => rows.filter(|row| self.bytes(row).len() >= suffix.len()),
-                };
+                return self.at_least(suffix.len(), &rows);
             }
         }
         rows.filter(|row| suffix.ends(self.bytes(row)))
+    }
+
+    /// The `rows` that have at least `bytes` bytes; `bytes` is no more than two words hold.
+    fn at_least(&self, bytes: usize, rows: &Rows) -> Rows {
+        let least = bytes as i32;
+        match self.packed_already() {
+            Some(text) => select_pairs(text.starts(), text.ends(), rows, move |start, end| {
+                end - start >= least
+            }),
+            None => rows.filter(|row| self.bytes(row).len() >= bytes),
+        }
     }
 
     fn matching(&self, regex: &Regex, active: &Rows) -> Rows {
@@ -213,6 +222,12 @@ impl<'a> TextBlock<'a> {
         passed |= self.filter(&to_map, |text| cased.holds_once_mapped(text, self.scratch));
         passed
     }
+}
+
+/// The `active` rows whose word has the bytes of `wanted` wherever `kept` has bits.
+fn with_bytes(words: &[u64], (wanted, kept): (u64, u64), is_blind: bool, active: &Rows) -> Rows {
+    let (folds, wanted) = (case_bits(wanted, is_blind) | !kept, wanted | !kept);
+    select(words, active, move |word| word | folds == wanted)
 }
 
 /// If `is_blind`, what to set in a text's word so that it equals this lower-case one in either case.

@@ -5,10 +5,13 @@
 //! whose carry runs through the bytes of the class. This is the method of Cameron and others'
 //! Parabix. Only chunks that still have markers are looked at, so most steps see little of the text.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
+use std::cell::OnceCell;
+use std::hint::select_unpredictable;
 
-use super::markers::{Chunk, Markers, advanced, bitmap, union, update};
+use fearless_simd::{Level, dispatch};
+
+use super::markers::{Chunk, Markers, advanced, bitmap, sparse, union, update};
+use super::probes::{Probes, members};
 use crate::pattern::steps::{ByteClass, ByteRange, Run, Step};
 use crate::value::{Scratch, set_bits};
 use crate::vector::Rows;
@@ -34,9 +37,9 @@ pub(super) struct Haystack<'a> {
     /// How many chunks have 128 bytes from their start in `bytes`. The others are in `padded`.
     whole_chunks: usize,
     padded: [u8; 192],
-    /// A bit where each row starts and where the last one ends, and then a word to spare.
-    boundaries: &'a [u64],
+    boundaries: OnceCell<&'a [u64]>,
     len: usize,
+    scratch: &'a Scratch,
 }
 
 impl<'a> Haystack<'a> {
@@ -48,18 +51,31 @@ impl<'a> Haystack<'a> {
         if whole_chunks <= span.len() / 64 {
             padded[..rest.len()].copy_from_slice(rest);
         }
-        let boundaries = scratch.arena().alloc_slice_fill_copy(span.len() / 64 + 2, 0);
-        dispatch!(Level::new(), _ => {
-            // A word is built up in a register, as reading back the last store would wait for it.
-            let (mut last, mut word) = (0, 0);
-            for &offset in text.offsets {
-                let place = offset as usize - span.start;
-                word = std::hint::select_unpredictable(place / 64 == last, word, 0) | 1 << (place % 64);
-                last = place / 64;
-                boundaries[last] = word;
-            }
-        });
-        Some(Haystack { text, bytes, whole_chunks, padded, boundaries, len: span.len() })
+        let boundaries = OnceCell::new();
+        Some(Haystack { text, bytes, whole_chunks, padded, boundaries, len: span.len(), scratch })
+    }
+
+    /// The number of words in a bitmap of the places, with one to spare.
+    fn words(&self) -> usize {
+        self.len / 64 + 2
+    }
+
+    /// A bit where each row starts, and where the last one ends.
+    fn boundaries(&self) -> &'a [u64] {
+        self.boundaries.get_or_init(|| {
+            let boundaries = self.scratch.arena().alloc_slice_fill_copy(self.words(), 0);
+            dispatch!(Level::new(), _ => {
+                // A word is built up in a register, as reading back the last store would wait for it.
+                let (words, first, mut last, mut word) = (&mut *boundaries, self.text.offsets[0], 0, 0);
+                for &offset in self.text.offsets {
+                    let place = (offset - first) as usize;
+                    word = select_unpredictable(place / 64 == last, word, 0) | 1 << (place % 64);
+                    last = place / 64;
+                    words[last] = word;
+                }
+            });
+            boundaries
+        })
     }
 
     /// The rows in which `steps` match. They must not be able to match an empty text.
@@ -71,27 +87,29 @@ impl<'a> Haystack<'a> {
 
     /// The places where a character beyond ASCII starts.
     pub(super) fn wide_characters(&self) -> Markers {
-        let mut markers = self.everywhere();
-        self.keep(&mut markers, &Run::new(vec![ByteClass::LEADING]));
-        markers
+        self.starts_of(&Run::new(vec![ByteClass::LEADING]))
     }
 
-    /// The rows in which one of `runs` stands at one of `places`.
+    /// The rows in which one of `runs`, each of which is within a character, stands at one of `places`.
     pub(super) fn rows_with_one_at(
         &self,
         runs: impl Iterator<Item = Run>,
         places: &[Chunk],
     ) -> Rows {
-        let found = runs.map(|run| self.after(places.to_vec(), &run));
+        let found = runs.map(|run| {
+            let mut starts = places.to_vec();
+            self.keep(&mut starts, run.ranges(), run.others());
+            advanced(&starts, 1)
+        });
         self.rows_of(&found.fold(Markers::new(), union))
     }
 
     /// The number of characters in each row.
-    pub(super) fn character_counts(&self, scratch: &'a Scratch) -> &'a [i32] {
-        let (counts, mut continuing) = (lengths(self.text.offsets, scratch), self.everywhere());
-        self.keep(&mut continuing, &Run::new(vec![ByteClass::CONTINUING]));
+    pub(super) fn character_counts(&self) -> &'a [i32] {
+        let counts = lengths(self.text.offsets, self.scratch);
+        let continuing = self.starts_of(&Run::new(vec![ByteClass::CONTINUING]));
         if !continuing.is_empty() {
-            let bits = bitmap(&continuing, self.boundaries.len());
+            let bits = bitmap(&continuing, self.words());
             let before = ranks(&bits, self.text.offsets, self.text.offsets[0]);
             counts
                 .iter_mut()
@@ -107,20 +125,21 @@ impl<'a> Haystack<'a> {
         mut markers: Markers,
         mut beginning: Beginning,
     ) -> (Markers, Beginning) {
+        let boundaries = self.boundaries();
         for step in steps {
             (markers, beginning) = match (step, beginning) {
                 (_, Beginning::Nowhere) if markers.is_empty() => break,
                 (Step::Start, _) => (Markers::new(), beginning.min(Beginning::AtRowStart)),
                 (Step::End, _) => {
-                    update(&mut markers, |chunk| chunk.bits & self.boundaries[chunk.at]);
+                    update(&mut markers, |chunk| chunk.bits & boundaries[chunk.at]);
                     (markers, Beginning::Nowhere)
                 }
                 (Step::Run(run), Beginning::Anywhere) => {
-                    (self.after(self.everywhere(), run), Beginning::Nowhere)
+                    (self.ends_within_rows(self.starts_of(run), run), Beginning::Nowhere)
                 }
                 (Step::Run(run), _) => {
                     // A marker on a boundary is at the end of its row.
-                    update(&mut markers, |chunk| chunk.bits & !self.boundaries[chunk.at]);
+                    update(&mut markers, |chunk| chunk.bits & !boundaries[chunk.at]);
                     if beginning == Beginning::AtRowStart {
                         markers = union(markers, self.row_starts());
                     }
@@ -156,8 +175,8 @@ impl<'a> Haystack<'a> {
     }
 
     fn row_starts(&self) -> Markers {
-        let mut starts = self.everywhere();
-        update(&mut starts, |chunk| chunk.bits & self.boundaries[chunk.at]);
+        let (mut starts, boundaries) = (self.everywhere(), self.boundaries());
+        update(&mut starts, |chunk| chunk.bits & boundaries[chunk.at]);
         starts
     }
 
@@ -170,19 +189,47 @@ impl<'a> Haystack<'a> {
         }
     }
 
-    /// Keeps the markers from which on the bytes are in the classes of `run`, whichever rows they are in.
-    fn keep(&self, markers: &mut Markers, run: &Run) {
+    /// Every place from which on the bytes are in the classes of `run`, whichever rows they are in.
+    fn starts_of(&self, run: &Run) -> Markers {
+        let (first, later) = run.ranges().split_at(run.ranges().len().min(3));
+        if first.is_empty() {
+            let mut markers = self.everywhere();
+            self.keep(&mut markers, later, run.others());
+            return markers;
+        }
+        // This pass reads the text from memory, so its loop is kept short for loads to run far ahead.
+        let mut words = vec![0; self.len.div_ceil(64)];
+        dispatch!(Level::new(), simd => {
+            let (probes, whole) = (Probes::new(simd, first), self.whole_chunks.min(words.len()));
+            for (word, window) in words[..whole].iter_mut().zip(self.bytes.windows(128).step_by(64)) {
+                *word = probes.hits(simd, window);
+            }
+            for (at, word) in words.iter_mut().enumerate().skip(whole) {
+                *word = probes.hits(simd, self.window(at));
+            }
+        });
+        if let Some(last) = words.last_mut() {
+            *last &= u64::MAX >> (self.len.wrapping_neg() % 64);
+        }
+        let mut markers = sparse(&words);
+        self.keep(&mut markers, later, run.others());
+        markers
+    }
+
+    /// Keeps the markers from which each offset leads to a byte of its class, whichever row that is in.
+    fn keep(
+        &self,
+        markers: &mut Markers,
+        ranges: &[(usize, ByteRange)],
+        others: &[(usize, ByteClass)],
+    ) {
         dispatch!(Level::new(), simd => {
             // Three ranges at a time leave few enough chunks, and still fit in registers.
-            for group in run.ranges().chunks(3) {
-                let [(i, a), (j, b), (k, c)] = [group[0], group[group.len() / 2], group[group.len() - 1]];
-                let (a, b, c) = (Probe::new(simd, a), Probe::new(simd, b), Probe::new(simd, c));
-                update(markers, #[inline(always)] |chunk| {
-                    let window = self.window(chunk.at);
-                    chunk.bits & a.hits(simd, window, i) & b.hits(simd, window, j) & c.hits(simd, window, k)
-                });
+            for group in ranges.chunks(3) {
+                let probes = Probes::new(simd, group);
+                update(markers, #[inline(always)] |chunk| chunk.bits & probes.hits(simd, self.window(chunk.at)));
             }
-            for (offset, class) in run.others() {
+            for (offset, class) in others {
                 update(markers, #[inline(always)] |chunk| {
                     chunk.bits & members(simd, class, self.window(chunk.at), *offset)
                 });
@@ -192,12 +239,17 @@ impl<'a> Haystack<'a> {
 
     /// The ends of the matches of `run` that start at `markers` and stay in one row.
     fn after(&self, mut markers: Markers, run: &Run) -> Markers {
-        self.keep(&mut markers, run);
-        let inner = run.width() - 1;
+        self.keep(&mut markers, run.ranges(), run.others());
+        self.ends_within_rows(markers, run)
+    }
+
+    /// Moves markers from the starts of matches of `run` to their ends, unless those are in another row.
+    fn ends_within_rows(&self, mut markers: Markers, run: &Run) -> Markers {
+        let (inner, boundaries) = (run.width() - 1, self.boundaries());
         dispatch!(Level::new(), _ => {
             if let Some(doublings) = inner.checked_ilog2() {
                 update(&mut markers, #[inline(always)] |chunk| {
-                    let pair = &self.boundaries[chunk.at..chunk.at + 2];
+                    let pair = &boundaries[chunk.at..chunk.at + 2];
                     let mut near = (u128::from(pair[1]) << 64 | u128::from(pair[0])) >> 1;
                     for doubling in 0..doublings {
                         near |= near >> ((1 << doubling) & 63);
@@ -211,35 +263,34 @@ impl<'a> Haystack<'a> {
 
     /// The markers, and every place that they reach by bytes of `class` within their row.
     fn spread(&self, markers: &[Chunk], class: &ByteClass) -> Markers {
-        let mut reached = Markers::with_capacity(2 * markers.len());
+        let boundaries = self.boundaries();
         dispatch!(Level::new(), simd => {
-            let (mut next, mut at, mut carry) = (0, 0, false);
-            while carry || next < markers.len() {
-                let waiting = markers.get(next).copied().unwrap_or_default();
-                at = std::hint::select_unpredictable(carry, at + 1, waiting.at);
-                let own = waiting.bits * u64::from(waiting.at == at);
-                next += usize::from(waiting.at == at);
-                let passable = members(simd, class, self.window(at), 0) & !self.boundaries[at];
-                let sum = u128::from(own & passable) + u128::from(passable) + u128::from(carry);
-                reached.push(Chunk { at, bits: (sum as u64 ^ passable) | own });
-                carry = sum >> 64 != 0;
+            let (mut reached, class, mut carry) = (Markers::with_capacity(2 * markers.len()), *class, false);
+            for (next, &Chunk { mut at, mut bits }) in (1..).zip(markers) {
+                let next_at = markers.get(next).map_or(usize::MAX, |chunk| chunk.at);
+                loop {
+                    let passable = members(simd, &class, self.window(at), 0) & !boundaries[at];
+                    let sum = u128::from(bits & passable) + u128::from(passable) + u128::from(carry);
+                    reached.push(Chunk { at, bits: (sum as u64 ^ passable) | bits });
+                    (carry, at, bits) = (sum >> 64 != 0, at + 1, 0);
+                    // A carry into the next chunk with markers waits for that chunk's own turn.
+                    if !carry | (at == next_at) {
+                        break;
+                    }
+                }
             }
-        });
-        reached
+            reached
+        })
     }
 
     /// The rows that hold the byte before some marker.
     fn rows_of(&self, markers: &[Chunk]) -> Rows {
         /// A binary search for one marker's row costs about as much as counting markers in so many rows.
-        const SEARCH_COST: usize = 8;
+        const SEARCH_COST: usize = 24;
         let (first, ends) = (self.text.offsets[0], self.text.ends());
         let count = || markers.iter().map(|chunk| chunk.bits.count_ones() as usize).sum::<usize>();
         if markers.len() * SEARCH_COST > ends.len() || count() * SEARCH_COST > ends.len() {
-            return rows_with_bits(
-                &bitmap(markers, self.boundaries.len()),
-                self.text.offsets,
-                first - 1,
-            );
+            return rows_with_bits(&bitmap(markers, self.words()), self.text.offsets, first - 1);
         }
         let mut rows = Rows::NONE;
         for chunk in markers {
@@ -248,48 +299,5 @@ impl<'a> Haystack<'a> {
             }
         }
         rows
-    }
-}
-
-/// A [`ByteRange`], spread over vectors.
-struct Probe<S: Simd> {
-    fold: u8x64<S>,
-    low: u8x64<S>,
-    span: u8x64<S>,
-}
-
-impl<S: Simd> Probe<S> {
-    #[inline(always)]
-    fn new(simd: S, ByteRange { fold, low, span }: ByteRange) -> Probe<S> {
-        Probe {
-            fold: u8x64::splat(simd, fold),
-            low: u8x64::splat(simd, low),
-            span: u8x64::splat(simd, span),
-        }
-    }
-
-    #[inline(always)]
-    fn hits(&self, simd: S, window: &[u8], offset: usize) -> u64 {
-        let bytes = u8x64::from_slice(simd, &window[offset % 64..][..64]);
-        ((bytes | self.fold) - self.low).simd_le(self.span).to_bitmask()
-    }
-}
-
-/// A bit for each of the 64 bytes from `offset` on that is in `class`.
-#[inline(always)]
-fn members<S: Simd>(simd: S, class: &ByteClass, window: &[u8], offset: usize) -> u64 {
-    const ROW_BITS: [[u8; 16]; 4] = [[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]; 4];
-    match *class {
-        ByteClass::Range(range) => Probe::new(simd, range).hits(simd, window, offset),
-        ByteClass::Table { columns, beyond_ascii } => {
-            let bytes = u8x64::from_slice(simd, &window[offset % 64..][..64]);
-            let columns = u8x64::from_slice(simd, [columns; 4].as_flattened());
-            let column = columns.swizzle_dyn_within_blocks(bytes & u8x64::splat(simd, 15));
-            let row = u8x64::from_slice(simd, ROW_BITS.as_flattened())
-                .swizzle_dyn_within_blocks(bytes >> 4_u32);
-            let ascii = !(column & row).simd_eq(u8x64::splat(simd, 0)).to_bitmask();
-            let high = bytes.simd_ge(u8x64::splat(simd, 0x80)).to_bitmask();
-            ascii | (high * u64::from(beyond_ascii))
-        }
     }
 }
