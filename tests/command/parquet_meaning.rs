@@ -199,3 +199,20 @@ fn an_encrypted_file_is_refused_by_name() {
         .run(&["route", "in", "--stream", "s=true", "--count"])
         .refused_with("is encrypted Parquet");
 }
+
+#[test]
+fn text_that_is_not_utf_8_fails_its_row_and_is_copied() {
+    let words = ["first", "middle", "zero"].repeat(20);
+    let table = one_column(Field::new("word", DataType::Utf8, true), StringArray::from(words));
+    for has_dictionary in [false, true] {
+        let mut file = encoded(&table, groups_of(60).set_dictionary_enabled(has_dictionary));
+        while let Some(at) = memchr::memmem::find(&file, b"middle") {
+            file[at + 1] = 0xFF;
+        }
+        let scratch = Scratch::with("in.parquet", file);
+        let route = ["route", "in.parquet", "--stream", "s=reverse(word) <> ''", "--out", "."];
+        scratch.run(&route).ends_with(1).says("20 rows failed").says("UTF-8");
+        assert_eq!(read(&scratch, "s.parquet").num_rows(), 40);
+        assert!(memchr::memmem::find(&scratch.bytes("failed.parquet"), b"m\xFFddle").is_some());
+    }
+}

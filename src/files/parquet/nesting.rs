@@ -41,14 +41,13 @@ pub(super) fn leaves(field: &Field) -> Vec<&Field> {
     }
 }
 
-/// The same field, with the types that `next_type` gives for its leaves in turn.
-pub(super) fn with_leaf_types(field: &Field, next_type: &mut dyn FnMut() -> DataType) -> Field {
-    let ty = match children(field.data_type()) {
-        [] => next_type(),
+/// The same field, with what `replace` gives for each of its leaves in turn.
+pub(super) fn map_leaves(field: &Field, replace: &mut dyn FnMut(Field) -> Field) -> Field {
+    match children(field.data_type()) {
+        [] => replace(field.clone()),
         parts => {
-            let parts = parts.iter().map(|part| Arc::new(with_leaf_types(part, next_type)));
-            with_children(field.data_type(), parts.collect())
+            let parts = parts.iter().map(|part| Arc::new(map_leaves(part, replace)));
+            field.clone().with_data_type(with_children(field.data_type(), parts.collect()))
         }
-    };
-    field.clone().with_data_type(ty)
+    }
 }

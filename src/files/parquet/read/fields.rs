@@ -14,7 +14,7 @@ use super::footer::Footer;
 use super::spark;
 use crate::Type;
 use crate::files::parquet::column::{Categories, Leaf};
-use crate::files::parquet::nesting::{leaves, with_leaf_types};
+use crate::files::parquet::nesting::{leaves, map_leaves};
 
 const EXTENSION_KEY: &str = "ARROW:extension:name";
 
@@ -33,6 +33,8 @@ pub(in crate::files::parquet) struct StoredField {
 pub(in crate::files::parquet) enum Meaning {
     /// The library reads the values as this type.
     Plain(DataType),
+    /// Read as bytes, since the library would stop at any that are not UTF-8. The router fails just
+    /// their rows.
     Text,
     /// Sixteen bytes, which conditions see as their usual text.
     Uuid,
@@ -121,8 +123,13 @@ impl StoredField {
     /// The field with the types that `type_of` gives for each leaf's position and meaning.
     pub(super) fn with_types(&self, mut type_of: impl FnMut(usize, &Meaning) -> DataType) -> Field {
         let mut each = self.leaves.clone().zip(&self.meanings);
-        with_leaf_types(&self.arrow, &mut || {
-            each.next().map_or(DataType::Null, |(leaf, meaning)| type_of(leaf, meaning))
+        map_leaves(&self.arrow, &mut |field| match each.next() {
+            // Text is read as bytes, which an extension's name would mark as codes.
+            Some((leaf, text @ Meaning::Text)) => {
+                Field::new(field.name(), type_of(leaf, text), field.is_nullable())
+            }
+            Some((leaf, meaning)) => field.with_data_type(type_of(leaf, meaning)),
+            None => field,
         })
     }
 
@@ -185,7 +192,7 @@ impl Meaning {
 
     /// Whether the library must not see the annotation of a leaf that has this meaning.
     pub(super) fn hides(&self, leaf: &Node) -> bool {
-        matches!(self, Meaning::Interval) || is_unknown(leaf)
+        matches!(self, Meaning::Text | Meaning::Interval) || is_unknown(leaf)
     }
 
     /// The type that the library is asked for.

@@ -248,7 +248,8 @@ fn batch_of(
     rows: usize,
 ) -> Result<RecordBatch, Error> {
     let fields = arrays.iter().map(|(field, array)| {
-        file.fields[*field].arrow.as_ref().clone().with_data_type(array.data_type().clone())
+        let field = file.fields[*field].with_types(|_, meaning| meaning.converted_type());
+        field.with_data_type(array.data_type().clone())
     });
     let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
     let arrays = arrays.into_iter().map(|(_, array)| array).collect();

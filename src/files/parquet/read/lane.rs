@@ -110,17 +110,16 @@ fn text_layout(first_page: &Option<Page>, field_type: &DataType) -> DataType {
         Some(Page::DictionaryPage { buf, num_values: 1..=MOST_DICTIONARY_VALUES, .. })
             if buf.len() <= MOST_DICTIONARY_BYTES && !field_type.is_nested() =>
         {
-            DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
+            DataType::Dictionary(DataType::Int32.into(), DataType::Binary.into())
         }
-        Some(Page::DictionaryPage { .. }) => DataType::Utf8View,
-        _ => DataType::Utf8,
+        Some(Page::DictionaryPage { .. }) => DataType::BinaryView,
+        _ => DataType::Binary,
     }
 }
 
 /// The memory that an array keeps in use, apart from what it shares with the arrays before it.
 pub(super) fn bytes_of(array: &dyn Array) -> usize {
     let views = match array.data_type() {
-        DataType::Utf8View => array.as_string_view().views(),
         DataType::BinaryView => array.as_binary_view().views(),
         _ => {
             let data = array.to_data();
