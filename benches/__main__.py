@@ -19,6 +19,7 @@ PARTS = {
     "batches": "Arrow batches, beside DuckDB, Polars and DataFusion",
     "conditions": "single conditions on batches, beside the same",
     "files": "the command, beside DuckDB and Polars",
+    "lists": "long lists and networks, through the command",
 }
 """The modules of `parts` that run by default. Each has a function `measure(bench)`."""
 ON_REQUEST = {

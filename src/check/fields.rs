@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::coerce::{Bound, Coercer};
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
-use crate::value::{Field, Path, Schema, Type, folded_name};
+use crate::value::{DottedName, Field, Schema, Type, folded_name};
 
 pub(super) struct Fields {
     list: Vec<Field>,
@@ -15,7 +15,7 @@ pub(super) struct Fields {
     /// The one node of each field that has been read, by position.
     nodes: HashMap<usize, Expr>,
     /// The dotted names that each field lists already.
-    paths: HashSet<(usize, Path)>,
+    paths: HashSet<(usize, DottedName)>,
     is_open: bool,
 }
 
@@ -78,7 +78,7 @@ impl Fields {
     }
 
     /// Records that `path` is looked for in a field, whose name is its first `taken` parts.
-    pub(super) fn note_path(&mut self, position: usize, path: &Path, taken: usize) {
+    pub(super) fn note_path(&mut self, position: usize, path: &DottedName, taken: usize) {
         if self.paths.insert((position, path.clone())) {
             self.list[position].paths.push((path.clone(), taken));
         }
@@ -90,7 +90,7 @@ impl Fields {
     }
 
     /// Names the whole path if some field has a dotted name, and otherwise its first part.
-    pub(super) fn unknown_path(&self, path: &Path) -> Diagnostic {
+    pub(super) fn unknown_path(&self, path: &DottedName) -> Diagnostic {
         let has_dots = self.list.iter().any(|field| field.name().contains('.'));
         self.unknown(if has_dots { path.as_str() } else { path.key(0..1) })
     }

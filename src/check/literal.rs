@@ -53,7 +53,7 @@ fn number(text: &str) -> Bound {
     Ok(Expr::constant(value.ok_or_else(out_of_range)?, ty))
 }
 
-/// The precision and scale are those of the digits as they are written.
+/// A decimal literal, whose precision and scale are those of the digits as they are written.
 fn decimal(text: &str) -> Option<Expr> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -69,7 +69,7 @@ fn decimal(text: &str) -> Option<Expr> {
     Some(Expr::constant(value, Type::Decimal(precision, scale)))
 }
 
-/// An odd number of digits is read as if it began with a zero.
+/// A binary literal. An odd number of digits is read as if it began with a zero.
 fn binary(text: &str) -> Bound {
     let digits: Option<Vec<u8>> = text.chars().map(|c| Some(c.to_digit(16)? as u8)).collect();
     let digits = digits.ok_or_else(|| Diagnostic::new("X'...' holds only hexadecimal digits"))?;

@@ -26,6 +26,20 @@ impl Scope<'_> {
         self.checker.builtin("named_struct", pairs.collect())
     }
 
+    /// A call of `arrays_zip`, with the members of its structs named after its arguments.
+    pub(super) fn zipped(self, ast: &Ast<'_>) -> Bound {
+        let zipped = self.call("arrays_zip", ast)?;
+        let Type::Array(row) = zipped.ty() else { return Ok(zipped) };
+        let Type::Struct(members) = &**row else { return Ok(zipped) };
+        let mut members = members.to_vec();
+        for ((name, _), argument) in members.iter_mut().zip(&ast.children) {
+            if let Some(written) = name_of(argument) {
+                written.clone_into(name);
+            }
+        }
+        Ok(zipped.retyped(Type::array(Type::Struct(members.into()))))
+    }
+
     /// The names and values that `*` or `a.*` stands for.
     pub(super) fn expand(self, star: &Ast<'_>) -> Result<Vec<(String, Expr)>, Diagnostic> {
         let Some(base) = star.children.first() else { return self.every_field(star) };
@@ -52,19 +66,6 @@ impl Scope<'_> {
         });
         named.collect()
     }
-}
-
-/// Names the members of `arrays_zip`'s structs after its arguments.
-pub(super) fn name_zipped(zipped: Expr, arguments: &[Ast<'_>]) -> Expr {
-    let Type::Array(row) = zipped.ty() else { return zipped };
-    let Type::Struct(members) = &**row else { return zipped };
-    let mut members = members.to_vec();
-    for ((name, _), argument) in members.iter_mut().zip(arguments) {
-        if let Some(written) = name_of(argument) {
-            written.clone_into(name);
-        }
-    }
-    zipped.retyped(Type::array(Type::Struct(members.into())))
 }
 
 fn name_of<'a>(ast: &'a Ast<'_>) -> Option<&'a str> {

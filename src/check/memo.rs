@@ -17,7 +17,7 @@ pub(super) struct Memo {
     calls: RefCell<HashMap<CallKey, Expr>>,
 }
 
-/// Holding the arguments keeps their ids in use.
+/// A call's name and arguments. Holding the arguments keeps their ids from being used again.
 struct CallKey {
     name: Cow<'static, str>,
     arguments: Vec<Expr>,
@@ -86,7 +86,7 @@ impl Memo {
     }
 }
 
-/// Stricter than equality: the two zeros print differently, and so do `1.0` and `1.00`.
+/// Whether two constants may be one node. The two zeros print differently, as do `1.0` and `1.00`.
 fn is_identical(a: Value<'_>, b: Value<'_>) -> bool {
     match (a, b) {
         (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),

@@ -6,7 +6,7 @@ use crate::coerce::Bound;
 use crate::functions;
 use crate::ir::{Expr, Hint};
 use crate::syntax::{Ast, Kind};
-use crate::value::{Path, Type};
+use crate::value::{DottedName, Type};
 
 /// Each part of a name adds a field to look for, so keys are tried only up to this many parts.
 const LONGEST_PATH: usize = 16;
@@ -49,7 +49,7 @@ impl Checker {
     /// The value of a dotted name that starts at the row. A typed field settles at once which
     /// spelling is meant, and among untyped ones each row does.
     pub(super) fn path(&self, names: &[&str]) -> Bound {
-        let path = Path::new(names);
+        let path = DottedName::new(names);
         let (mut starts, mut declared, mut error) = (Vec::new(), None, None);
         for taken in 1..=names.len() {
             let (name, is_whole) = (path.key(0..taken), taken == names.len());
@@ -98,7 +98,7 @@ impl Checker {
         let key = names.iter().map(|name| self.text(name));
         let key = key.chain(starts.iter().map(|(_, start)| start.clone())).collect();
         self.memo.call(if hint == Hint::None { "members" } else { "path" }, key, |_| {
-            Ok(functions::follow(&self.coercer, Path::new(names), starts, hint))
+            Ok(functions::follow(&self.coercer, DottedName::new(names), starts, hint))
         })
     }
 }

@@ -20,21 +20,20 @@ fn null_among<'a, 's>(operands: &'a [Ast<'s>]) -> Option<&'a Ast<'s>> {
 }
 
 fn comparison_with_null(ast: &Ast<'_>) -> Option<Diagnostic> {
-    let (null, message, help) = match &ast.kind {
-        Kind::Operator(name) if COMPARISONS.contains(name) => (
-            null_among(&ast.children)?,
+    let (predicate, is_negated) = match ast.kind {
+        Kind::Not => (&ast.children[0], true),
+        _ => (ast, false),
+    };
+    let (null, message, help) = match &predicate.kind {
+        Kind::Operator(name) if !is_negated && COMPARISONS.contains(name) => (
+            null_among(&predicate.children)?,
             "a comparison with NULL is never true",
             "write IS NULL or IS NOT NULL",
         ),
-        Kind::Predicate { test: Predicate::In, negated: true } => (
-            null_among(&ast.children[1..])?,
+        Kind::Predicate { test: Predicate::In, negated } if *negated != is_negated => (
+            null_among(&predicate.children[1..])?,
             "NOT IN is never true if an item is NULL",
             "leave the NULL out; a NULL value does not match NOT IN anyway",
-        ),
-        Kind::Predicate { test: Predicate::In, negated: false } => (
-            null_among(&ast.children[1..])?,
-            "no value equals this NULL, and with it IN is never false",
-            "leave it out, and test with IS NULL",
         ),
         _ => return None,
     };

@@ -6,7 +6,6 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::lists::{as_list, refuse_list, refuse_packed_list};
-use super::members::name_zipped;
 use super::{Checker, literal, paths};
 use crate::coerce::{Bound, CastMode};
 use crate::functions::Argument;
@@ -16,7 +15,7 @@ use crate::value::{Fault, Limits, Type, folded_name, is_same_name, recurse};
 
 /// Functions that may be written without brackets, where no field has their name.
 const BARE_FUNCTIONS: [&str; 2] = ["current_date", "current_timestamp"];
-/// The same, but refused. In an open schema they are more likely to be fields.
+/// Refused functions that Spark allows without brackets. In an open schema these names are fields.
 const BARE_REFUSED: [&str; 3] = ["current_time", "current_user", "session_user"];
 
 /// Where an expression stands: in which stream, and inside which lambdas.
@@ -28,8 +27,15 @@ pub(super) struct Scope<'c> {
     variables: &'c [(String, Expr)],
 }
 
+impl Checker {
+    /// Checks a SQL expression, or a part of one that is outside any lambda.
+    pub(crate) fn sql(&self, source: u32, ast: &Ast<'_>) -> Bound {
+        Scope::new(self, source).check(ast)
+    }
+}
+
 impl<'c> Scope<'c> {
-    pub(super) fn new(checker: &'c Checker, source: u32) -> Scope<'c> {
+    fn new(checker: &'c Checker, source: u32) -> Scope<'c> {
         Scope { checker, source, variables: &[] }
     }
 
@@ -76,9 +82,7 @@ impl<'c> Scope<'c> {
                 checker.call_host(name, self.children(ast)?)
             }
             Kind::Call(name) if name == "struct" => self.structure(ast),
-            Kind::Call(name) if name == "arrays_zip" => {
-                Ok(name_zipped(self.call(name, ast)?, &ast.children))
-            }
+            Kind::Call(name) if name == "arrays_zip" => self.zipped(ast),
             Kind::Call(name) => self.call(name, ast),
             Kind::Cast { to, or_null: false } => checker.coercer.cast(first()?, to),
             Kind::Cast { to, or_null: true } => {
@@ -131,7 +135,7 @@ impl<'c> Scope<'c> {
         }
     }
 
-    fn call(self, name: &str, ast: &Ast<'_>) -> Bound {
+    pub(super) fn call(self, name: &str, ast: &Ast<'_>) -> Bound {
         let callee = self.checker.callee(name)?;
         if name == "array" {
             if let [only] = &ast.children[..]
@@ -159,7 +163,7 @@ impl<'c> Scope<'c> {
         self.checker.call(callee, arguments)
     }
 
-    /// `types` are those of the parameters that the function offers; the lambda may name fewer.
+    /// Checks a lambda, given the types of the parameters that its function offers. It may name fewer.
     fn lambda(
         self,
         names: &[Cow<'_, str>],

@@ -18,7 +18,7 @@ impl Coercer {
         let text = text.trim();
         let end = text.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(text.len());
         let (word, zone) = (text[..end].to_ascii_lowercase(), text[end..].trim());
-        // A zone may follow, and changes nothing.
+        // Spark allows a zone after the word, and ignores it.
         if !zone.is_empty() && (word == "now" || Zone::parse(zone).is_none()) {
             return None;
         }

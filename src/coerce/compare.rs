@@ -56,7 +56,8 @@ impl Coercer {
         Ok(subject.in_list(items))
     }
 
-    /// Each item reads the subject as `=` would. Text comes first, since reading it cannot fail.
+    /// IN with an untyped side. Each item reads the subject as `=` would, and the text items are tested
+    /// first, since reading text cannot fail.
     fn is_in_untyped(&self, subject: Expr, items: Vec<Expr>) -> Bound {
         let mut lists = HashMap::new();
         let mut readings: Vec<(Expr, Vec<Expr>)> = Vec::new();
@@ -155,7 +156,8 @@ impl Coercer {
     }
 }
 
-/// Spark orders an integer against a literal that no integer reaches at once, even if it is NULL.
+/// The answer of ordering an integer against a literal beyond all integers. Spark gives that answer at
+/// compile time, and so even where the integer is NULL.
 fn beyond_integers(integer: &Expr, how: Comparison, literal: &Expr) -> Option<bool> {
     let bound = literal.literal()?.as_exact()?;
     let is_beyond = bound < i64::MIN.into() || bound > i64::MAX.into();

@@ -43,7 +43,8 @@ impl Coercer {
         }
     }
 
-    /// ANSI mode parses a string by itself, but not the strings in a collection.
+    /// Whether the parts of a collection convert implicitly. ANSI mode parses a lone string, but not
+    /// those.
     fn converts_inside(&self, from: &Type, to: &Type) -> bool {
         let is_parsed = *from == Type::String && !matches!(to, Type::String | Type::Any);
         self.converts_implicitly(from, to) && (self.is_legacy() || !is_parsed)

@@ -14,9 +14,6 @@ use crate::value::{Decimal, List, Pace, Timestamp, Type, Value};
 /// A longer list hides in a kernel, so that it is never copied however many streams use it.
 pub(crate) const SHORT_LIST: usize = 4096;
 
-/// The address of a list, and what was built from it.
-pub(super) type ListUse = (usize, String);
-
 impl Coercer {
     /// What `build` makes of `list`, or made of it earlier for the same `purpose`.
     pub(crate) fn once_for_list<T: Any + Clone>(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::syntax::Diagnostic;
 use crate::time::Zone;
-use crate::value::number::Notation;
+use crate::value::number::NumberNotation;
 use crate::value::{Limits, Parameter};
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl Settings {
     }
 
     /// How untyped text writes its numbers. Where points group digits, the decimal mark is a comma.
-    pub(crate) fn notation(&self) -> Result<Notation, Diagnostic> {
+    pub(crate) fn notation(&self) -> Result<NumberNotation, Diagnostic> {
         let problem = match self.thousands {
             Some(',') if self.decimal_comma => {
                 "the setting `thousands=,` and the setting `decimal_comma` both claim the comma"
@@ -70,7 +70,10 @@ impl Settings {
             }
             thousands => {
                 let has_comma = self.decimal_comma || thousands == Some('.');
-                return Ok(Notation { point: if has_comma { b',' } else { b'.' }, thousands });
+                return Ok(NumberNotation {
+                    point: if has_comma { b',' } else { b'.' },
+                    thousands,
+                });
             }
         };
         Err(Diagnostic::new(problem))

@@ -11,7 +11,7 @@ use crate::value::{Type, is_same_name};
 /// How far types may be stretched to meet.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Widening {
-    /// One of the two holds the other, as inside compared arrays.
+    /// One of the two types must hold the other, as for the elements of compared arrays.
     Tightest,
     /// Decimals may also grow, or become doubles, as for `greatest`.
     Numbers,
@@ -20,7 +20,7 @@ pub(crate) enum Widening {
 }
 
 impl Coercer {
-    /// The type that holds both. Beside another type, an untyped value is read as that.
+    /// The type that holds both `a` and `b`. An untyped value is read as the type that it meets.
     pub(crate) fn widen(&self, a: &Type, b: &Type, how: Widening) -> Option<Type> {
         Some(match (a, b) {
             _ if a == b => a.clone(),
@@ -48,7 +48,8 @@ impl Coercer {
                 Type::map(key, self.widen(a, b, how)?)
             }
             (Type::Struct(ours), Type::Struct(theirs)) if ours.len() == theirs.len() => {
-                // Untyped members take the type that they meet, and then names would not count.
+                // Untyped members take the types that they meet, and structs of equal types need no
+                // equal names.
                 let by_position = is_untyped(a) || is_untyped(b);
                 let members = ours.iter().zip(&**theirs).map(|((name, a), (other_name, b))| {
                     let is_same = by_position || is_same_name(name, other_name);
@@ -85,7 +86,8 @@ impl Coercer {
         }
     }
 
-    /// ANSI mode reads the string as the other type, and legacy mode prints the other value.
+    /// The type in which a string meets `other`. ANSI mode parses the string, and legacy mode prints
+    /// the other value.
     fn meet_string(&self, other: &Type) -> Option<Type> {
         if self.is_legacy() {
             let prints = other.is_atomic() && !matches!(other, Type::Boolean | Type::Binary);

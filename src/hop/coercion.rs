@@ -25,7 +25,7 @@ impl Conversion {
         }
     }
 
-    /// For the values of a field, which has no mask of its own.
+    /// The kernel that converts the values of a field, which has no mask of its own.
     pub(super) fn kernel(self, zone: Zone) -> Result<Kernel, Fault> {
         Ok(match (self.from, self.to) {
             (HopType::String, to) => {
@@ -84,7 +84,7 @@ impl Conversion {
     }
 }
 
-/// An empty Binary has no text.
+/// The text of `value`. An empty Binary has none.
 fn written<'a>(format: &Format, value: Value<'_>, scratch: &'a Scratch) -> Option<&'a str> {
     let mut text = scratch.string(32);
     format.write(&mut text, value, 0).ok()?;

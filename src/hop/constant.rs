@@ -14,7 +14,7 @@ const LONGEST_NUMBER: i32 = 1000;
 /// A `<value>`, with its variables replaced.
 pub(super) struct Written {
     pub(super) ty: HopType,
-    /// `None` for null.
+    /// The text, or `None` for a null constant.
     pub(super) text: Option<String>,
     pub(super) mask: String,
     pub(super) length: i32,
@@ -28,7 +28,7 @@ pub(super) struct Written {
 /// A constant's value.
 pub(super) struct Datum {
     pub(super) expr: Expr,
-    /// What a timestamp has past its microsecond.
+    /// The nanoseconds of a timestamp past its last whole microsecond.
     pub(super) nanos: u32,
     /// A warning that the text had a fraction, or more digits than an Integer.
     pub(super) narrowing: Option<Diagnostic>,
@@ -150,7 +150,8 @@ impl Written {
         agrees.then_some(datum)
     }
 
-    /// Without a mask, a number that has a length is padded with zeros after a space or a minus.
+    /// The mask that applies. A number with a length but no mask is padded with zeros, after a space or
+    /// a minus.
     fn full_mask(&self) -> Result<String, Diagnostic> {
         if !self.mask.is_empty() || self.length < 1 || !self.ty.is_numeric() {
             return Ok(self.mask.clone());

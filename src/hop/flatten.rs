@@ -9,19 +9,19 @@ use super::vocabulary::{Function, HopType, TextFunction, Word};
 use super::xml::{Element, Xml};
 use crate::coerce::Settings;
 use crate::ir::Comparison;
-use crate::syntax::{Diagnostic, HopOperator, Span, Token};
+use crate::syntax::{self, Ast, Diagnostic, HopOperator, Span, Token};
 use crate::value::recurse;
 
 /// One comparison, without its negation.
 pub(super) struct Leaf {
     pub(super) function: Function,
-    /// Only TRUE can do without.
+    /// The left field, which only the function TRUE does without.
     pub(super) left: Option<Name>,
     /// The type that the left field is converted to first. Only the conditions that stand for a
     /// Switch / Case have a `<lefttype>`.
     pub(super) left_type: Option<HopType>,
     pub(super) right: Option<Right>,
-    /// The `<function>`, or failing that the whole condition.
+    /// The place of the `<function>`, or failing that of the whole condition.
     pub(super) span: Span,
 }
 
@@ -37,7 +37,17 @@ pub(super) enum Right {
 
 type Tokens = Vec<(Token<'static>, Span)>;
 
-pub(super) fn flatten(text: &str, settings: &Settings) -> Result<(Tokens, Vec<Leaf>), Diagnostic> {
+/// The tree of a `<condition>`, and the leaves that it refers to.
+pub(super) fn parse(
+    xml: &str,
+    settings: &Settings,
+) -> Result<(Ast<'static>, Vec<Leaf>), Diagnostic> {
+    syntax::check_length(xml, &settings.limits)?;
+    let (tokens, leaves) = flatten(xml, settings)?;
+    Ok((syntax::parse_hop(xml, tokens, &settings.limits)?, leaves))
+}
+
+fn flatten(text: &str, settings: &Settings) -> Result<(Tokens, Vec<Leaf>), Diagnostic> {
     let xml = Xml::parse(text)?;
     let mut flattener = Flattener {
         tokens: Vec::new(),

@@ -30,9 +30,9 @@ enum Mask {
 }
 
 /// A value that was read from text.
-pub(super) struct Reading<'t> {
+pub(super) struct Parsed<'t> {
     pub(super) value: Value<'t>,
-    /// What a timestamp has past its microsecond.
+    /// The nanoseconds of a timestamp past its last whole microsecond.
     pub(super) nanos: u32,
     pub(super) doubt: Option<Doubt>,
 }
@@ -48,14 +48,14 @@ pub(super) enum Doubt {
 }
 
 impl Format {
-    /// An empty mask is the type's default.
+    /// Compiles `mask`, or the type's default mask if it is empty.
     pub(super) fn new(ty: HopType, mask: &str, zone: Zone) -> Result<Format, Fault> {
         let mask = if mask.is_empty() { ty.default_mask() } else { mask };
         let mask = match ty {
             HopType::String | HopType::Binary => Mask::None,
             HopType::Boolean => Mask::Boolean(["N", "Y"]),
             HopType::Integer | HopType::Number => Mask::Number(NumberMask::new(mask)?),
-            // It can still be read as a plain decimal.
+            // A BigNumber whose mask is not valid can still be read as a plain decimal.
             HopType::BigNumber => NumberMask::new(mask).map_or(Mask::None, Mask::Number),
             HopType::Date => Mask::Time(DateMask::new(mask, Fraction::Millis)?, Vec::new()),
             HopType::Timestamp => Mask::Time(DateMask::new(mask, Fraction::Nanos)?, Vec::new()),
@@ -79,8 +79,8 @@ impl Format {
         Format { mask: Mask::Boolean(["false", "true"]), ..self }
     }
 
-    pub(super) fn read<'t>(&self, text: &'t str) -> Result<Reading<'t>, Fault> {
-        let sure = |value| Some(Reading { value, nanos: 0, doubt: None });
+    pub(super) fn read<'t>(&self, text: &'t str) -> Result<Parsed<'t>, Fault> {
+        let sure = |value| Some(Parsed { value, nanos: 0, doubt: None });
         let reading = match (self.ty, &self.mask) {
             (HopType::String, _) => sure(Value::Text(text)),
             (HopType::Binary, _) => sure(Value::Binary(text.as_bytes())),
@@ -101,7 +101,7 @@ impl Format {
         })
     }
 
-    fn number(&self, masked: &Masked) -> Option<Reading<'static>> {
+    fn number(&self, masked: &Masked) -> Option<Parsed<'static>> {
         let mut doubt = masked.has_stray_comma.then_some(Doubt::StrayComma);
         let value = match (self.ty, masked.to_decimal()) {
             (HopType::Number, _) => Value::Float(masked.to_double()),
@@ -118,10 +118,10 @@ impl Format {
                 Value::Int(masked.to_double() as i64)
             }
         };
-        Some(Reading { value, nanos: 0, doubt })
+        Some(Parsed { value, nanos: 0, doubt })
     }
 
-    /// Fails only for a BigNumber whose mask is not valid.
+    /// Writes a value by the mask, which fails only for a BigNumber whose mask is not valid.
     pub(super) fn write(&self, out: &mut impl Write, value: Value<'_>, nanos: u32) -> fmt::Result {
         match (value, &self.mask) {
             (Value::Text(text), _) => out.write_str(text),
@@ -139,21 +139,21 @@ impl Format {
     }
 }
 
-fn truth(text: &str) -> Reading<'static> {
+fn truth(text: &str) -> Parsed<'static> {
     let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     let truth = is_any(&["y", "yes", "true", "1"]);
     let is_known = truth || is_any(&["n", "no", "f", "false", "0"]);
-    Reading {
+    Parsed {
         value: Value::Bool(truth),
         nanos: 0,
         doubt: (!is_known).then_some(Doubt::UnknownTruth),
     }
 }
 
-fn time(read: MaskReading<'_>) -> Reading<'static> {
+fn time(read: MaskReading<'_>) -> Parsed<'static> {
     let trailing = (!read.rest.trim().is_empty()).then_some(Doubt::TrailingText);
     let doubt = trailing.or(read.has_short_fraction.then_some(Doubt::ShortFraction));
-    Reading { value: Value::Timestamp(read.instant), nanos: read.nanos, doubt }
+    Parsed { value: Value::Timestamp(read.instant), nanos: read.nanos, doubt }
 }
 
 /// Java's own syntax for decimals. Past 38 digits the number is a double.

@@ -30,13 +30,13 @@ pub(super) enum Origin {
     Wildcards(Rc<Term>),
 }
 
-/// What a test asks of its operands. Each is NULL if an operand is, but for `Null`.
+/// What a test asks of its operands. Except for `Null`, the answer is NULL if an operand is.
 #[derive(Clone, Copy)]
 pub(super) enum Question {
     Null,
     Empty,
     Compare(Comparison),
-    /// With -0.0 below 0.0, or with text in the order of its UTF-16 units.
+    /// A comparison with -0.0 below 0.0, or with text in the order of its UTF-16 units.
     CompareAsJava(Comparison),
     /// Whether the first operand is one of the others.
     OneOf,
@@ -76,7 +76,7 @@ pub(super) struct Terms {
     can_fail: bool,
 }
 
-/// A group that alternates its operators is as deep as it is long.
+/// Drops on a growing stack, since a group that alternates its operators is as deep as it is long.
 impl Drop for Terms {
     fn drop(&mut self) {
         recurse(|| self.list.clear());
@@ -86,7 +86,7 @@ impl Drop for Terms {
 /// What a formula's answer is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Use {
-    /// It must be true or false.
+    /// The answer must be true or false.
     Value,
     /// NULL counts as false.
     Branch,
@@ -165,11 +165,11 @@ impl Formula {
         }
     }
 
-    /// Without the guards that `how` has no need of.
+    /// The formula without the null guards that this use of it does not need.
     pub(super) fn relaxed(self, how: Use) -> Formula {
         let Formula::Joined(joint, mut terms) = self else { return self };
         let (mut kept, mut later_can_fail) = (Vec::<Formula>::new(), false);
-        // That of the term to the right, with which a guard that is dropped stands or falls.
+        // The use of the term to the right, which takes over the job of a guard that is dropped.
         let mut next_use = Use::Value;
         while let Some(term) = terms.list.pop() {
             // False keeps a row from the terms that follow, and NULL does not.

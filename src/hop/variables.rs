@@ -20,7 +20,8 @@ impl<'s> Variables<'s> {
         Variables { defined: &settings.parameters, parameters }
     }
 
-    /// In a LIKE pattern, `%%` around a name that is not defined is just wildcards.
+    /// Replaces the variables in `text`. In a LIKE pattern, `%%` around an undefined name is just
+    /// wildcards.
     pub(super) fn expand(&mut self, text: &str, is_like: bool) -> Result<String, Diagnostic> {
         let mut expanded = String::with_capacity(text.len());
         self.substitute(text, is_like, 0, &mut expanded)?;

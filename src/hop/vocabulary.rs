@@ -99,7 +99,7 @@ impl Word for HopType {
 }
 
 impl HopType {
-    /// `None` for an untyped field, and for a type that Hop lacks.
+    /// The Hop type of a field, or `None` for an untyped field and for a type that Hop lacks.
     pub(super) fn of(field: &Field) -> Option<HopType> {
         Some(match field.ty() {
             Type::String | Type::Null => HopType::String,
@@ -115,7 +115,7 @@ impl HopType {
         })
     }
 
-    /// The type that holds all its values.
+    /// The SQL type that holds all the values of this type.
     pub(super) fn sql_type(self) -> Type {
         match self {
             HopType::String => Type::String,

@@ -31,7 +31,7 @@ pub(crate) fn escaped(text: &str) -> String {
     ESCAPES.iter().fold(text.to_owned(), |text, &(from, to)| text.replace(from, to))
 }
 
-/// A parsed document. Neither parsing nor dropping it recurses.
+/// A parsed document, which is built and dropped without recursion.
 pub(crate) struct Xml<'s> {
     document: Document<'s>,
     /// The blank bytes before the document, which XML does not allow before a declaration.
@@ -55,7 +55,8 @@ impl<'s> Xml<'s> {
     }
 }
 
-/// Hop reads no attribute, and the parser's time grows with the square of their number.
+/// Limits the attributes, which Hop never reads, since the parser's time grows with their number
+/// squared.
 fn check_attributes(text: &str) -> Result<(), Diagnostic> {
     const MOST: usize = 256;
     let mut namespaces = 0;
@@ -82,7 +83,7 @@ fn check_attributes(text: &str) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// Words an error, and finds the byte that it is about.
+/// The message for a parser's error, and the byte that it is about.
 fn explain(error: &Error, text: &str) -> (Diagnostic, usize) {
     let position = error.pos();
     let cause = error.to_string().replace(&format!(" at {position}"), "");

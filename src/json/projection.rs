@@ -5,7 +5,7 @@ use std::mem::take;
 use hashbrown::{HashMap, HashSet};
 
 use crate::ir::{Expr, Hint, Node, Test};
-use crate::value::{Field, Path, Type, folded_name, recurse};
+use crate::value::{DottedName, Field, Type, folded_name, recurse};
 
 /// The ways to spell a dotted name double with each part, so an object that has more parts below it
 /// than this is read whole.
@@ -37,7 +37,7 @@ pub(crate) struct Slot {
     /// Whether it is only one of the ways to spell a dotted name, of which a row needs one.
     pub(crate) is_optional: bool,
     /// The dotted names that start at a field, each with the number of parts that the field covers.
-    paths: Vec<(Path, usize)>,
+    paths: Vec<(DottedName, usize)>,
 }
 
 impl Projection {
@@ -116,7 +116,7 @@ impl Projection {
     }
 
     /// Adds every way to spell the rest of `path` below the slot that its first `taken` parts lead to.
-    fn add_spellings(&mut self, slot: u32, path: &Path, taken: usize) {
+    fn add_spellings(&mut self, slot: u32, path: &DottedName, taken: usize) {
         if !(1..=MOST_SPELT_PARTS).contains(&(path.parts() - taken)) {
             self.slots[slot as usize].is_whole = true;
             return;

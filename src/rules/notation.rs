@@ -10,7 +10,7 @@ struct Rule<'t> {
     name: &'t str,
     indent: usize,
     line: usize,
-    /// Up to the end of its last line that is more than a comment.
+    /// The condition's bytes, up to the end of its last line that is more than a comment.
     condition: Range<usize>,
 }
 
@@ -105,7 +105,8 @@ fn stream(
     Ok((name.to_owned(), file.excerpt(condition, line)))
 }
 
-/// A name ends at the first colon, unless it is in backticks or quotes.
+/// Splits a line into a name and the rest. The name ends at the first colon outside backticks or
+/// quotes.
 fn split_name(line: &str) -> Option<(&str, &str)> {
     let quoted = ['`', '"', '\''].into_iter().find_map(|quote| {
         let (name, rest) = line.strip_prefix(quote)?.split_once(quote)?;
@@ -125,7 +126,7 @@ fn unnamed(line: &str, start: usize) -> Diagnostic {
 /// Follows SQL's strings and comments from line to line, so that a comment never starts a rule.
 #[derive(Default)]
 struct Scanner {
-    /// How many `/*` are open. They nest.
+    /// The number of `/*` comments that are open, since comments nest.
     comments: usize,
     /// The quote that is open, and whether a backslash can escape it.
     quote: Option<(u8, bool)>,

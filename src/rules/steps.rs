@@ -1,4 +1,5 @@
-//! What pipelines of both products need: choosing one filter, and naming streams after its targets.
+//! What Hop and StreamSets pipelines both need: choosing one filter, and naming streams after its
+//! targets.
 
 use hashbrown::HashSet;
 
@@ -45,7 +46,7 @@ impl Names {
         Names { taken: ["default", "failed"].map(str::to_owned).into() }
     }
 
-    /// `wanted`, or if that is taken, `wanted (detail)`. No two calls may give the same detail.
+    /// Takes the name `wanted`, or if that is taken already, `wanted (detail)`.
     pub(super) fn claim(&mut self, wanted: &str, detail: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.taken.insert(folded_name(&name)) {

@@ -9,10 +9,10 @@ use crate::value::{List, Type, recurse};
 #[derive(Debug)]
 pub(crate) struct Ast<'s> {
     pub(crate) kind: Kind<'s>,
-    /// In the order that each [`Kind`] gives.
+    /// The operands, in the order that each [`Kind`] describes.
     pub(crate) children: Vec<Ast<'s>>,
     pub(crate) span: Span,
-    /// Levels below this one.
+    /// The number of levels below this node.
     pub(super) depth: usize,
 }
 
@@ -52,7 +52,7 @@ pub(crate) enum Kind<'s> {
         negated: bool,
     },
     Not,
-    /// Two or more terms.
+    /// A chain of two or more terms. `Or` is one too.
     And,
     Or,
     /// One of the comparisons that were set aside when Hop XML was flattened.
@@ -71,9 +71,9 @@ pub(crate) enum Kind<'s> {
 pub(crate) enum Literal<'s> {
     Null,
     Boolean(bool),
-    /// With its sign and suffix.
+    /// A number as it is written, with its sign and suffix.
     Number(Cow<'s, str>),
-    /// With escapes and parameters replaced.
+    /// A string, with its escapes and parameters replaced.
     Text(Cow<'s, str>),
     /// The value of a `${NAME}` outside a string.
     Parameter(&'s str),
@@ -122,7 +122,8 @@ pub(crate) enum HopOperator {
     Xor,
 }
 
-/// A host may raise the nesting limit past what its stack holds.
+/// Drops a deep tree on a growing stack, since a host may raise the nesting limit past what its own
+/// holds.
 impl Drop for Ast<'_> {
     fn drop(&mut self) {
         if self.depth > 1 {

@@ -12,11 +12,11 @@ use crate::value::folded_name;
 type Built<'s> = Result<Ast<'s>, ParseError<usize, Token<'s>, Diagnostic>>;
 
 #[derive(Clone, Copy)]
-pub(super) struct Builder {
+pub(super) struct AstBuilder {
     pub(super) nesting: usize,
 }
 
-impl Builder {
+impl AstBuilder {
     pub(super) fn node<'s>(
         self,
         span: Range<usize>,
@@ -59,7 +59,7 @@ impl Builder {
         self.node(span, Kind::Call(with_unit.into()), arguments)
     }
 
-    /// `builtin.abs(x)` and `system.builtin.abs(x)`.
+    /// Builds a call with a qualified name, such as `builtin.abs(x)` or `system.builtin.abs(x)`.
     pub(super) fn qualified_call<'s>(
         self,
         span: Range<usize>,
@@ -81,7 +81,7 @@ impl Builder {
         self.call(span, name, arguments)
     }
 
-    /// `name(first FROM second)`
+    /// Builds the call `name(first FROM second)`.
     pub(super) fn call_with_from<'s>(
         self,
         span: Range<usize>,
@@ -103,7 +103,8 @@ impl Builder {
         self.node(span, Kind::Call(function.into()), vec![first, second])
     }
 
-    /// The parameters were parsed as an expression, since only the arrow tells them from one.
+    /// Builds a lambda. Its parameters were parsed as an expression, since only the arrow tells them
+    /// from one.
     pub(super) fn lambda<'s>(
         self,
         span: Range<usize>,

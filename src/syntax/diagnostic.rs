@@ -36,7 +36,7 @@ impl Diagnostic {
         Diagnostic { message: message.into(), span: None, help: None, for_any_schema: false }
     }
 
-    /// Says that `what` should stand where `found` does, which is empty at the end of the text.
+    /// Says that `what` should stand where `found` does. At the end of the text, `found` is empty.
     pub(super) fn expected(what: &str, found: &str) -> Diagnostic {
         const LONGEST_QUOTE: usize = 40;
         let quote = &found[..found.floor_char_boundary(LONGEST_QUOTE)];
@@ -70,7 +70,7 @@ impl Diagnostic {
         self
     }
 
-    /// Says that neither the fields nor their types are to blame.
+    /// Marks an error that no other fields or types would avoid, such as bad syntax.
     pub(crate) fn for_any_schema(self) -> Diagnostic {
         Diagnostic { for_any_schema: true, ..self }
     }

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::diagnostic::Diagnostic;
 use super::report::CompileError;
 
-/// Room for the most streams or the longest condition that the default limits allow. It keeps a
+/// Room for the most streams or the longest condition that the default limits allow. The cap keeps a
 /// data file that is given by mistake from filling the memory.
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -45,7 +45,7 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(label).map(Encoding::output_encoding)
 }
 
-/// Without a byte-order mark, and with LF for every line end.
+/// `text` without a byte-order mark, and with LF for every line end.
 pub(crate) fn normalized(text: &str) -> Cow<'_, str> {
     match text.trim_start_matches('\u{feff}') {
         text if !text.contains('\r') => text.into(),

@@ -14,7 +14,7 @@ pub(super) enum Lexeme {
     #[token("/*", block_comment)]
     Blank,
 
-    /// It may start with a digit, as `1st` does.
+    /// A name or keyword. A name may start with a digit, as `1st` does.
     #[regex(r"[A-Za-z0-9_]+", priority = 1)]
     Word,
 
@@ -52,7 +52,7 @@ fn line_comment(lexer: &mut Lexer<'_, Lexeme>) {
     lexer.bump(end.unwrap_or(rest.len()));
 }
 
-/// Comments nest. `/*+` opens a hint, which is no comment.
+/// Skips a block comment, which may nest. `/*+` opens a hint, which is no comment.
 fn block_comment(lexer: &mut Lexer<'_, Lexeme>) -> bool {
     let rest = lexer.remainder().as_bytes();
     let (mut at, mut depth) = (0, 1);
@@ -70,7 +70,7 @@ fn block_comment(lexer: &mut Lexer<'_, Lexeme>) -> bool {
     true
 }
 
-/// Finds the closing quote. A doubled one does not close.
+/// Finds the closing quote of a string or a name. A doubled quote is part of the text.
 fn quoted(lexer: &mut Lexer<'_, Lexeme>, quote: u8, has_escapes: bool) -> bool {
     let rest = lexer.remainder().as_bytes();
     let mut at = 0;
@@ -90,7 +90,7 @@ fn skip_past(lexer: &mut Lexer<'_, Lexeme>, end: char) -> bool {
     lexer.remainder().find(end).map(|at| lexer.bump(at + 1)).is_some()
 }
 
-/// Explains text that is no lexeme. `rest` starts with it.
+/// The error for the start of `rest`, which is no lexeme.
 fn stray(rest: &str, start: usize) -> Diagnostic {
     let first = rest.chars().next().unwrap_or_default();
     let unexpected = || Diagnostic::new(format!("unexpected character `{}`", first.escape_debug()));
@@ -129,7 +129,7 @@ impl<'s> Piece<'s> {
         texts.iter().any(|text| self.is(text))
     }
 
-    /// The name that this spells, without its backticks.
+    /// The name that this lexeme spells, without its backticks.
     pub(super) fn name(self) -> Option<Cow<'s, str>> {
         match self.lexeme {
             Lexeme::Word => Some(self.text.into()),
@@ -138,7 +138,7 @@ impl<'s> Piece<'s> {
         }
     }
 
-    /// Says that this stands where `what` should.
+    /// The error for finding this lexeme where `what` should stand.
     pub(super) fn expected(self, what: &str) -> Diagnostic {
         Diagnostic::expected(what, self.text).at(self.span)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 
-use super::build::Builder;
+use super::build::AstBuilder;
 use super::lexer::Cursor;
 use super::tokens::Tokens;
 use super::{Ast, Diagnostic, Parameters, Span, Token};
@@ -25,7 +25,7 @@ pub(crate) fn parse_sql<'s>(
     check_length(text, limits)?;
     let parameters = Parameters::new(parameters, limits);
     let tokens = Tokens::new(Cursor::new(text)?, parameters, limits.nesting);
-    let parsed = grammar::SqlParser::new().parse(Builder { nesting: limits.nesting }, tokens);
+    let parsed = grammar::SqlParser::new().parse(AstBuilder { nesting: limits.nesting }, tokens);
     parsed.map_err(|error| explain(error, text))
 }
 
@@ -37,7 +37,7 @@ pub(crate) fn parse_hop(
 ) -> Result<Ast<'static>, Diagnostic> {
     let tokens =
         tokens.into_iter().map(|(token, span)| Ok((span.start as usize, token, span.end as usize)));
-    let parsed = grammar::HopParser::new().parse(Builder { nesting: limits.nesting }, tokens);
+    let parsed = grammar::HopParser::new().parse(AstBuilder { nesting: limits.nesting }, tokens);
     parsed.map_err(|error| explain(error, text))
 }
 
@@ -75,7 +75,7 @@ fn explain(error: ParseError<usize, Token<'_>, Diagnostic>, text: &str) -> Diagn
     }
 }
 
-/// Puts the terminals that could have come next in a few words.
+/// Describes in a few words the terminals that could have come next.
 fn summary(expected: &[&str], at_end: bool) -> String {
     const CLOSING: [&str; 6] = [")", "]", "THEN", "WHEN", "END", "AS"];
     if expected.contains(&"literal") {

@@ -114,14 +114,14 @@ macro_rules! reports {
 }
 
 reports! {
-    /// Why a condition, a schema or a setting is refused. It prints with the place marked.
+    /// Why a condition, a schema or a setting is refused. `Display` marks the place in the source.
     CompileError: Level::ERROR;
     /// Something in a condition that compiles but is probably not meant.
     Warning: Level::WARNING;
 }
 
 impl Warning {
-    /// Whether it is about a text that starts where `source` does.
+    /// Whether this warning is about a text that starts where `source` does.
     pub(crate) fn is_about(&self, source: &Source) -> bool {
         let own = &self.0.source;
         (&own.origin, own.first_line) == (&source.origin, source.first_line)

@@ -12,7 +12,8 @@ pub(crate) struct Parameters<'s> {
     values: &'s BTreeMap<String, Parameter>,
     limit: usize,
     bytes: usize,
-    /// The named regex groups in the strings so far, which a replacement also writes `${name}`.
+    /// The named regex groups in the strings so far. A regex replacement refers to one as `${name}`
+    /// too.
     groups: BTreeSet<&'s str>,
 }
 
@@ -115,7 +116,7 @@ fn unescape(escaped: &str, text: &mut String) -> usize {
         'r' => text.push('\r'),
         't' => text.push('\t'),
         'Z' => text.push('\x1A'),
-        // These keep their backslash, for LIKE.
+        // LIKE's wildcards keep their backslash, which escapes them in a pattern.
         '%' | '_' => text.extend(['\\', first]),
         _ => text.push(first),
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::ast::{HopOperator, Literal, Quantifier};
 use crate::value::Type;
 
-/// An operator or keyword that carries a `&'static str` carries the name of its function.
+/// A terminal of the grammar. The `&'static str` of an operator or keyword is the name of its function.
 #[derive(Clone, Debug)]
 pub(crate) enum Token<'s> {
     Name(Cow<'s, str>),
@@ -15,7 +15,7 @@ pub(crate) enum Token<'s> {
     Literal(Literal<'s>),
     Type(Type),
 
-    /// Also the start of a Hop group.
+    /// An opening bracket, or the start of a Hop group.
     Open,
     Close,
     OpenIndex,
@@ -43,7 +43,7 @@ pub(crate) enum Token<'s> {
     Between,
     Boolean(bool),
     Case,
-    /// Whether it is TRY_CAST.
+    /// CAST, or with `true` TRY_CAST.
     Cast(bool),
     Distinct,
     Else,
@@ -54,7 +54,7 @@ pub(crate) enum Token<'s> {
     In,
     Is,
     Like(&'static str),
-    /// Also the negation of a Hop condition.
+    /// NOT, or the negation of a Hop condition.
     Not,
     Null,
     Or,
@@ -68,7 +68,7 @@ pub(crate) enum Token<'s> {
     Unknown,
     When,
 
-    /// A comparison that stays with the code that flattened the XML, by its position there.
+    /// A comparison in Hop XML, by its position among the leaves that flattening set aside.
     HopLeaf(usize),
     HopOperator(HopOperator),
 }

@@ -25,14 +25,14 @@ const INTERVAL_UNITS: [&str; 10] = [
     "nanosecond",
 ];
 
-/// What may come next.
+/// The kind of token that may come next, which decides whether a word is a keyword.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Due {
     /// An operand, perhaps after NOT.
     Condition,
-    /// The same, or the WHEN of a CASE that has no subject.
+    /// An operand, perhaps after NOT, or the WHEN of a CASE that has no subject.
     CaseSubject,
-    /// The same, as the first thing in brackets.
+    /// An operand, perhaps after NOT, as the first thing in brackets.
     Bracketed,
     Operand,
     /// An operand, or ANY or ALL.
@@ -49,9 +49,9 @@ enum Inside {
     Overlay,
     Position,
     Struct,
-    /// Before its second argument, which may follow FROM.
+    /// SUBSTRING before its second argument, which may follow FROM.
     Substring,
-    /// After that, where the third may follow FOR.
+    /// SUBSTRING in its second argument, after which the third may follow FOR.
     SubstringStart,
     Trim,
     Other,
@@ -62,9 +62,9 @@ pub(super) struct Tokens<'s> {
     parameters: Parameters<'s>,
     nesting: usize,
     due: Due,
-    /// One for each open bracket.
+    /// The call that each open bracket belongs to, outermost first.
     brackets: Vec<Inside>,
-    /// What the next bracket opens.
+    /// The call that the next bracket opens.
     opens: Inside,
 }
 
@@ -122,7 +122,7 @@ impl<'s> Tokens<'s> {
         }
     }
 
-    /// Keeps track of what `token` makes due, and of the brackets.
+    /// Records what may follow `token`, and which brackets are open after it.
     fn note(&mut self, token: &Token<'s>) -> Result<(), Diagnostic> {
         let opens = std::mem::replace(&mut self.opens, Inside::Other);
         match token {
@@ -261,7 +261,7 @@ impl<'s> Tokens<'s> {
         })
     }
 
-    /// Whether the word before can be a prefix keyword.
+    /// Whether an operand comes next, so that the word just taken can be a prefix keyword.
     fn operand_follows(&self) -> bool {
         let next = self.cursor.peek(0);
         match next.lexeme {
@@ -271,7 +271,7 @@ impl<'s> Tokens<'s> {
         }
     }
 
-    /// Whether the word before cannot be a name.
+    /// Whether a select list comes next, so that the SELECT or DISTINCT just taken is not a name.
     fn selection_follows(&self) -> bool {
         let next = self.cursor.peek(0);
         match next.lexeme {
@@ -282,7 +282,7 @@ impl<'s> Tokens<'s> {
         }
     }
 
-    /// Adjacent strings are one.
+    /// Takes a string, and any that directly follow it, as one text.
     fn text(&mut self) -> Result<Cow<'s, str>, Diagnostic> {
         let mut text = Cow::Borrowed("");
         while self.cursor.peek(0).lexeme == Lexeme::String {

@@ -38,7 +38,7 @@ pub use name::folded_name;
 pub(crate) use name::{fold_name_into, is_same_name};
 pub(crate) use order::{float_from_ordinal, float_ordinal};
 pub use owned::OwnedValue;
-pub(crate) use path::Path;
+pub(crate) use path::DottedName;
 pub use schema::{Field, Schema};
 pub(crate) use scratch::Budgeted;
 pub use scratch::Scratch;

@@ -5,17 +5,17 @@ use std::ops::Range;
 
 /// The parts of a dotted name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Path {
+pub(crate) struct DottedName {
     text: String,
     /// Where each part starts in `text`, and where one more would.
     starts: Vec<usize>,
 }
 
-impl Path {
-    pub(crate) fn new(parts: &[&str]) -> Path {
+impl DottedName {
+    pub(crate) fn new(parts: &[&str]) -> DottedName {
         let mut starts = vec![0];
         parts.iter().for_each(|part| starts.push(starts[starts.len() - 1] + part.len() + 1));
-        Path { text: parts.join("."), starts }
+        DottedName { text: parts.join("."), starts }
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -1,6 +1,6 @@
 //! The fields that conditions may name.
 
-use super::{Path, Type, is_same_name};
+use super::{DottedName, Type, is_same_name};
 
 /// A named, typed part of every row.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -13,7 +13,7 @@ pub struct Field {
     pub(crate) is_optional: bool,
     /// The dotted names that a router looks for in it, each with the number of parts that its own
     /// name covers.
-    pub(crate) paths: Vec<(Path, usize)>,
+    pub(crate) paths: Vec<(DottedName, usize)>,
 }
 
 impl Field {

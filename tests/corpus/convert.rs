@@ -8,6 +8,7 @@ use crate::hop::{compare, letters, with_variables};
 
 #[test]
 fn xml_becomes_sql_that_routes_alike() {
+    let compared = std::cell::Cell::new(0);
     harness::run_as("to-sql", "hop", |case, table| {
         let (builder, xml) =
             (with_variables(Router::builder(&table.schema), case), case["xml"].as_str().unwrap());
@@ -22,9 +23,14 @@ fn xml_becomes_sql_that_routes_alike() {
         if sql.warnings().iter().any(|warning| warning.message().starts_with("Spark")) {
             return Ok(());
         }
+        compared.set(compared.get() + 1);
         compare(&router, table, &letters(&table.routes(&source)[0].1))
             .map_err(|why| format!("[{:?}] {why}", sql.text()))
     });
+    assert!(
+        compared.get() > 2500 || std::env::var_os("CASES").is_some(),
+        "only {compared:?} are compared"
+    );
 }
 
 #[test]

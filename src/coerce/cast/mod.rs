@@ -1,10 +1,11 @@
 //! Explicit casts: which types convert to which, in each mode.
 //!
 //! Every cast is a chain of kernels of one argument. So the same table serves the elements of a
-//! collection and the variants of an untyped value, through [`Conversion`].
+//! collection and the variants of an untyped value, through [`CastSteps`].
 
 mod nested;
 mod numeric;
+mod pair;
 mod print;
 mod text;
 mod time;
@@ -14,22 +15,45 @@ pub(crate) use self::print::Printer;
 pub(crate) use nested::may_give_null;
 pub(crate) use numeric::{out_of_range, wrap};
 
-use super::{Bound, Coercer};
-use crate::ir::{Expr, Kernel, Node};
-use crate::syntax::Diagnostic;
-use crate::value::{Fault, Scratch, Type, Value};
+use self::pair::Cast;
+use super::coercer::{Bound, CastMode, Coercer};
+use crate::ir::{Expr, Node};
+use crate::value::{Fault, Scratch, Type, recurse};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum CastMode {
-    /// A value that does not convert fails its row.
-    Ansi,
-    /// Most such values become NULL, and numbers wrap around. More types convert.
-    Legacy,
-    /// Such a value becomes NULL.
-    Try,
+impl Coercer {
+    /// `CAST(expr AS to)`, in the session's mode.
+    pub(crate) fn cast(&self, expr: Expr, to: &Type) -> Bound {
+        self.cast_in(if self.is_legacy() { CastMode::Legacy } else { CastMode::Ansi }, expr, to)
+    }
+
+    /// Casts in the given mode. Equal casts of one expression give one node, so that streams share it.
+    pub(crate) fn cast_in(&self, mode: CastMode, expr: Expr, to: &Type) -> Bound {
+        if expr.ty() == to {
+            return Ok(expr);
+        }
+        let place = expr.place();
+        let key = (expr.id(), to.clone(), mode);
+        if let Some((_, cast)) = self.casts.borrow().get(&key) {
+            return Ok(cast.clone().at(place));
+        }
+        let cast = recurse(|| build(self, expr.clone(), to, mode));
+        let cast = cast.map_err(|error| error.at(expr.span()))?;
+        if expr.value().is_none() {
+            self.casts.borrow_mut().insert(key, (expr, cast.clone()));
+        } else if let Some(fault) = self.fault_of_constant(&cast) {
+            self.warn_always_fails(&expr, &fault);
+        }
+        Ok(cast.at(place))
+    }
+
+    /// The fault that kept the cast of a constant from being folded, if there was one.
+    fn fault_of_constant(&self, cast: &Expr) -> Option<Fault> {
+        let Node::Call(kernel, operand) = cast.node() else { return None };
+        kernel.run(&[operand.first()?.value()?], &Scratch::new(self.settings.limits, None)).err()
+    }
 }
 
-pub(super) fn build(coercer: &Coercer, expr: Expr, to: &Type, mode: CastMode) -> Bound {
+fn build(coercer: &Coercer, expr: Expr, to: &Type, mode: CastMode) -> Bound {
     let from = expr.ty().clone();
     let cast = Cast { coercer, mode, from: &from, to };
     match (&from, to) {
@@ -46,70 +70,4 @@ pub(super) fn build(coercer: &Coercer, expr: Expr, to: &Type, mode: CastMode) ->
 
 fn is_temporal(ty: &Type) -> bool {
     ty.is_datetime() || ty.is_ansi_interval()
-}
-
-/// One entry of the table.
-#[derive(Clone, Copy)]
-struct Cast<'c> {
-    coercer: &'c Coercer,
-    mode: CastMode,
-    from: &'c Type,
-    to: &'c Type,
-}
-
-impl Cast<'_> {
-    fn is_legacy(self) -> bool {
-        self.mode == CastMode::Legacy
-    }
-
-    fn refused(self) -> Diagnostic {
-        Diagnostic::new(format!("cannot cast {} to {}", self.from, self.to))
-    }
-
-    /// Applies a kernel whose faults are NULL outside ANSI mode.
-    fn apply(self, kernel: Kernel, expr: Expr) -> Expr {
-        kernel.null_on_fault(self.mode != CastMode::Ansi).call([expr], self.to.clone())
-    }
-
-    /// Applies a kernel whose faults fail the row even in legacy mode.
-    fn apply_strictly(self, kernel: Kernel, expr: Expr) -> Expr {
-        kernel.null_on_fault(self.mode == CastMode::Try).call([expr], self.to.clone())
-    }
-
-    /// Casts to `step`, and from there to the target.
-    fn by_way_of(self, step: &Type, expr: Expr) -> Bound {
-        let halfway = self.coercer.cast_in(self.mode, expr, step).map_err(|_| self.refused())?;
-        self.coercer.cast_in(self.mode, halfway, self.to).map_err(|_| self.refused())
-    }
-
-    fn conversion(self, from: &Type, to: &Type) -> Result<Conversion, Diagnostic> {
-        Conversion::new(from, |value| self.coercer.cast_in(self.mode, value, to))
-    }
-}
-
-/// A cast that a kernel applies to values of its own choosing.
-#[derive(Clone)]
-struct Conversion {
-    steps: Box<[Kernel]>,
-}
-
-impl Conversion {
-    fn new(from: &Type, cast: impl FnOnce(Expr) -> Bound) -> Result<Conversion, Diagnostic> {
-        let whole = cast(Expr::variable(0, from.clone()))?;
-        let (mut steps, mut rest) = (Vec::new(), &whole);
-        while let Node::Call(kernel, arguments) = rest.node() {
-            steps.insert(0, kernel.clone());
-            rest = &arguments[0];
-        }
-        Ok(Conversion { steps: steps.into() })
-    }
-
-    fn can_fail(&self) -> bool {
-        self.steps.iter().any(Kernel::can_fail)
-    }
-
-    #[inline]
-    fn run<'a>(&self, scratch: &'a Scratch, value: Value<'a>) -> Result<Value<'a>, Fault> {
-        self.steps.iter().try_fold(value, |value, step| step.run(&[value], scratch))
-    }
 }

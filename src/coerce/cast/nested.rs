@@ -1,7 +1,8 @@
 //! Casts of arrays, maps and structs, part by part.
 
-use super::{Cast, CastMode, Conversion};
+use super::pair::{Cast, CastSteps};
 use crate::coerce::Bound;
+use crate::coerce::CastMode;
 use crate::ir::{Array, Expr, Kernel, Map};
 use crate::value::{Fault, Scratch, Type, Value, fault, recurse};
 
@@ -31,7 +32,7 @@ impl Cast<'_> {
             (Type::Struct(from), Type::Struct(to)) if from.len() == to.len() => {
                 let members = from.iter().zip(&**to).map(|((_, from), (_, to))| convert(from, to));
                 let members = members.collect::<Result<Vec<_>, _>>()?;
-                let can_fail = members.iter().any(Conversion::can_fail);
+                let can_fail = members.iter().any(CastSteps::can_fail);
                 let kernel =
                     Kernel::fallible::<Value, Value>("to_struct", move |scratch, value| {
                         let Value::Struct(values) = value else { return Ok(Value::Null) };
@@ -48,7 +49,7 @@ impl Cast<'_> {
     }
 }
 
-fn map(key: Conversion, value: Conversion) -> Kernel {
+fn map(key: CastSteps, value: CastSteps) -> Kernel {
     Kernel::fallible::<Map, Map>("to_map", move |scratch, entries| {
         let converted = entries.iter().map(|&(k, v)| match key.run(scratch, k)? {
             Value::Null => Err(fault!("NULL_MAP_KEY", "a map's key cannot be NULL")),
@@ -66,7 +67,8 @@ pub(super) fn collect<T>(
     Ok(recurse(|| scratch.arena().alloc_slice_try_fill_iter(items))?)
 }
 
-/// Whether Spark expects that a lenient cast can turn a value into NULL, which bars it for keys.
+/// Whether Spark expects that a lenient cast can give NULL. Such a cast is not allowed for a map's
+/// keys.
 pub(crate) fn may_give_null(from: &Type, to: &Type) -> bool {
     match (from, to) {
         _ if from == to => false,

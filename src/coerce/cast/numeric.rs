@@ -1,6 +1,6 @@
 //! Casts among numbers and booleans.
 
-use super::Cast;
+use super::pair::Cast;
 use crate::coerce::Bound;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::value::decimal::{self, Rounding, power_of_ten};
@@ -35,7 +35,7 @@ impl Cast<'_> {
         Ok(self.apply(kernel, expr))
     }
 
-    /// Whether every value stays as it is stored.
+    /// Whether the cast leaves every value as it is stored, so that only the type changes.
     fn is_free(self) -> bool {
         match (self.from, self.to) {
             (from, Type::Number) => from.is_numeric(),
@@ -116,7 +116,7 @@ fn to_decimal(from: &Type, precision: u8, scale: u8) -> Kernel {
     }
 }
 
-/// Keeps a widening cast monotone for values outside its argument's type.
+/// Saturates, which keeps a widening cast monotone even for values outside its argument's type.
 #[inline]
 fn saturated(sign: i128) -> i128 {
     if sign < 0 { i128::MIN } else { i128::MAX }
@@ -174,7 +174,7 @@ impl Narrowing {
         Narrowing { bits: to.integer_bits().unwrap_or(64), wraps }
     }
 
-    /// Every number with this many digits fits.
+    /// The most digits with which every number still fits the type.
     fn digits(self) -> u32 {
         (1u64 << (self.bits - 1)).ilog10()
     }

@@ -1,9 +1,9 @@
 //! Casts to and from text.
 
-use super::Cast;
 use super::numeric::out_of_range;
+use super::pair::Cast;
+use super::print::Printer;
 use crate::coerce::Bound;
-use crate::coerce::Printer;
 use crate::coerce::untyped::{UntypedReader, not_a_boolean, not_a_number, not_an_integer};
 use crate::ir::{Expr, Hint, Kernel, Purity};
 use crate::time::{
@@ -11,7 +11,7 @@ use crate::time::{
     parse_year_month,
 };
 use crate::value::number::{
-    Notation, parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
+    NumberNotation, parse_boolean, parse_decimal, parse_double, parse_float, parse_integer,
 };
 use crate::value::{Date, Fault, Interval, Pace, Timestamp, Type, Value, decimal, fault};
 
@@ -116,8 +116,12 @@ impl Cast<'_> {
     }
 
     /// Reads a number in Spark's notation, or in `notation` if the text is untyped.
-    fn number(self, notation: Option<Notation>, invalid: fn(&str, Notation) -> Fault) -> Kernel {
-        let invalid = move |text: &str| invalid(text, notation.unwrap_or(Notation::POINT));
+    fn number(
+        self,
+        notation: Option<NumberNotation>,
+        invalid: fn(&str, NumberNotation) -> Fault,
+    ) -> Kernel {
+        let invalid = move |text: &str| invalid(text, notation.unwrap_or(NumberNotation::POINT));
         match (self.to, self.to.integer_bounds()) {
             (_, Some((least, greatest))) => {
                 let allow_fraction = self.is_legacy();
@@ -153,7 +157,7 @@ impl Cast<'_> {
 
 #[inline(always)]
 fn parse_in<T>(
-    notation: Option<Notation>,
+    notation: Option<NumberNotation>,
     text: &str,
     parse: impl Fn(&str) -> Option<T>,
 ) -> Option<T> {

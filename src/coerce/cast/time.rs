@@ -3,8 +3,9 @@
 use ethnum::I256;
 
 use super::numeric::{Narrowing, overflow};
-use super::{Cast, CastMode};
+use super::pair::Cast;
 use crate::coerce::Bound;
+use crate::coerce::CastMode;
 use crate::ir::{Expr, Hint, Kernel};
 use crate::time::{MICROS_PER_DAY, MICROS_PER_SECOND, WallClock, Zone};
 use crate::value::decimal::{in_scala_precision, power_of_ten};
@@ -36,7 +37,8 @@ impl Cast<'_> {
             (_, Type::Date, _) => {
                 Kernel::new::<Timestamp, Date>("to_date", move |_, time| zone.wall_clock(time).date)
             }
-            // Saturating, past the year 294,247, is the price of indexing comparisons through it.
+            // This cast saturates past the year 294,247 rather than fail, so that the index can see
+            // through it.
             (Type::Date, _, Some(offset)) => {
                 Kernel::new::<Date, Timestamp>("to_timestamp", move |_, Date(days)| {
                     Timestamp(i64::from(days).saturating_mul(MICROS_PER_DAY).saturating_sub(offset))
@@ -53,7 +55,7 @@ impl Cast<'_> {
         self.apply_strictly(kernel.hint(order), expr)
     }
 
-    /// A number counts seconds since 1970.
+    /// Casts to a timestamp. A number counts seconds since 1970.
     fn into_timestamp(self, expr: Expr) -> Bound {
         const NAME: &str = "to_timestamp";
         let kernel = match *self.from {

@@ -1,7 +1,7 @@
 //! Casts to and from [`Type::Any`], whose values each convert by their own kind.
 
 use super::nested::collect;
-use super::{Cast, Conversion};
+use super::pair::{Cast, CastSteps};
 use crate::coerce::Bound;
 use crate::coerce::untyped::UntypedReader;
 use crate::ir::{Expr, Hint, Kernel};
@@ -27,11 +27,11 @@ impl Cast<'_> {
 
     fn scalar_of_untyped(self) -> Result<Kernel, Diagnostic> {
         let of = |from: Type| self.conversion(&from, self.to).ok();
-        let text = Conversion::new(&Type::String, |text| self.of_cell(text))?;
+        let text = CastSteps::new(&Type::String, |text| self.of_cell(text))?;
         // A number is a date or a boolean only by its spelling, never as a count of seconds.
         let number = match self.to {
             to if to.is_numeric() || to.is_ansi_interval() => of(Type::Number),
-            _ => Some(Conversion::new(&Type::Number, |number| {
+            _ => Some(CastSteps::new(&Type::Number, |number| {
                 self.of_cell(self.coercer.cast(number, &Type::String)?)
             })?),
         };
@@ -135,7 +135,7 @@ impl Cast<'_> {
     }
 }
 
-/// A key in the very case wins.
+/// The value of the key `name`, in any letter case. A key with the exact spelling wins.
 fn member_of<'a>(entries: &[(Value<'a>, Value<'a>)], name: &str) -> Value<'a> {
     let find = |is_match: fn(&str, &str) -> bool| {
         entries.iter().find(|(key, _)| matches!(key, Value::Text(key) if is_match(key, name)))

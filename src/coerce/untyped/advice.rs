@@ -3,14 +3,14 @@
 //! A message names a setting only if that setting gives the text its right value. So none proposes
 //! to treat an amount as missing, or settles one of two readings by naming only the other.
 
-use crate::value::number::Notation;
+use crate::value::number::NumberNotation;
 use crate::value::{Fault, Value, fault};
 
 const INVALID: &str = "CAST_INVALID_INPUT";
 const IF_MISSING: &str = "if it marks a missing value, name it with the setting `null`";
 
 #[cold]
-pub(in crate::coerce) fn not_a_number(text: &str, notation: Notation) -> Fault {
+pub(in crate::coerce) fn not_a_number(text: &str, notation: NumberNotation) -> Fault {
     match doubt_about_amount(text, notation) {
         Some(doubt) => fault!(INVALID, "{doubt}"),
         None if may_mark_missing(text) => fault!(INVALID, "the text is not a number; {IF_MISSING}"),
@@ -19,10 +19,10 @@ pub(in crate::coerce) fn not_a_number(text: &str, notation: Notation) -> Fault {
 }
 
 /// What keeps `text`, which `notation` does not read, from being read, if it is an amount.
-pub(super) fn doubt_about_amount(text: &str, notation: Notation) -> Option<String> {
+pub(super) fn doubt_about_amount(text: &str, notation: NumberNotation) -> Option<String> {
     let mark = notation.other_mark();
-    let swapped = if mark == ',' { Notation::COMMA } else { Notation::POINT };
-    let grouped = Notation { thousands: Some(mark), ..notation };
+    let swapped = if mark == ',' { NumberNotation::COMMA } else { NumberNotation::POINT };
+    let grouped = NumberNotation { thousands: Some(mark), ..notation };
     let doubt = match (grouped.respell(text).is_some(), swapped.respell(text).is_some(), mark) {
         (_, true, _) | (true, ..) if notation.thousands.is_some() => {
             "the number's marks do not fit the setting `thousands`"
@@ -64,7 +64,7 @@ fn may_mark_missing(text: &str) -> bool {
 }
 
 #[cold]
-pub(in crate::coerce) fn not_an_integer(text: &str, notation: Notation) -> Fault {
+pub(in crate::coerce) fn not_an_integer(text: &str, notation: NumberNotation) -> Fault {
     if notation.parse(text).is_none() {
         return not_a_number(text, notation);
     }
@@ -105,7 +105,7 @@ pub(in crate::coerce) fn not_a_boolean(text: &str) -> Fault {
 
 /// Says why two values, of which neither is a number or an instant, have no order.
 #[cold]
-pub(super) fn not_ordered(first: Value<'_>, notation: Notation) -> Fault {
+pub(super) fn not_ordered(first: Value<'_>, notation: NumberNotation) -> Fault {
     const PROBLEM: &str = "the values are neither two numbers nor two dates";
     const AS_TEXT: &str = "to order them as text, write `string(field)`";
     let Value::Text(text) = first else { return fault!(INVALID, "{PROBLEM}") };

@@ -1,6 +1,7 @@
 //! Comparisons in which a side is untyped.
 
-use super::{UntypedReader, reading_for};
+use super::reading::UntypedReader;
+use super::types::reading_for;
 use crate::coerce::{Bound, Coercer};
 use crate::ir::{Comparison, Expr, Kernel};
 use crate::syntax::Diagnostic;
@@ -23,14 +24,15 @@ impl Coercer {
             Type::String if let Some(literal) = other.text() => self
                 .reading_for_literal(literal, ordered)
                 .map_err(|error| error.at(other.span()))?,
-            // The value may have a time of day, which counts as it would in a timestamp field.
+            // The untyped value may have a time of day, which counts as it would in a timestamp field.
             Type::Date => Type::Timestamp,
             ty => reading_for(ty),
         };
         Ok((self.coerce(untyped, &ty)?, self.coerce(other, &ty)?))
     }
 
-    /// Of two untyped values, one that is constant often settles at once how both are read.
+    /// The type as which two untyped values are compared. A constant among them often settles that at
+    /// once.
     fn reading_for_parameter(&self, a: &Expr, ordered: bool, b: &Expr) -> Result<Type, Diagnostic> {
         let Some((source, value)) = [a, b].into_iter().find_map(|it| Some((it, it.value()?)))
         else {

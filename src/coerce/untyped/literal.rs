@@ -1,7 +1,7 @@
 //! How a string literal makes an untyped value be read: as a time, a number or text.
 
-use super::UntypedReader;
 use super::advice::doubt_about_amount;
+use super::reading::UntypedReader;
 use crate::coerce::Coercer;
 use crate::syntax::Diagnostic;
 use crate::time::parse_iso;

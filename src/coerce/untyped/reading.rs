@@ -8,13 +8,13 @@ use crate::coerce::settings::Settings;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
 use crate::time::{DatePattern, Reading, WallClock, Zone, parse_iso};
-use crate::value::number::{Notation, Numeral, parse_boolean, parse_untyped};
+use crate::value::number::{NumberNotation, Numeral, parse_boolean, parse_untyped};
 use crate::value::{Decimal, Fault, Scratch, Timestamp, Value, fault, recurse};
 
 /// The settings for untyped text, compiled for use in kernels.
 #[derive(Clone)]
 pub(crate) struct UntypedReader {
-    pub(in crate::coerce) notation: Notation,
+    pub(in crate::coerce) notation: NumberNotation,
     pattern: Option<DatePattern>,
     zone: Zone,
     /// Whether the texts are CSV cells. A cell is the only way to write a number in CSV, whereas a
@@ -47,12 +47,12 @@ impl UntypedReader {
     pub(in crate::coerce) fn notation_of_constant(
         &self,
         text: &str,
-    ) -> Result<Notation, Diagnostic> {
+    ) -> Result<NumberNotation, Diagnostic> {
         if self.notation.point == b'.' || !text.contains('.') || parse_untyped(text, b'.').is_none()
         {
             return Ok(self.notation);
         } else if self.notation.parse(text).is_none() {
-            return Ok(Notation::POINT);
+            return Ok(NumberNotation::POINT);
         }
         Err(Diagnostic::new(format!(
             "the point in `{text}` may group digits or be a decimal point"
@@ -162,7 +162,7 @@ impl UntypedReader {
         }
     }
 
-    /// The order of an object's keys does not count.
+    /// Whether two arrays or two objects are equal. The order of an object's keys does not count.
     fn equal_collections(&self, a: Value<'_>, b: Value<'_>) -> bool {
         match (a, b) {
             (Value::Array(a), Value::Array(b)) => {
@@ -216,7 +216,7 @@ impl UntypedReader {
 
 /// The number that `text` stands for, unless it may be something else: `01220` and `0e12` may be
 /// codes, and a number too long to be exact may be an id.
-fn plain_number(text: &str, notation: Notation) -> Option<Value<'static>> {
+fn plain_number(text: &str, notation: NumberNotation) -> Option<Value<'static>> {
     let plain = |text: &str, point| {
         Numeral::scan(text, point).filter(Numeral::is_plain)?;
         parse_untyped(text, point).filter(|number| !matches!(number, Value::Float(_)))

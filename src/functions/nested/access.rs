@@ -5,7 +5,7 @@ use super::joining::as_untyped_array;
 use crate::coerce::{Bound, Coercer};
 use crate::ir::{Array, Expr, Hint, Kernel, Map};
 use crate::syntax::Diagnostic;
-use crate::value::{Decimal, Fault, Pace, Path, Scratch, Type, Value, fault, is_same_name};
+use crate::value::{Decimal, DottedName, Fault, Pace, Scratch, Type, Value, fault, is_same_name};
 
 /// `base[key]`, and `base.name` with the name as a string constant.
 pub(crate) fn extract(coercer: &Coercer, base: Expr, key: Expr) -> Bound {
@@ -104,7 +104,7 @@ fn untyped(coercer: &Coercer, base: Expr, key: Expr) -> Expr {
 /// of parts that lead to it.
 pub(crate) fn follow(
     coercer: &Coercer,
-    path: Path,
+    path: DottedName,
     starts: Vec<(usize, Expr)>,
     hint: Hint,
 ) -> Expr {
@@ -121,7 +121,7 @@ pub(crate) fn follow(
 /// Takes the remaining parts of `path` one at a time, or else several as one key with dots in it.
 fn descend<'a>(
     scratch: &'a Scratch,
-    path: &Path,
+    path: &DottedName,
     value: Value<'a>,
     taken: usize,
 ) -> Result<Value<'a>, Fault> {

@@ -7,8 +7,8 @@ use crate::syntax::HopOperator;
 use crate::value::recurse;
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Node {
-    /// TRUE, or negated.
+pub(super) enum XmlCondition {
+    /// Hop's function TRUE, which is negated for false.
     Constant(bool),
     Leaf {
         negated: bool,
@@ -16,8 +16,9 @@ pub(super) enum Node {
         function: Function,
         right: Option<Right>,
     },
-    /// One operator joins all its children, so Hop's lack of precedence does not matter.
-    Group(HopOperator, Vec<Node>),
+    /// A group in which one operator joins all the children, so Hop's lack of precedence does not
+    /// matter.
+    Group(HopOperator, Vec<XmlCondition>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -26,44 +27,51 @@ pub(super) enum Right {
     Constant(HopType, String),
 }
 
-impl Node {
-    pub(super) fn leaf(left: &str, function: Function, right: impl Into<Option<Right>>) -> Node {
-        Node::Leaf { negated: false, left: left.to_owned(), function, right: right.into() }
+impl XmlCondition {
+    pub(super) fn leaf(
+        left: &str,
+        function: Function,
+        right: impl Into<Option<Right>>,
+    ) -> XmlCondition {
+        XmlCondition::Leaf { negated: false, left: left.to_owned(), function, right: right.into() }
     }
 
-    pub(super) fn all(nodes: impl IntoIterator<Item = Node>) -> Node {
-        Node::joined(true, nodes)
+    pub(super) fn all(nodes: impl IntoIterator<Item = XmlCondition>) -> XmlCondition {
+        XmlCondition::joined(true, nodes)
     }
 
-    /// AND if `is_all`, and otherwise OR.
-    pub(super) fn joined(is_all: bool, nodes: impl IntoIterator<Item = Node>) -> Node {
+    /// Joins `nodes` with AND if `is_all`, and otherwise with OR.
+    pub(super) fn joined(
+        is_all: bool,
+        nodes: impl IntoIterator<Item = XmlCondition>,
+    ) -> XmlCondition {
         let operator = if is_all { HopOperator::And } else { HopOperator::Or };
         let mut children = Vec::new();
         for node in nodes {
             match node {
-                Node::Constant(truth) if truth == is_all => {}
-                Node::Constant(_) => return node,
-                Node::Group(inner, nodes) if inner == operator => children.extend(nodes),
+                XmlCondition::Constant(truth) if truth == is_all => {}
+                XmlCondition::Constant(_) => return node,
+                XmlCondition::Group(inner, nodes) if inner == operator => children.extend(nodes),
                 _ => children.push(node),
             }
         }
         children.dedup();
         match children.len() {
-            0 | 1 => children.pop().unwrap_or(Node::Constant(is_all)),
-            _ => Node::Group(operator, children),
+            0 | 1 => children.pop().unwrap_or(XmlCondition::Constant(is_all)),
+            _ => XmlCondition::Group(operator, children),
         }
     }
 
-    pub(super) fn negated_if(self, negate: bool) -> Node {
+    pub(super) fn negated_if(self, negate: bool) -> XmlCondition {
         match self {
             _ if !negate => self,
-            Node::Constant(truth) => Node::Constant(!truth),
-            Node::Leaf { negated, left, function, right } => {
-                Node::Leaf { negated: !negated, left, function, right }
+            XmlCondition::Constant(truth) => XmlCondition::Constant(!truth),
+            XmlCondition::Leaf { negated, left, function, right } => {
+                XmlCondition::Leaf { negated: !negated, left, function, right }
             }
-            Node::Group(operator, children) => {
+            XmlCondition::Group(operator, children) => {
                 let children = children.into_iter().map(|child| recurse(|| child.negated_if(true)));
-                Node::joined(operator == HopOperator::Or, children)
+                XmlCondition::joined(operator == HopOperator::Or, children)
             }
         }
     }
@@ -81,14 +89,17 @@ struct Writer {
 }
 
 impl Writer {
-    fn condition(&mut self, node: &Node, operator: &str) {
-        let negated = matches!(node, Node::Constant(false) | Node::Leaf { negated: true, .. });
+    fn condition(&mut self, node: &XmlCondition, operator: &str) {
+        let negated = matches!(
+            node,
+            XmlCondition::Constant(false) | XmlCondition::Leaf { negated: true, .. }
+        );
         self.parent("condition", |writer| {
             writer.element("negated", if negated { "Y" } else { "N" });
             writer.element("operator", operator);
             match node {
-                Node::Constant(_) => writer.element("function", Function::True.name()),
-                Node::Leaf { left, function, right, .. } => {
+                XmlCondition::Constant(_) => writer.element("function", Function::True.name()),
+                XmlCondition::Leaf { left, function, right, .. } => {
                     writer.element("leftvalue", left);
                     writer.element("function", function.name());
                     match right {
@@ -97,7 +108,7 @@ impl Writer {
                         None => {}
                     }
                 }
-                Node::Group(joint, children) => {
+                XmlCondition::Group(joint, children) => {
                     return writer.parent("conditions", |writer| {
                         for (at, child) in children.iter().enumerate() {
                             recurse(|| {

@@ -58,7 +58,7 @@ pub(super) fn constant(value: Value<'_>, other: &Type, zone: Zone) -> String {
             format!("X'{}'", bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>())
         }
         Value::Timestamp(time) => match zone.wall_clock(time) {
-            // The second of two times that the clocks show alike.
+            // When the clocks go back, the second of two equal clock times needs its offset.
             clock if zone.instant(clock) != Some(time) => {
                 format!("TIMESTAMP '{}Z'", WallClock::of(time))
             }

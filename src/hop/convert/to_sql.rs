@@ -1,12 +1,14 @@
 //! Prints the formula of a Hop condition as a Spark SQL predicate.
 
-use super::{enclose, spelling};
+use super::regex::enclose;
+use super::spelling;
 use crate::coerce::Coercer;
 use crate::hop::coercion::Conversion;
+use crate::hop::context::Context;
+use crate::hop::flatten::parse;
 use crate::hop::formula::{Formula, Joint, Origin, Question, Term, Test, Use};
 use crate::hop::meaning::{LINE_ENDS, Meaning, WILDCARDS};
 use crate::hop::vocabulary::HopType;
-use crate::hop::{Context, parse};
 use crate::ir::Comparison;
 use crate::syntax::Diagnostic;
 use crate::value::decimal::MAX_PRECISION;
@@ -15,7 +17,7 @@ use crate::value::{Type, Value, recurse};
 /// A longer predicate gets a line for each of its outermost terms.
 const LINE_WIDTH: usize = 100;
 
-/// A predicate for WHERE: it is true for the rows for which `xml` is, and else false or NULL.
+/// A predicate for WHERE that is true for the rows for which `xml` is, and otherwise false or NULL.
 pub(crate) fn to_sql(xml: &str, context: &dyn Context) -> Result<String, Diagnostic> {
     let (tree, leaves) = parse(xml, &context.coercer().settings)?;
     let meaning = Meaning::new(&leaves, 0, context).trusting_types_of_constants();
@@ -39,7 +41,7 @@ struct Printer<'b> {
 }
 
 impl Printer<'_> {
-    /// `space` goes before each of the outermost operators.
+    /// Prints a formula, with `space` before each of its outermost operators.
     fn formula(&mut self, formula: &Formula, space: &str) {
         let (joint, terms) = match formula {
             Formula::Constant(truth) => {
@@ -126,7 +128,7 @@ impl Printer<'_> {
         }
     }
 
-    /// `other` is the type of what it is compared with.
+    /// The SQL for an operand that is compared with a value of type `other`.
     fn term(&mut self, term: &Term, other: &Type) -> String {
         let mut inner = |term: &Term| self.term(term, other);
         match &term.origin {
@@ -204,7 +206,7 @@ fn as_java(left: &str, how: Comparison, right: &str, right_term: &Term) -> Strin
     if *right_term.expr.ty() == Type::String {
         return format!("encode({left}, 'UTF-16BE') {symbol} encode({right}, 'UTF-16BE')");
     }
-    // Only its text tells -0.0 from 0.0. The double next to it stands in for it.
+    // In SQL only the text of -0.0 tells it from 0.0, so the nearest negative double stands in for it.
     let apart =
         |number: &str| format!("if(CAST({number} AS STRING) = '-0.0', -4.9E-324D, {number})");
     match right_term.expr.value() {

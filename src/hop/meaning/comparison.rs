@@ -13,7 +13,7 @@ use crate::syntax::Diagnostic;
 use crate::value::decimal::fits;
 use crate::value::{Decimal, Type, Value};
 
-/// From here on, the order of UTF-8 bytes is not that of UTF-16 units.
+/// The first character from which the order of UTF-8 bytes is not that of UTF-16 units.
 pub(in crate::hop) const PAST_SURROGATES: char = '\u{e000}';
 
 /// The two sides in the type in which they are compared.
@@ -25,7 +25,8 @@ struct Pair {
 }
 
 impl Meaning<'_> {
-    /// Null equals null and sorts first, but `<` and `<=` are false for a null on the left.
+    /// Hop's comparison. Null equals null and sorts first, but `<` and `<=` are false for a null on the
+    /// left.
     /// Only those two spare the right side its conversion when the left is null.
     pub(super) fn comparison(mut self, left: Named<'_>, how: Comparison, right: Side<'_>) -> Meant {
         if how == Comparison::NotEqual {
@@ -41,7 +42,7 @@ impl Meaning<'_> {
             Formula::Constant(true) => Formula::Constant(false),
             _ => self.compare(&pair, how)?,
         };
-        // As the least of texts, an empty one needs no guard against these comparisons.
+        // An empty text is the least of all texts, so a comparison as text needs no guard against it.
         let is_text = match (left.expr.ty(), right.expr.text()) {
             (Type::Any, Some(text)) => self.coercer().is_text_against(text, how.is_ordering()),
             (ty, _) => *ty == Type::String,
@@ -85,7 +86,7 @@ impl Meaning<'_> {
         }
     }
 
-    /// The right side takes the type of the left.
+    /// Brings both sides to one type, which is that of the left with few exceptions.
     fn pair(self, left: &Named<'_>, how: Comparison, right: &Side<'_>) -> Result<Pair, Diagnostic> {
         let (Some(left_type), Some(from)) = (left.ty()?, right.ty()?) else {
             return self.untyped_pair(left, right);
@@ -130,7 +131,7 @@ impl Meaning<'_> {
         Ok(Pair { left: left.term.clone(), right, is_just_above: nanos > 0 })
     }
 
-    /// SQL would round two decimals to a common type of 38 digits.
+    /// Makes two decimals compare exactly, where SQL would round them to a common type of 38 digits.
     fn exactly(self, left: Term, right: Term) -> Result<(Term, Term), Diagnostic> {
         if let (&Type::Decimal(precision, scale), Some(Value::Decimal(exact))) =
             (left.expr.ty(), right.expr.value())
@@ -223,7 +224,8 @@ fn as_java(left: &Term, how: Comparison, right: &Expr) -> Option<Kernel> {
     }
 }
 
-/// The first bytes of U+E000 to U+FFFF, 0xEE and 0xEF, belong after those of all later characters.
+/// Orders as Java does. The first bytes of U+E000 to U+FFFF, 0xEE and 0xEF, go after those of later
+/// characters.
 fn utf16_order(a: &str, b: &str) -> Ordering {
     let rank = |byte: u8| if byte & 0xFE == 0xEE { byte + 0x10 } else { byte };
     let difference = a.bytes().zip(b.bytes()).find(|(a, b)| a != b);

@@ -56,7 +56,7 @@ impl Meaning<'_> {
     }
 }
 
-/// The items, still with their backslashes. A `;` after one does not split, nor does a last one.
+/// A list's items, still with their backslashes. A `;` after a backslash or at the end does not split.
 fn items(list: &str) -> impl Iterator<Item = &str> {
     let mut is_escaped = false;
     list.split_terminator(move |character| {

@@ -5,7 +5,7 @@ mod list;
 mod operand;
 mod text;
 
-use super::Context;
+use super::context::Context;
 use super::flatten::{Leaf, Right};
 use super::formula::{Formula, Joint, Origin, Question, Term, Test};
 use super::vocabulary::{Function, Word};
@@ -36,7 +36,7 @@ impl<'c> Meaning<'c> {
         Meaning { context, source, leaves, may_be_empty, trusts_constants: false }
     }
 
-    /// Takes an untyped field to hold no text, not even an empty one, where its constant is none.
+    /// Assumes that an untyped field holds no empty text where its constant is not a String.
     pub(super) fn trusting_types_of_constants(self) -> Meaning<'c> {
         Meaning { trusts_constants: true, ..self }
     }
@@ -124,7 +124,7 @@ impl<'c> Meaning<'c> {
         Ok(self.null(term)?.not())
     }
 
-    /// Null as Hop's comparisons see it, which an empty String is too.
+    /// Whether `term` is null to Hop's comparisons, which an empty String is too.
     fn missing(self, term: &Term) -> Meant {
         let field = match &term.origin {
             Origin::Constant => {
@@ -161,7 +161,7 @@ impl<'c> Meaning<'c> {
     }
 }
 
-/// A failure is blamed on the last operand that comes from a field.
+/// A test as a formula. A failure points at the last operand that comes from a field.
 fn test(question: Question, operands: Vec<Term>, expr: Expr) -> Formula {
     if let Some(Value::Bool(value)) = expr.value() {
         return Formula::Constant(value);

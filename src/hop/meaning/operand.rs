@@ -26,7 +26,7 @@ pub(super) enum Side<'c> {
 }
 
 impl Named<'_> {
-    /// `None` if it is untyped.
+    /// The field's type in Hop, or `None` if it is untyped.
     pub(super) fn ty(&self) -> Result<Option<HopType>, Diagnostic> {
         match (self.hop_type, self.term.expr.ty()) {
             (Some(_), _) | (_, Type::Any) => Ok(self.hop_type),

@@ -66,7 +66,7 @@ impl Meaning<'_> {
         }
     }
 
-    /// An empty text is null here, and matches nothing.
+    /// Hop's REGEXP, to which an empty text is null and so matches nothing.
     fn regexp(self, left: Term, regex: Term, span: Span) -> Meant {
         let mut may_match_empty = true;
         if let Some(regex) = regex.expr.text() {
@@ -84,7 +84,7 @@ impl Meaning<'_> {
         Ok(guards.and(test(Question::Matches, vec![left, regex], expr)))
     }
 
-    /// Hop makes a regex of the pattern by replacing its wildcards, and escapes nothing.
+    /// Hop's LIKE, which makes a regex of the pattern by replacing its wildcards, and escapes nothing.
     fn like(self, left: Term, pattern: Term, span: Span) -> Meant {
         let Some(written) = pattern.expr.text() else {
             let message =
@@ -115,7 +115,8 @@ impl Meaning<'_> {
         self.regexp(left, text(&regex), span)
     }
 
-    /// SQL's LIKE is quicker than a regex, and only its matches need a look for line ends.
+    /// A pattern without regex syntax, as SQL's quicker LIKE. Only its matches are checked for line
+    /// ends.
     fn plain_like(self, left: Term, pattern: &str) -> Meant {
         if !pattern.contains(['%', '?']) {
             let equal = self.call(

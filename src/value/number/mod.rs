@@ -5,7 +5,7 @@ mod numeral;
 mod parse;
 mod print;
 
-pub(crate) use notation::Notation;
+pub(crate) use notation::NumberNotation;
 pub(crate) use numeral::Numeral;
 pub(crate) use parse::{
     ascii_digit, nearest_float, parse_boolean, parse_decimal, parse_double, parse_float,

@@ -13,7 +13,7 @@ const PLAIN_GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'
 
 /// The marks with which untyped text writes its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Notation {
+pub(crate) struct NumberNotation {
     /// The decimal mark: a point or a comma.
     pub(crate) point: u8,
     /// The mark between groups of digits, if the user has named it.
@@ -29,9 +29,9 @@ impl Respelt {
     }
 }
 
-impl Notation {
-    pub(crate) const POINT: Notation = Notation { point: b'.', thousands: None };
-    pub(crate) const COMMA: Notation = Notation { point: b',', thousands: None };
+impl NumberNotation {
+    pub(crate) const POINT: NumberNotation = NumberNotation { point: b'.', thousands: None };
+    pub(crate) const COMMA: NumberNotation = NumberNotation { point: b',', thousands: None };
 
     /// The number that `text` stands for, if it has exactly one reading.
     #[inline(always)]

@@ -42,7 +42,7 @@ impl<'a> Numeral<'a> {
         Numeral::scan(shortest, b'.').and_then(use_digits)
     }
 
-    /// Whether it has neither an exponent nor a leading zero, which would suggest a code.
+    /// Whether the numeral has neither an exponent nor a leading zero, which would suggest a code.
     pub(crate) fn is_plain(&self) -> bool {
         self.exponent.is_none() && !matches!(self.whole, [b'0', _, ..])
     }
@@ -105,7 +105,7 @@ pub(super) fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
 }
 
-/// A signed integer, held at a size that no number survives and no sum overflows.
+/// Reads an exponent. Its size is capped far beyond that of any number, so that no sum overflows.
 pub(super) fn scan_exponent(text: &[u8]) -> Option<i64> {
     let (negative, rest) = split_sign(text);
     let (digits @ [_, ..], []) = split_digits(rest) else { return None };

@@ -47,7 +47,7 @@ pub(crate) fn parse_integer(text: &str, allow_fraction: bool) -> Option<i64> {
 #[inline]
 pub(crate) fn parse_double(text: &str) -> Option<f64> {
     match short_number(text, b'.') {
-        // Zero is left out for its sign.
+        // Zero takes the slow path, which keeps the sign of `-0`.
         Some((0, _)) | None => parse_floating(text, |number| number),
         Some((units, places)) => {
             Some(Decimal::of_type(units.into(), places.unwrap_or(0)).to_float())
@@ -93,7 +93,7 @@ fn special_double(text: &str) -> Option<f64> {
     (word == b"NaN" || text.eq_ignore_ascii_case("nan")).then_some(f64::NAN)
 }
 
-/// What follows the `0x` of Java's `0x1.8p3`.
+/// Reads what follows the `0x` of Java's `0x1.8p3`.
 fn hexadecimal_double(text: &[u8]) -> Option<f64> {
     let (digits, exponent) = str::from_utf8(text).ok()?.split_once(['p', 'P'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -105,7 +105,7 @@ fn hexadecimal_double(text: &[u8]) -> Option<f64> {
         exponent += if is_full { 4 } else { 0 };
         bits = Some(if is_full { so_far | u64::from(digit != 0) } else { so_far << 4 | digit });
     }
-    // In two steps, as the power alone may be out of range where the product is not.
+    // The power is applied in two steps, as it may be out of range alone where the product is not.
     let exponent = exponent.clamp(-2000, 2000) as i32;
     Some(bits? as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
 }
@@ -130,7 +130,7 @@ pub(crate) fn parse_decimal(text: &str, point: u8, scale: u8) -> Result<Option<i
     }
 }
 
-/// Java's decimals take the digits of any script.
+/// The ASCII form of a digit in any script, since Java's decimals take them all.
 pub(crate) fn ascii_digit(character: char) -> char {
     const ZEROS: [u32; 36] = [
         0x660, 0x6F0, 0x7C0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xDE6,

@@ -27,7 +27,7 @@ fn write_floating(out: &mut impl Write, number: f64, shortest: &str, tiny: bool)
     let digits = str::from_utf8(&digits).unwrap_or_default().trim_end_matches('0');
     let exponent = numeral.whole_digits() - 1;
     match digits.split_at(1) {
-        // Java prints two digits at least, and down here the nearest second digit need not be 0.
+        // Java prints two digits at least, and for a subnormal number the second need not be 0.
         (_, "") if tiny => write!(out, "{number:.1E}"),
         (first, rest) => write!(out, "{sign}{first}.{rest:0<1}E{exponent}"),
     }

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::{Column, Operand, Translated, Translator, join};
-use crate::hop::convert::node::{Node, Right};
+use super::{HopField, Operand, Translated, Translator, join};
+use crate::hop::convert::node::{Right, XmlCondition};
 use crate::hop::format::Format;
 use crate::hop::meaning::PAST_SURROGATES;
 use crate::hop::vocabulary::{Function, HopType, TextFunction};
@@ -32,7 +32,7 @@ impl Translator<'_> {
             }
             (Operand::Constant(left), Operand::Constant(right)) => {
                 let answer = self.context.coercer().compare(left, how, right)?;
-                Ok(Node::Constant(answer.value() == Some(Value::Bool(true))))
+                Ok(XmlCondition::Constant(answer.value() == Some(Value::Bool(true))))
             }
         }
     }
@@ -42,7 +42,7 @@ impl Translator<'_> {
         self.with_constant(&self.column(field)?, Comparison::Equal, Expr::boolean(truth))
     }
 
-    /// `<=>`, which is Hop's own `=`.
+    /// Translates `<=>`, which is Hop's own `=`.
     pub(super) fn same(self, truth: bool, left: &Ast<'_>, right: &Ast<'_>) -> Translated {
         let same = match (self.operand(left)?, self.operand(right)?) {
             (Operand::Field(left), Operand::Field(right)) => {
@@ -73,18 +73,19 @@ impl Translator<'_> {
             let list =
                 list.join(";") + if list.last().is_some_and(String::is_empty) { ";" } else { "" };
             let list = Right::Constant(HopType::String, list);
-            let listed = Node::leaf(&column.name, Function::Text(TextFunction::InList), list);
+            let listed =
+                XmlCondition::leaf(&column.name, Function::Text(TextFunction::InList), list);
             return Ok(if truth {
                 listed
             } else {
-                Node::all([column.is_null(false), listed.negated_if(true)])
+                XmlCondition::all([column.is_null(false), listed.negated_if(true)])
             });
         }
         join(!truth, items.iter().map(|item| self.compare(truth, subject, Comparison::Equal, item)))
     }
 
     /// An item of IN LIST, if comparing texts gives SQL's answer.
-    fn item(self, column: &Column, item: &Ast<'_>) -> Option<String> {
+    fn item(self, column: &HopField, item: &Ast<'_>) -> Option<String> {
         let item = self.context.sql(item).ok()?;
         match (column.expr.ty(), item.value()?) {
             (ty, Value::Int(number)) if ty.is_integer() => Some(number.to_string()),
@@ -99,14 +100,15 @@ impl Translator<'_> {
         }
     }
 
-    /// A null on the left passes Hop's `=` and `<>`, and one on the right `<>`, `>` and `>=`.
-    fn between_fields(self, left: &Column, how: Comparison, right: &Column) -> Translated {
+    /// Compares two fields, with guards: a null on the left can pass Hop's `=` and `<>`, and one on the
+    /// right its `<>`, `>` and `>=`.
+    fn between_fields(self, left: &HopField, how: Comparison, right: &HopField) -> Translated {
         if let (Some(a), Some(b)) = (left.hop_type, right.hop_type)
             && holds_all_of(b, a)
         {
             return self.between_fields(right, how.mirrored(), left);
         }
-        let guarded: &[&Column] = match how {
+        let guarded: &[&HopField] = match how {
             Comparison::Less | Comparison::LessOrEqual => &[],
             Comparison::Equal => &[left],
             Comparison::NotEqual => &[left, right],
@@ -114,10 +116,10 @@ impl Translator<'_> {
         };
         self.note_empty(left, true);
         let guards = guarded.iter().map(|column| column.is_null(false));
-        Ok(Node::all(guards.chain([self.unguarded(left, how, right)?])))
+        Ok(XmlCondition::all(guards.chain([self.unguarded(left, how, right)?])))
     }
 
-    fn unguarded(self, left: &Column, how: Comparison, right: &Column) -> Translated {
+    fn unguarded(self, left: &HopField, how: Comparison, right: &HopField) -> Translated {
         let note = match (left.hop_type, right.hop_type) {
             (Some(HopType::String), Some(HopType::String)) if how.is_ordering() => Some(TEXT_ORDER),
             (Some(HopType::Number), Some(b)) if b.is_numeric() => Some(ZEROS),
@@ -129,26 +131,30 @@ impl Translator<'_> {
             _ => return Err(unlike(left, right.expr.ty())),
         };
         self.note(note, left);
-        Ok(Node::leaf(&left.name, Function::Compare(how), Right::Field(right.name.clone())))
+        Ok(XmlCondition::leaf(&left.name, Function::Compare(how), Right::Field(right.name.clone())))
     }
 
-    fn with_constant(self, column: &Column, how: Comparison, constant: Expr) -> Translated {
+    fn with_constant(self, column: &HopField, how: Comparison, constant: Expr) -> Translated {
         if is_null(&constant) {
-            return Ok(Node::Constant(false));
+            return Ok(XmlCondition::Constant(false));
         }
         let span = constant.span();
         let (ty, text) = self.spelt(column, how, constant).map_err(|error| error.at(span))?;
         let leaf = |how, text: &str| {
-            Node::leaf(&column.name, Function::Compare(how), Right::Constant(ty, text.to_owned()))
+            XmlCondition::leaf(
+                &column.name,
+                Function::Compare(how),
+                Right::Constant(ty, text.to_owned()),
+            )
         };
         if column.expr.ty().is_floating() && text.parse() == Ok(0.0) {
-            // SQL's zero is both of Hop's.
+            // SQL's zero stands for both of Hop's, -0.0 and 0.0.
             let (low, high) = ("-0.0", "0.0");
             return Ok(match how {
                 Comparison::Less | Comparison::GreaterOrEqual => leaf(how, low),
                 Comparison::LessOrEqual | Comparison::Greater => leaf(how, high),
-                Comparison::Equal => Node::joined(false, [leaf(how, high), leaf(how, low)]),
-                Comparison::NotEqual => Node::joined(
+                Comparison::Equal => XmlCondition::joined(false, [leaf(how, high), leaf(how, low)]),
+                Comparison::NotEqual => XmlCondition::joined(
                     false,
                     [leaf(Comparison::Less, low), leaf(Comparison::Greater, high)],
                 ),
@@ -164,7 +170,7 @@ impl Translator<'_> {
         }
         let takes_null = how == Comparison::NotEqual
             || (ty == HopType::String && text.is_empty() && how == Comparison::GreaterOrEqual);
-        Ok(Node::all(
+        Ok(XmlCondition::all(
             takes_null.then(|| column.is_null(false)).into_iter().chain([leaf(how, &text)]),
         ))
     }
@@ -172,7 +178,7 @@ impl Translator<'_> {
     /// The type and the text of the constant against which Hop gives SQL's answers.
     fn spelt(
         self,
-        column: &Column,
+        column: &HopField,
         how: Comparison,
         constant: Expr,
     ) -> Result<(HopType, String), Diagnostic> {
@@ -244,7 +250,7 @@ impl Translator<'_> {
         })
     }
 
-    /// In the default mask, if that reads back as the same time.
+    /// The text of `time` in the default mask, if that reads back as the same time.
     fn time(self, ty: HopType, time: Value<'_>) -> Option<String> {
         let (format, mut text) =
             (Format::new(ty, "", self.context.coercer().settings.zone).ok()?, String::new());
@@ -252,7 +258,7 @@ impl Translator<'_> {
         (format.read(&text).ok()?.value == time).then_some(text)
     }
 
-    fn note(self, message: Option<&str>, column: &Column) {
+    fn note(self, message: Option<&str>, column: &HopField) {
         if let Some(message) = message {
             self.context.coercer().warn(Diagnostic::new(message).at(column.expr.span()));
         }
@@ -280,7 +286,7 @@ fn double(number: f64) -> String {
     number.to_string().replace("inf", "∞")
 }
 
-fn unlike(column: &Column, other: &Type) -> Diagnostic {
+fn unlike(column: &HopField, other: &Type) -> Diagnostic {
     let (name, ty) = (&column.name, column.expr.ty());
     Diagnostic::new(format!(
         "Hop does not compare `{name}`, of type {ty}, with this {other} as SQL does"

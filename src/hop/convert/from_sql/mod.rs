@@ -7,17 +7,17 @@
 mod comparison;
 mod text;
 
-use super::node::Node;
-use crate::hop::Context;
+use super::node::XmlCondition;
+use crate::hop::context::Context;
 use crate::hop::vocabulary::{Function, HopType};
 use crate::hop::xml::can_hold;
 use crate::ir::{Comparison, Expr};
 use crate::syntax::{self, Ast, Diagnostic, Kind, Predicate, Quantifier};
 use crate::value::{Type, Value, recurse};
 
-type Translated = Result<Node, Diagnostic>;
+type Translated = Result<XmlCondition, Diagnostic>;
 
-/// `sql` must be a valid condition.
+/// The XML for `sql`, which must be a valid condition.
 pub(crate) fn to_hop(sql: &str, context: &dyn Context) -> Result<String, Diagnostic> {
     let settings = &context.coercer().settings;
     let tree = syntax::parse_sql(sql, &settings.parameters, &settings.limits)?;
@@ -29,22 +29,26 @@ struct Translator<'c> {
     context: &'c dyn Context,
 }
 
-/// All that a side of Hop's test can be.
+/// One side of a test. Hop has only fields and constants.
 enum Operand {
-    Field(Column),
+    Field(HopField),
     Constant(Expr),
 }
 
-struct Column {
+struct HopField {
     name: String,
     expr: Expr,
-    /// `None` if it is untyped.
+    /// The field's type in Hop, or `None` if it is untyped.
     hop_type: Option<HopType>,
 }
 
-impl Column {
-    fn is_null(&self, holds: bool) -> Node {
-        Node::leaf(&self.name, if holds { Function::IsNull } else { Function::IsNotNull }, None)
+impl HopField {
+    fn is_null(&self, holds: bool) -> XmlCondition {
+        XmlCondition::leaf(
+            &self.name,
+            if holds { Function::IsNull } else { Function::IsNotNull },
+            None,
+        )
     }
 
     fn may_be_text(&self) -> bool {
@@ -69,11 +73,11 @@ impl Translator<'_> {
             _ => {}
         }
         if let Some(value) = self.context.sql(part)?.value() {
-            return Ok(Node::Constant(value == Value::Bool(truth)));
+            return Ok(XmlCondition::Constant(value == Value::Bool(truth)));
         }
         match (&part.kind, parts) {
             (Kind::Name(_), _) => self.flag(truth, part),
-            // Here a NOT belongs to each pattern.
+            // In LIKE ANY and LIKE ALL, a NOT belongs to each pattern.
             (
                 &Kind::Predicate { test: Predicate::MatchMany(name, many), negated },
                 [text, rest @ ..],
@@ -156,14 +160,14 @@ impl Translator<'_> {
         if !field.name().chars().all(can_hold) {
             return Err(Diagnostic::new("XML cannot hold this name").at(part.span));
         }
-        Ok(Operand::Field(Column {
+        Ok(Operand::Field(HopField {
             name: field.name().to_owned(),
             expr,
             hop_type: HopType::of(&field),
         }))
     }
 
-    fn column(self, part: &Ast<'_>) -> Result<Column, Diagnostic> {
+    fn column(self, part: &Ast<'_>) -> Result<HopField, Diagnostic> {
         match self.operand(part)? {
             Operand::Field(column) => Ok(column),
             Operand::Constant(_) => Err(Diagnostic::new("Hop needs a field here").at(part.span)),
@@ -171,7 +175,7 @@ impl Translator<'_> {
     }
 
     /// Warns, if `matters`, that Hop would send a row with an empty text the other way.
-    fn note_empty(self, column: &Column, matters: bool) {
+    fn note_empty(self, column: &HopField, matters: bool) {
         if matters && column.may_be_text() {
             let message = format!(
                 "Hop takes an empty string in `{}` for null, and SQL does not",
@@ -183,7 +187,7 @@ impl Translator<'_> {
 }
 
 fn join(is_all: bool, parts: impl IntoIterator<Item = Translated>) -> Translated {
-    Ok(Node::joined(is_all, parts.into_iter().collect::<Result<Vec<_>, _>>()?))
+    Ok(XmlCondition::joined(is_all, parts.into_iter().collect::<Result<Vec<_>, _>>()?))
 }
 
 fn no_equivalent() -> Diagnostic {

@@ -1,8 +1,8 @@
 //! LIKE, RLIKE and the tests for a part of a text.
 
 use super::{Operand, Translated, Translator, no_equivalent};
-use crate::hop::convert::enclose;
-use crate::hop::convert::node::{Node, Right};
+use crate::hop::convert::node::{Right, XmlCondition};
+use crate::hop::convert::regex::enclose;
 use crate::hop::meaning::REGEX_SYNTAX;
 use crate::hop::vocabulary::{Function, HopType, TextFunction};
 use crate::ir::Expr;
@@ -46,7 +46,9 @@ impl Translator<'_> {
             }
             Operand::Constant(constant) => {
                 let constant = self.context.coercer().cast(constant, &Type::String)?;
-                let Some(written) = constant.text() else { return Ok(Node::Constant(false)) };
+                let Some(written) = constant.text() else {
+                    return Ok(XmlCondition::Constant(false));
+                };
                 let escape = escape.map(|escape| self.context.sql(escape)).transpose()?;
                 let on_empty = [Expr::constant("", Type::String), constant.clone()];
                 let on_empty = self
@@ -70,8 +72,10 @@ impl Translator<'_> {
                 (function, Right::Constant(HopType::String, written))
             }
         };
-        guards.push(Node::leaf(&column.name, Function::Text(function), right).negated_if(!truth));
-        Ok(Node::all(guards))
+        guards.push(
+            XmlCondition::leaf(&column.name, Function::Text(function), right).negated_if(!truth),
+        );
+        Ok(XmlCondition::all(guards))
     }
 }
 
