@@ -10,6 +10,8 @@ use crate::ir::{Expr, Node};
 use crate::syntax::Diagnostic;
 use crate::value::{Fault, Type};
 
+pub(super) const NULL_TEXTS: &str = "null_texts";
+
 /// An expression, or why it is refused.
 pub(crate) type Bound = Result<Expr, Diagnostic>;
 
@@ -55,8 +57,12 @@ impl Coercer {
 
     /// Whether `expr` is a cell of a CSV file: always text, and never empty.
     pub(super) fn is_cell(&self, expr: &Expr) -> bool {
+        let field = match expr.node() {
+            Node::Call(kernel, field) if kernel.name() == NULL_TEXTS => &field[0],
+            _ => expr,
+        };
         self.settings.fields_are_cells
-            && matches!((expr.node(), expr.ty()), (Node::Field(_), Type::Any))
+            && matches!((field.node(), field.ty()), (Node::Field(_), Type::Any))
     }
 
     pub(crate) fn is_legacy(&self) -> bool {

@@ -1,12 +1,14 @@
 //! The settings that are given as text. Each is declared here alone: the command makes its flags
 //! from this table, and the bindings hand their settings to [`Builder::set`].
 
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Builder;
-use crate::syntax::{CompileError, Diagnostic, read_text};
+use crate::syntax::{CompileError, Diagnostic, list_items, read_text};
 use crate::time::{Zone, parse_iso};
-use crate::value::{Limits, Schema};
+use crate::value::{Limits, Parameter, Schema};
 
 /// A setting of [`Builder::set`].
 ///
@@ -47,7 +49,13 @@ const SETTINGS: &[Setting] = &[
         name: "param",
         takes: Takes::Many("NAME=VALUE"),
         help: "The value of ${NAME}; it is never read as SQL or XML",
-        apply: |builder, given| given.pair().map(|(name, value)| builder.parameter(name, value)),
+        apply: |builder, given| {
+            let (name, value) = given.pair()?;
+            match builder.settings.parameters.get(name) {
+                Some(Parameter::List(_)) => Err(both_value_and_list(name)),
+                _ => Ok(builder.parameter(name, value)),
+            }
+        },
     },
     Setting {
         name: "list",
@@ -56,11 +64,7 @@ const SETTINGS: &[Setting] = &[
         apply: |builder, given| {
             let (name, path) =
                 given.value.split_once('=').ok_or_else(|| given.is_not("NAME=FILE"))?;
-            let text = read_text(Path::new(path))?;
-            // Files that were joined keep their byte-order marks.
-            let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';
-            let lines = text.lines().map(|line| line.trim_matches(is_padding));
-            Ok(builder.list(name, lines.filter(|line| !line.is_empty())))
+            builder.list_from_file(name, path)
         },
     },
     Setting {
@@ -161,6 +165,11 @@ impl Setting {
     }
 }
 
+fn both_value_and_list(name: &str) -> CompileError {
+    let message = format!("both the setting `param` and the setting `list` define `{name}`");
+    CompileError::unplaced(Diagnostic::new(message))
+}
+
 /// A setting's name and the text that it is given.
 #[derive(Clone, Copy)]
 struct Given<'a> {
@@ -202,6 +211,19 @@ impl Builder {
                 Err(CompileError::unplaced(unknown.suggest(name, known)))
             }
         }
+    }
+
+    /// A further file for the same name adds to its list.
+    fn list_from_file(self, name: &str, path: &str) -> Result<Builder, CompileError> {
+        let earlier = match self.settings.parameters.get(name) {
+            Some(Parameter::Text(_)) => return Err(both_value_and_list(name)),
+            Some(Parameter::List(list)) => Some(Arc::clone(list)),
+            None => None,
+        };
+        let text = read_text(Path::new(path))?;
+        let items = list_items(&text, path).map_err(CompileError::unplaced)?;
+        let earlier = earlier.iter().flat_map(|list| list.iter()).map(Cow::from);
+        Ok(self.list(name, earlier.chain(items)))
     }
 
     fn limit(mut self, name: &str, count: &str) -> Result<Builder, CompileError> {

@@ -62,3 +62,37 @@ fn a_list_file_has_a_value_on_each_line_however_it_was_saved() {
     }
     scratch.run(&["eval", "v IN (${L})", "in.csv", "--param", "L=a,b"]).refused_with("--list");
 }
+
+#[test]
+fn a_list_file_loses_the_marks_of_its_writer_or_is_refused() {
+    let scratch = Scratch::with("in.csv", "k,v\n1,bob\n2,al\n3,\"Li, Jo\"\n4,x\n");
+    let eval = ["eval", "v IN (${L})", "in.csv", "--list", "L=a.txt"];
+    for saved in [
+        "\"bob\"\n\"al\"\n\"Li, Jo\"\n",
+        "bob\nal\n\"Li, Jo\"\n",
+        "bob,,\nal,,\n\"Li, Jo\",,\n,,\n",
+        "'bob',\n'al',\n'Li, Jo'\n",
+        "[\"bob\", \"al\",\n \"Li, Jo\"]",
+    ] {
+        scratch.write("a.txt", saved);
+        scratch.run(&eval).prints("true\ntrue\ntrue\nfalse\n");
+    }
+    for twofold in ["bob,al\n", "\"bob\", \"al\"", "bob,1\nal,2\n", "bob\t1\nal\t2\n"] {
+        scratch.write("a.txt", twofold);
+        scratch.run(&eval).refused_with("several values on a line");
+    }
+    scratch.write("a.txt", "bob\n");
+    scratch.write("b.txt", "x\n");
+    scratch.run(&[&eval[..], &["--list", "L=b.txt"]].concat()).prints("true\nfalse\nfalse\ntrue\n");
+    scratch.run(&[&eval[..], &["--param", "L=x"]].concat()).refused_with("both --param and --list");
+}
+
+#[test]
+fn times_of_day_are_ordered_as_times() {
+    let cells =
+        "t,end\n8:00,10:00\n09:00:00,9:00\n10:30,9:15\n4:59:59.5 PM,5:00 pm\n12:10 AM,0:05\n";
+    eval("in.csv", cells, "t BETWEEN '9:00' AND '17:00'", &[])
+        .prints("false\ntrue\ntrue\ntrue\nfalse\n");
+    eval("in.csv", cells, "t < end", &[]).prints("true\nfalse\nfalse\ntrue\nfalse\n");
+    eval("in.csv", "t,k\nnoon,1\n", "t > '09:00'", &[]).ends_with(1);
+}

@@ -225,6 +225,13 @@ enum RowshuntStatus rowshunt_builder_parameter(struct RowshuntBuilder *builder,
                                                const char *value,
                                                char **error);
 
+// Makes `${name}` a list of `count` texts, for `IN (${name})` and its kin. The texts are copied.
+enum RowshuntStatus rowshunt_builder_list(struct RowshuntBuilder *builder,
+                                          const char *name,
+                                          const char *const *items,
+                                          size_t count,
+                                          char **error);
+
 // Changes a setting by its name: a switch such as `legacy` to `true` or `false`, one such as `zone`
 // to text, or a limit such as `nesting` to a count.
 enum RowshuntStatus rowshunt_builder_set(struct RowshuntBuilder *builder,

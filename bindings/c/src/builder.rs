@@ -6,7 +6,7 @@ use arrow_schema::ffi::FFI_ArrowSchema;
 use rowshunt::{Builder, Rules, Schema};
 use rowshunt_arrow_import::import_schema;
 
-use crate::status::{Error, Result, RowshuntStatus, exclusive, free, guard, shared, text};
+use crate::status::{Error, Result, RowshuntStatus, exclusive, free, guard, shared, slice, text};
 
 /// Streams and settings, not yet compiled.
 #[derive(Default)]
@@ -105,6 +105,22 @@ pub unsafe extern "C" fn rowshunt_builder_parameter(
     guard(error, || {
         let (name, value) = (text(name, "name")?, text(value, "value")?);
         exclusive(builder, "builder").map(|it| it.change(|builder| builder.parameter(name, value)))
+    })
+}
+
+/// Makes `${name}` a list of `count` texts, for `IN (${name})` and its kin. The texts are copied.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rowshunt_builder_list(
+    builder: *mut RowshuntBuilder,
+    name: *const c_char,
+    items: *const *const c_char,
+    count: usize,
+    error: *mut *mut c_char,
+) -> RowshuntStatus {
+    guard(error, || {
+        let items = slice(items, count, "items")?.iter().map(|&item| text(item, "an item"));
+        let (name, items) = (text(name, "name")?, items.collect::<Result<Vec<_>>>()?);
+        exclusive(builder, "builder").map(|it| it.change(|builder| builder.list(name, items)))
     })
 }
 

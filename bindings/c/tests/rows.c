@@ -72,9 +72,10 @@ static void a_callback_can_fail_its_row(void) {
 
 static void settings_and_rules(void) {
     RowshuntBuilder *builder = builder_of(NULL, "1 / x IS NULL");
-    const char *rules = "late: hour(now()) = ${HOUR}\nlast: true";
+    const char *rules = "late: hour(now()) = ${HOUR} AND hour(now()) IN (${HOURS})\nlast: true";
     OK(rowshunt_builder_rules(builder, rules, NULL, &error));
     OK(rowshunt_builder_parameter(builder, "HOUR", "9", &error));
+    OK(rowshunt_builder_list(builder, "HOURS", (const char *[]){"8", "9"}, 2, &error));
     OK(rowshunt_builder_set(builder, "legacy", "true", &error));
     OK(rowshunt_builder_set(builder, "first_match", "true", &error));
     OK(rowshunt_builder_set(builder, "zone", "Asia/Tokyo", &error));

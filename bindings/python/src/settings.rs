@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use rowshunt::{Builder, Rules, Setting};
 
 use crate::errors::compile_error;
@@ -18,6 +19,8 @@ pub(crate) struct Recipe {
     streams: Vec<(String, String)>,
     file: Option<RulesFile>,
     params: BTreeMap<String, String>,
+    lists: BTreeMap<String, Vec<PyBackedStr>>,
+    nulls: Vec<String>,
     functions: BTreeMap<String, Function>,
     limits: BTreeMap<String, String>,
     settings: BTreeMap<String, String>,
@@ -45,6 +48,10 @@ impl Recipe {
         for (name, value) in self.params {
             builder = builder.parameter(name, value);
         }
+        for (name, items) in self.lists {
+            builder = builder.list(name, items);
+        }
+        builder = self.nulls.into_iter().fold(builder, Builder::null);
         for (name, function) in self.functions {
             builder = builder.function(&name, function.into_host_function()?);
         }

@@ -3,6 +3,7 @@
 import doctest
 import pickle
 from datetime import date, datetime, timezone
+from ipaddress import ip_network
 from pathlib import Path
 
 import pyarrow
@@ -20,6 +21,7 @@ NOON = datetime(2024, 5, 1, 12, tzinfo=timezone.utc)
         ({"legacy": True}, "1 / x IS NULL", 0),
         ({"zone": "Asia/Tokyo"}, "hour(x) = 21", NOON),
         ({"params": {"LIMIT": 10, "ON": True}}, "x > ${LIMIT} AND '${ON}' = 'true'", 11),
+        ({"params": {"NETS": [ip_network("10.0.0.0/8")]}}, "ip_in(x, ${NETS})", "10.1.2.3"),
         ({"schema": "X int"}, "x = '01'", "1"),
         ({"now": NOON}, "x = now()", NOON),
     ],
@@ -132,3 +134,20 @@ def test_the_examples_in_the_docs():
     for results in (doctest.DocTestRunner().run(examples), doctest.testmod(rowshunt)):
         assert results.attempted
         assert not results.failed
+
+
+@pytest.mark.parametrize("items", [["7", "ann"], ("ann", 7), {"ann", 7}, iter(["ann", "7"])])
+def test_a_collection_among_the_parameters_is_a_list(items):
+    router = pickle.loads(pickle.dumps(Router({"hit": "x IN (${L})"}, params={"L": items})))
+    assert [router.route({"x": x}) for x in (7, "ann", "bob")] == [["hit"], ["hit"], ["default"]]
+
+
+@pytest.mark.parametrize("value", [[None], [float("nan")], [["a"]], {"a": 1}, b"a"])
+def test_a_parameter_never_becomes_its_repr(value):
+    with pytest.raises(TypeError):
+        Router({"hit": "x IN (${L})"}, params={"L": value})
+
+
+@pytest.mark.parametrize("null", ["NA", ["-", "NA"]])
+def test_the_hint_for_a_missing_value_can_be_followed(null):
+    assert Router({"big": "x > 5"}, null=null).route({"x": "NA"}) == ["default"]

@@ -96,6 +96,16 @@ pub(super) fn not_a_date(value: Value<'_>) -> Fault {
 }
 
 #[cold]
+pub(super) fn not_a_time_of_day(value: Value<'_>) -> Fault {
+    match value {
+        Value::Text(text) if may_mark_missing(text) => {
+            fault!(INVALID, "the value is not a time of day; {IF_MISSING}")
+        }
+        _ => fault!(INVALID, "the value is not a time of day"),
+    }
+}
+
+#[cold]
 pub(in crate::coerce) fn not_a_boolean(text: &str) -> Fault {
     if may_mark_missing(text) {
         return fault!(INVALID, "the value is not a boolean; {IF_MISSING}");

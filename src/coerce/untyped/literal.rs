@@ -2,6 +2,7 @@
 
 use super::advice::doubt_about_amount;
 use super::reading::UntypedReader;
+use super::time_of_day::parse_time_of_day;
 use crate::coerce::Coercer;
 use crate::syntax::Diagnostic;
 use crate::time::parse_iso;
@@ -35,6 +36,9 @@ impl Coercer {
             return Ok(Type::String);
         } else if is_number {
             return Ok(Type::Number);
+        } else if parse_time_of_day(literal).is_some() {
+            // No type holds a time of day, but two untyped values are ordered as such.
+            return Ok(Type::Any);
         }
         let (problem, help) = match &self.settings.date_format {
             _ if doubt_about_amount(literal, reader.notation).is_some() => (

@@ -8,6 +8,7 @@ mod compare;
 mod literal;
 mod nulls;
 mod reading;
+mod time_of_day;
 mod types;
 
 pub(super) use advice::{not_a_boolean, not_a_number, not_an_integer};

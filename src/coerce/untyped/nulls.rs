@@ -1,10 +1,8 @@
 //! The texts that the setting `null` names, which stand for NULL wherever an untyped field has them.
 
-use crate::coerce::Coercer;
+use crate::coerce::coercer::{Coercer, NULL_TEXTS};
 use crate::ir::{Expr, Kernel};
 use crate::value::{Scratch, Type, Value, recurse};
-
-pub(super) const NULL_TEXTS: &str = "null_texts";
 
 impl Coercer {
     /// `field` with NULL for each such text. A CSV reader has done that to its cells already.

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use super::advice::{not_a_date, not_a_number, not_ordered};
+use super::advice::{not_a_date, not_a_number, not_a_time_of_day, not_ordered};
+use super::time_of_day::parse_time_of_day;
 use crate::coerce::settings::Settings;
 use crate::ir::Expr;
 use crate::syntax::Diagnostic;
@@ -128,7 +129,7 @@ impl UntypedReader {
         }
     }
 
-    /// Orders two instants or two numbers. Text is never ordered, as `10` would come before `9`.
+    /// Orders two instants, numbers or times of day. Text is never ordered, as `10` would precede `9`.
     #[inline]
     pub(crate) fn order(&self, a: Value<'_>, b: Value<'_>) -> Result<Ordering, Fault> {
         if let Some(first) = self.as_instant(a) {
@@ -139,6 +140,20 @@ impl UntypedReader {
             (Some(_), None) => Err(self.not_a_number(b)),
             (None, Some(_)) => Err(self.not_a_number(a)),
             (None, None) if self.as_instant(b).is_some() => Err(not_a_date(a)),
+            (None, None) => self.order_times_of_day(a, b),
+        }
+    }
+
+    #[inline(never)]
+    fn order_times_of_day(&self, a: Value<'_>, b: Value<'_>) -> Result<Ordering, Fault> {
+        let time_of_day = |value| match value {
+            Value::Text(text) => parse_time_of_day(text),
+            _ => None,
+        };
+        match (time_of_day(a), time_of_day(b)) {
+            (Some(a), Some(b)) => Ok(a.cmp(&b)),
+            (Some(_), None) => Err(not_a_time_of_day(b)),
+            (None, Some(_)) => Err(not_a_time_of_day(a)),
             (None, None) => Err(not_ordered(a, self.notation)),
         }
     }

@@ -39,10 +39,11 @@ class Router(_native.Router):
     - `first_match`: a row goes only to the first stream that it matches.
     - `legacy`: follow Spark with ANSI mode off.
     - `zone`: the session's time zone, such as "Europe/Berlin". The default is UTC.
-    - `params`: the value of each `${NAME}`.
+    - `params`: the value of each `${NAME}`. A list, set or column is for `IN (${NAME})`.
     - `schema`: types for some fields, such as "zip string, total decimal(12,2)".
     - `functions`: callables, or `Function`s, by name.
-    - `date_format`, `decimal_comma`: how untyped text is read as a date or a number.
+    - `date_format`, `decimal_comma`, `thousands`: how untyped text is read as a date or a number.
+    - `null`: a text, or a list of texts, that stands for NULL in an untyped field.
     - `now`: a fixed time for `now()` and its kin.
     - `untyped`: read a table's text columns as CSV cells are read.
     - `threads`: the most threads that a call on a table uses. The default is all cores.
