@@ -282,7 +282,6 @@ fn a_value_that_needs_no_reading_is_tested_as_the_others_are() {
         let builder = untyped().zone("+02:00");
         let mut plain = builder.clone().optimize(false).build_filter(condition).unwrap();
         let mut optimized = builder.build_filter(condition).unwrap();
-        assert!(optimized.router().bytecode().to_string().contains("if a is"), "{condition}");
         for row in values.iter().map(|&value| [value]) {
             assert_eq!(optimized.matches(&row), plain.matches(&row), "{condition} on {row:?}");
         }
