@@ -139,7 +139,7 @@ def test_the_examples_in_the_docs():
 @pytest.mark.parametrize("items", [["7", "ann"], ("ann", 7), {"ann", 7}, iter(["ann", "7"])])
 def test_a_collection_among_the_parameters_is_a_list(items):
     router = pickle.loads(pickle.dumps(Router({"hit": "x IN (${L})"}, params={"L": items})))
-    assert [router.route({"x": x}) for x in (7, "ann", "bob")] == [["hit"], ["hit"], ["default"]]
+    assert [router.route({"x": x}) for x in (7, "ann", "bob")] == [["hit"], ["hit"], []]
 
 
 @pytest.mark.parametrize("value", [[None], [float("nan")], [["a"]], {"a": 1}, b"a"])
@@ -150,4 +150,4 @@ def test_a_parameter_never_becomes_its_repr(value):
 
 @pytest.mark.parametrize("null", ["NA", ["-", "NA"]])
 def test_the_hint_for_a_missing_value_can_be_followed(null):
-    assert Router({"big": "x > 5"}, null=null).route({"x": "NA"}) == ["default"]
+    assert Router({"big": "x > 5"}, null=null).route({"x": "NA"}) == []
