@@ -48,6 +48,8 @@ fn other_forms_give_the_clean_result() {
         ("a.csv.gz", [gzip(CLEAN.as_bytes()), vec![0; 100_000]].concat()),
         ("a.csv.zst", long_zstd(CLEAN.as_bytes())),
         ("a.csv", CLEAN.replace(',', ", ").into()),
+        ("a.csv", "total, name\n6,\"Åsa\"\n5, Bo\n".into()),
+        ("a.csv", "total, name\n5,Bo\n6, Åsa\n".into()),
         ("a.zst", zstd::encode_all(json.as_bytes(), 1).unwrap()),
         ("a.log", format!("\u{feff}{json}").into()),
         ("a.jsonl", utf16(&format!("\u{feff}{json}"), u16::to_le_bytes)),
@@ -183,6 +185,9 @@ fn rows_that_are_hardly_data_are_routed_with_a_warning() {
         .says("2 rows have only empty cells, the first at in.csv line 3");
     run("in.csv", "city,n\nBern,4\nBiel,3\n\"Total:\",7\n\n", 1)
         .says("in.csv line 4 looks like a row of totals");
+    Scratch::with("in.csv", "a,b\n1,2\n\u{feff}a,b\n")
+        .run(&["eval", "b", "in.csv"])
+        .says("line 3 repeats the header");
     run("in.csv", "city,n\nBern,4\nZu\u{308}rich,3\n", 0).says("in.csv line 3 has an accent");
     run("in.jsonl", r#"{"city": "Zu\u0308rich", "n": 1}"#, 0).says("in.jsonl line 1 has an accent");
     assert_eq!(run("in.csv", "city,n\nTotal,4\n\n,1\nZürich,3\n", 1).err, "");

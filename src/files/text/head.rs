@@ -5,9 +5,8 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::csv::Header;
-use super::document::DocumentRows;
+use super::json::{DocumentRows, is_document};
 use super::lines::{count_lines, next_line_end};
-use super::outline::is_document;
 use crate::files::read::{Source, mark_length};
 use crate::files::run::Run;
 use crate::files::{Error, Format, Place};

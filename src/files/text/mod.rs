@@ -1,16 +1,15 @@
 //! CSV and JSON Lines: rows that are lines of text, and are copied as bytes.
 
+mod bitmasks;
 mod chunks;
 mod csv;
 mod cursor;
-mod document;
 mod halt;
 mod head;
 mod json;
 mod lines;
 mod names;
 mod oddities;
-mod outline;
 mod piece;
 mod position;
 mod reader;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
-use super::csv::CsvReader;
+use super::csv::{CsvReader, Header};
 use super::head::{Head, Layout};
 use super::json::{JsonReader, KeysSeen};
 use super::lines::{count_lines, move_bounds, split_line_end};
@@ -28,7 +28,7 @@ pub(super) struct PieceReader<'r> {
 }
 
 enum Syntax<'r> {
-    Csv(CsvReader<'r>),
+    Csv(CsvReader<'r>, &'r Header),
     Json(JsonReader<'r>),
     Empty,
 }
@@ -36,13 +36,15 @@ enum Syntax<'r> {
 impl<'r> PieceReader<'r> {
     /// `fields` are the positions and names of the fields that rows will be asked for.
     pub(super) fn new(
-        head: &Head,
+        head: &'r Head,
         fields: &'r [(usize, String)],
         projection: Arc<Projection>,
         run: &'r Run,
     ) -> PieceReader<'r> {
         let syntax = match &head.layout {
-            Layout::Csv(header) => Syntax::Csv(CsvReader::new(header, fields, run.job, &run.nulls)),
+            Layout::Csv(header) => {
+                Syntax::Csv(CsvReader::new(header, fields, run.job, &run.nulls), header)
+            }
             Layout::Json => Syntax::Json(JsonReader::new(projection, &run.nulls, run.limits)),
             Layout::Empty => Syntax::Empty,
         };
@@ -69,9 +71,9 @@ impl<'r> PieceReader<'r> {
         records.clear();
         self.oddities = Found::default();
         match &mut self.syntax {
-            Syntax::Csv(reader) => {
+            Syntax::Csv(reader, header) => {
                 reader.read(piece, records, visitor);
-                self.oddities.find_odd_cells(&decoded, records, reader.shape());
+                self.oddities.find_odd_cells(&decoded, records, header);
             }
             Syntax::Json(reader) => reader.read(piece, records, visitor),
             Syntax::Empty => {}
@@ -106,7 +108,7 @@ impl<'r> PieceReader<'r> {
     pub(super) fn keys_seen(&self) -> Option<KeysSeen> {
         match &self.syntax {
             Syntax::Json(reader) => Some(reader.keys_seen()),
-            Syntax::Csv(_) | Syntax::Empty => None,
+            Syntax::Csv(..) | Syntax::Empty => None,
         }
     }
 }

@@ -24,6 +24,8 @@ pub(in crate::files::text) struct Header {
     /// The cells of a row. Those beyond `columns` must be empty.
     pub(in crate::files::text) row_width: usize,
     has_rows: bool,
+    /// The header's line in UTF-8, without its line end; empty if the input has no header.
+    pub(in crate::files::text) line: Vec<u8>,
     /// Says which lines were taken as titles, if any were.
     pub(in crate::files::text) titles: Option<String>,
 }
@@ -109,11 +111,12 @@ impl Header {
         let (line, rows) = (choice.line(), choice.rows());
         let row_width = row_width(line, rows);
         Header {
-            dialect: Dialect { padding: padding(line, rows.first()), ..line.dialect },
+            dialect: Dialect { padding: padding(line, rows), ..line.dialect },
             columns: line.names().take(row_width).collect(),
             header_width: line.width(),
             row_width,
             has_rows: !rows.is_empty(),
+            line: line.content().to_vec(),
             titles: None,
         }
     }
@@ -124,11 +127,12 @@ impl Header {
         let others = rows.iter().filter(|_| short_rows).map(Line::width);
         let width = others.fold(first.width(), usize::max);
         Header {
-            dialect: Dialect { padding: padding(first, rows.first()), ..first.dialect },
+            dialect: Dialect { padding: padding(first, rows), ..first.dialect },
             columns: (0..width).map(|at| format!("_c{at}")).collect(),
             header_width: width,
             row_width: width,
             has_rows: true,
+            line: Vec::new(),
             titles: None,
         }
     }
@@ -273,15 +277,20 @@ fn announced_delimiter(text: &[u8]) -> Option<u8> {
         .then_some(delimiter)
 }
 
-/// Spaces belong to the delimiters if the first two lines have them beside every one.
-fn padding(first: &Line, second: Option<&Line>) -> Padding {
-    let both = |test: fn(&Line) -> bool| test(first) && second.is_none_or(test);
+/// Spaces belong to the delimiters if the first line has them beside every one, and the `rows`
+/// below it do not show that they belong to that line alone.
+fn padding(first: &Line, rows: &[Line]) -> Padding {
+    let is_usual = |is_padded: fn(&Line, usize) -> Option<bool>| {
+        let is_shown_by = |row: &Line| (1..row.width()).any(|at| is_padded(row, at) == Some(true));
+        (1..first.width()).all(|at| is_padded(first, at) != Some(false))
+            && (rows.is_empty() || rows.iter().any(is_shown_by))
+    };
     if first.dialect.padding == Padding::None
         || first.used < 2
-        || !both(|line| line.has_spaces_after_delimiters())
+        || !is_usual(|line, at| Some(*line.cell(at).first()? == b' '))
     {
         Padding::None
-    } else if both(|line| line.has_spaces_before_delimiters()) {
+    } else if is_usual(|line, at| Some(*line.cell(at - 1).last()? == b' ')) {
         Padding::AroundDelimiter
     } else {
         Padding::AfterDelimiter

@@ -78,23 +78,19 @@ impl Line<'_> {
 
     /// Whether it is a comment by the common convention. `#` alone may well name a column.
     pub(super) fn is_remark(&self) -> bool {
-        match self.text[self.cells.content()] {
+        match *self.content() {
             [b'#'] | [b'#', b'#', ..] => true,
             [b'#', space @ (b' ' | b'\t'), ..] => space != self.dialect.delimiter,
             _ => false,
         }
     }
 
-    /// Whether a space follows each delimiter that has a cell behind it.
-    pub(super) fn has_spaces_after_delimiters(&self) -> bool {
-        (1..self.width()).all(|column| matches!(self.cell(column), [] | [b' ', ..]))
+    /// The line without its line end.
+    pub(super) fn content(&self) -> &[u8] {
+        &self.text[self.cells.content()]
     }
 
-    pub(super) fn has_spaces_before_delimiters(&self) -> bool {
-        (1..self.width()).all(|column| matches!(self.cell(column - 1), [] | [.., b' ']))
-    }
-
-    fn cell(&self, column: usize) -> &[u8] {
+    pub(super) fn cell(&self, column: usize) -> &[u8] {
         &self.text[self.cells.span(column)]
     }
 }

@@ -118,11 +118,6 @@ impl<'r> CsvReader<'r> {
         found.lines = self.structure.lines - count_lines(&bytes[found.span(0..found.len()).end..]);
     }
 
-    /// The delimiter, and the cells of a row.
-    pub(in crate::files::text) fn shape(&self) -> (u8, usize) {
-        (self.dialect.delimiter, self.width)
-    }
-
     fn has_usual_shape(&self, cells: Cells, bytes: &[u8]) -> bool {
         cells.len() == self.width && cells.is_blank_from(self.named, bytes)
     }

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 use super::dialect::{Dialect, Padding};
+use crate::files::text::bitmasks::{equal, prefix_parity};
 use crate::value::set_bits;
 
 const BLOCK: usize = 64;
@@ -173,11 +174,6 @@ fn equal_if<S: Simd>(simd: S, block: u8x64<S>, byte: Option<u8>) -> u64 {
     }
 }
 
-#[inline(always)]
-fn equal<S: Simd>(simd: S, block: u8x64<S>, byte: u8) -> u64 {
-    block.simd_eq(u8x64::splat(simd, byte)).to_bitmask()
-}
-
 /// Writes `entry` of the lowest bit for each of `bits`. Writing `N` at a time, needed or not,
 /// spares a branch that the processor could not predict.
 #[inline(always)]
@@ -253,10 +249,4 @@ impl Carry {
             (quotes, escapes, comments) = (quotes & !text, escapes & !text, comments & !text);
         }
     }
-}
-
-/// Each bit tells whether an odd number of bits is set up to and including it.
-#[inline(always)]
-fn prefix_parity(bits: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
 }

@@ -4,8 +4,9 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use memchr::{memchr_iter, memchr2, memchr3};
+use memchr::{memchr_iter, memchr2};
 
+use super::nesting::Nesting;
 use crate::Fault;
 use crate::value::{folded_name, is_same_name};
 
@@ -15,7 +16,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 const SHOWN_ARRAYS: usize = 10;
 
 /// Gives a line for each row of a sequence of documents.
-pub(super) struct DocumentRows<R> {
+pub(in crate::files::text) struct DocumentRows<R> {
     input: BufReader<R>,
     /// The dotted path of the array that holds the rows. Without one, a document is an array of
     /// rows or a single row.
@@ -33,16 +34,12 @@ pub(super) struct DocumentRows<R> {
     record_bytes: usize,
 }
 
-/// How far the search for a value's end has come.
-#[derive(Default)]
-struct Nesting {
-    depth: usize,
-    is_in_string: bool,
-    is_escaped: bool,
-}
-
 impl<R: Read> DocumentRows<R> {
-    pub(super) fn new(input: R, wanted: Option<String>, record_bytes: usize) -> DocumentRows<R> {
+    pub(in crate::files::text) fn new(
+        input: R,
+        wanted: Option<String>,
+        record_bytes: usize,
+    ) -> DocumentRows<R> {
         DocumentRows {
             input: BufReader::with_capacity(BUFFER_BYTES, input),
             wanted,
@@ -206,36 +203,6 @@ impl<R: Read> Read for DocumentRows<R> {
                 Some(&byte) => self.step(byte)?,
                 None if !self.is_in_rows && self.objects.is_empty() => return Ok(0),
                 None => return Err(io::ErrorKind::UnexpectedEof.into()),
-            }
-        }
-    }
-}
-
-impl Nesting {
-    /// The length of the value's rest, if it ends within `bytes`. A line end inside a string ends
-    /// it too, with the string still open.
-    fn find_end(&mut self, bytes: &[u8]) -> Option<usize> {
-        let mut at = usize::from(std::mem::take(&mut self.is_escaped));
-        loop {
-            let rest = bytes.get(at..)?;
-            at += match self.is_in_string {
-                true => memchr3(b'"', b'\\', b'\n', rest)?,
-                // `| 0x20` turns a square bracket into a curly one.
-                false => rest.iter().position(|&b| b == b'"' || matches!(b | 0x20, b'{' | b'}'))?,
-            };
-            match bytes[at] {
-                b'\n' => return Some(at),
-                b'\\' => {
-                    at += 1;
-                    self.is_escaped = at == bytes.len();
-                }
-                b'"' => self.is_in_string = !self.is_in_string,
-                b'{' | b'[' => self.depth += 1,
-                _ => self.depth -= 1,
-            }
-            at += 1;
-            if self.depth == 0 && !self.is_in_string {
-                return Some(at);
             }
         }
     }

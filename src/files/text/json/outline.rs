@@ -3,11 +3,11 @@
 use hashbrown::HashSet;
 use jiter::{Jiter, JiterResult, Peek};
 
-use super::lines::{last_line_end, reread_at};
-use super::names::{root_name, root_names};
 use crate::files::Error;
 use crate::files::read::{Source, decode};
 use crate::files::run::Run;
+use crate::files::text::lines::{last_line_end, reread_at};
+use crate::files::text::names::{root_name, root_names};
 
 /// Wrappers are shallow: Elasticsearch's `hits.hits` is among the deepest.
 const SEARCHED_LEVELS: usize = 8;
@@ -23,7 +23,7 @@ struct Outline<'w> {
 
 /// Whether the rows of `source` are not a line each. Refuses a single object that only wraps the
 /// rows, as no condition would match it.
-pub(super) fn is_document(
+pub(in crate::files::text) fn is_document(
     source: &mut Source,
     wanted: &[String],
     run: &Run,
