@@ -10,7 +10,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::body::{Body, Typed, Variadic};
-use super::{Comparison, Expr, Node};
+use super::{Comparison, Expr, Node, PlainReading};
 use crate::value::{Fault, Limits, Pace, Scratch, Type, Value};
 use crate::vector::{Arguments, Lane};
 #[cfg(feature = "arrow")]
@@ -78,6 +78,7 @@ pub(crate) struct Kernel {
     null_on_fault: bool,
     purity: Purity,
     hint: Hint,
+    plain_reading: Option<PlainReading>,
     pace: Pace,
     /// Whether the body takes its two arguments the other way round from how they are written.
     swapped: bool,
@@ -132,6 +133,7 @@ impl Kernel {
             null_on_fault: false,
             purity: Purity::Pure,
             hint: Hint::None,
+            plain_reading: None,
             pace: Pace::Linear,
             swapped: false,
             scale: 0,
@@ -163,6 +165,16 @@ impl Kernel {
     /// Says that the body compiles to a few vector instructions, without a division or a call.
     pub(crate) fn cheap(self) -> Kernel {
         Kernel { is_cheap: true, ..self }
+    }
+
+    /// Says what it gives for untyped values that are written plainly.
+    pub(crate) fn reading_plainly(self, plain_reading: Option<PlainReading>) -> Kernel {
+        Kernel { plain_reading, ..self }
+    }
+
+    #[cfg(feature = "arrow")]
+    pub(crate) fn plain_reading(&self) -> Option<PlainReading> {
+        self.plain_reading
     }
 
     pub(crate) fn is_swapped(&self) -> bool {

@@ -10,6 +10,7 @@ mod expr;
 mod higher_order;
 mod kernel;
 mod logic;
+mod plain_reading;
 mod ranges;
 mod test;
 
@@ -18,6 +19,7 @@ pub(crate) use compare::Comparison;
 pub(crate) use expr::{Expr, Lambda, Node, Place};
 pub(crate) use higher_order::{HigherOrder, Lambdas};
 pub(crate) use kernel::{Hint, Kernel, Purity};
+pub(crate) use plain_reading::PlainReading;
 pub(crate) use ranges::{Domain, Ranges};
 pub(crate) use test::{Test, Truth};
 

@@ -157,6 +157,16 @@ impl Ranges {
         &self.ranges
     }
 
+    /// The untyped ranges as ranges of the units of numbers with this `scale`, which is at most 18.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn in_units(&self, scale: u8) -> impl Iterator<Item = (i128, i128)> {
+        debug_assert!(self.domain == Domain::Untyped);
+        let unit = 2 * power_of_ten(UNTYPED_SCALE - scale);
+        self.ranges.iter().map(move |&(low, high)| {
+            (low.div_euclid(unit) + i128::from(low % unit != 0), high.div_euclid(unit))
+        })
+    }
+
     /// Whether the set has a value; `None` for NULL.
     #[inline(always)]
     pub(crate) fn holds(&self, value: &Value<'_>) -> Option<bool> {

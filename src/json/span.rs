@@ -26,6 +26,13 @@ pub(super) enum Form {
 }
 
 impl Span {
+    /// Whether the value is a number, a keyword, or a string without escapes.
+    #[cfg(feature = "files")]
+    #[inline]
+    pub(crate) fn is_plain(self) -> bool {
+        self.form == Form::Plain
+    }
+
     #[inline]
     pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize

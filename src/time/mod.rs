@@ -16,6 +16,8 @@ pub(crate) use calendar::{
     WEEKDAY_NAMES, WallClock, days_in_month,
 };
 pub(crate) use interval::{parse_day_time, parse_interval, parse_year_month};
+#[cfg(feature = "arrow")]
+pub(crate) use parse::parse_plain_iso;
 pub(crate) use parse::{
     Reading, parse_date, parse_dated, parse_iso, parse_timestamp, parse_timestamp_ntz,
 };

@@ -71,6 +71,17 @@ pub(crate) fn parse_iso(text: &str) -> Option<Reading> {
     plain(text).or_else(|| general_iso(text))
 }
 
+/// `convert` of the commonest forms that [`parse_iso`] takes. It is called apart for a date alone,
+/// so that the compiler can leave out all that concerns a time of day.
+#[cfg(feature = "arrow")]
+#[inline(always)]
+pub(crate) fn parse_plain_iso<T>(text: &[u8], convert: impl Fn(Reading) -> Option<T>) -> Option<T> {
+    match text.try_into() {
+        Ok(date) => convert(Reading::local(WallClock::midnight(plain_date(date)?))),
+        Err(_) => convert(plain(str::from_utf8(text).ok()?)?),
+    }
+}
+
 fn general_iso(text: &str) -> Option<Reading> {
     let text = Cursor::trimmed(text).rest();
     let date = plain_date(text.as_bytes().first_chunk()?)?;

@@ -1,5 +1,6 @@
 //! The storage of a vector.
 
+use super::numbers::Numbers;
 use super::rows::Rows;
 use crate::value::{Date, Timestamp, Value};
 
@@ -14,6 +15,8 @@ pub(crate) enum Lanes<'a> {
     /// Units and their scale.
     Decimal(&'a [i128], u8),
     ShortDecimal(&'a [i64], u8),
+    /// Untyped numbers, each of its own scale.
+    Numbers(&'a Numbers<'a>),
     Date(&'a [Date]),
     Timestamp(&'a [Timestamp]),
     Text(&'a [&'a str]),

@@ -10,6 +10,8 @@ mod lanes;
 #[cfg(feature = "arrow")]
 mod nullable;
 #[cfg(feature = "arrow")]
+mod numbers;
+#[cfg(feature = "arrow")]
 mod rows;
 
 pub(crate) use arguments::Arguments;
@@ -19,5 +21,6 @@ pub(crate) use {
     call::{BlockCall, CallRules},
     lanes::Lanes,
     nullable::Vector,
+    numbers::Numbers,
     rows::{BLOCK_ROWS, Rows},
 };

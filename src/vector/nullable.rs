@@ -37,6 +37,7 @@ impl<'a> Vector<'a> {
             }
             Lanes::Float(lanes) => Value::Float(lanes[row]),
             Lanes::Decimal(lanes, scale) => Value::Decimal(Decimal::of_type(lanes[row], scale)),
+            Lanes::Numbers(numbers) => numbers.get(row),
             Lanes::Date(lanes) => Value::Date(lanes[row]),
             Lanes::Timestamp(lanes) => Value::Timestamp(lanes[row]),
             Lanes::Text(lanes) => Value::Text(lanes[row]),
@@ -80,6 +81,9 @@ impl<'a> Vector<'a> {
                 converted::<L>(trues.flags(len, scratch), scratch)
             }
             (_, Lanes::Int(ints)) if !L::ACCEPTS_NULL => converted::<L>(&ints[..len], scratch),
+            (_, Lanes::Numbers(numbers)) if !L::ACCEPTS_NULL => {
+                scratch.arena().alloc_slice_fill_with(len, |row| convert(numbers.get(row)))
+            }
             (_, Lanes::Text(texts)) if !L::ACCEPTS_NULL => converted::<L>(&texts[..len], scratch),
             (_, Lanes::Values(all)) if !L::ACCEPTS_NULL => converted::<L>(&all[..len], scratch),
             _ => scratch.arena().alloc_slice_fill_with(len, |row| convert(self.get(row))),

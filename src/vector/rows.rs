@@ -110,6 +110,19 @@ impl Rows {
         }
     }
 
+    /// Visits the rows in order, until one gives `None`.
+    #[inline(always)]
+    pub(crate) fn try_for_each(&self, mut visit: impl FnMut(usize) -> Option<()>) -> Option<()> {
+        for (at, &word) in self.0.iter().enumerate() {
+            let mut rest = word;
+            while rest != 0 {
+                visit(at * 64 + rest.trailing_zeros() as usize)?;
+                rest &= rest - 1;
+            }
+        }
+        Some(())
+    }
+
     /// The rows of this set that pass `test`.
     #[inline(always)]
     pub(crate) fn filter(&self, mut test: impl FnMut(usize) -> bool) -> Rows {

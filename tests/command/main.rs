@@ -12,6 +12,7 @@ mod parquet_files;
 mod parquet_meaning;
 mod partitions;
 mod pruning;
+mod plain_blocks;
 mod readers;
 mod real_files;
 mod references;

@@ -5,7 +5,7 @@ use super::pair::Cast;
 use super::print::Printer;
 use crate::coerce::Bound;
 use crate::coerce::untyped::{UntypedReader, not_a_boolean, not_a_number, not_an_integer};
-use crate::ir::{Expr, Hint, Kernel, Purity};
+use crate::ir::{Expr, Hint, Kernel, PlainReading, Purity};
 use crate::time::{
     parse_date, parse_dated, parse_day_time, parse_interval, parse_timestamp, parse_timestamp_ntz,
     parse_year_month,
@@ -21,13 +21,19 @@ impl Cast<'_> {
     pub(super) fn into_text(self, expr: Expr) -> Expr {
         let printer = Printer { zone: self.coercer.settings.zone, scientific: self.is_legacy() };
         let from = self.from.clone();
+        let plain = (from == Type::Any).then_some(PlainReading::Text);
         let hint = if from == Type::Any { Hint::Reads } else { Hint::None };
         let kernel =
             Kernel::fallible::<Value, &str>("to_string", move |scratch, value| match value {
                 Value::Binary(bytes) if let Ok(text) = str::from_utf8(bytes) => Ok(text),
                 _ => printer.text(scratch, value, &from),
             });
-        kernel.failing_only_on_limits().hint(hint).pace(Pace::Quick).call([expr], Type::String)
+        kernel
+            .failing_only_on_limits()
+            .reading_plainly(plain)
+            .hint(hint)
+            .pace(Pace::Quick)
+            .call([expr], Type::String)
     }
 
     /// Spark's cast of a string.
@@ -89,6 +95,7 @@ impl Cast<'_> {
     /// The cast of untyped text, which heeds the settings for it and names them when it fails.
     pub(super) fn of_cell(self, expr: Expr) -> Bound {
         let reader = UntypedReader::of(&self.coercer.settings, &expr)?;
+        let plain = reader.plain_reading(self.to);
         let kernel = match self.to {
             Type::String => return Ok(expr.retyped(Type::String)),
             Type::Boolean => boolean(not_a_boolean),
@@ -112,7 +119,7 @@ impl Cast<'_> {
             to if to.is_numeric() => self.number(Some(reader.notation), not_a_number),
             _ => return self.of_text(expr),
         };
-        Ok(self.apply(kernel, expr))
+        Ok(self.apply(kernel.reading_plainly(plain), expr))
     }
 
     /// Reads a number in Spark's notation, or in `notation` if the text is untyped.

@@ -22,7 +22,8 @@ impl Cast<'_> {
             }
             _ => self.scalar_of_untyped()?,
         };
-        Ok(self.apply(kernel.hint(Hint::Reads), expr))
+        let plain = UntypedReader::new(&self.coercer.settings)?.plain_reading(self.to);
+        Ok(self.apply(kernel.hint(Hint::Reads).reading_plainly(plain), expr))
     }
 
     fn scalar_of_untyped(self) -> Result<Kernel, Diagnostic> {

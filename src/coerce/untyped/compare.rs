@@ -51,6 +51,7 @@ impl Coercer {
     pub(in crate::coerce) fn compare_untyped(&self, a: Expr, how: Comparison, b: Expr) -> Bound {
         let reader = UntypedReader::new(&self.settings)?;
         let kernel = if how.is_ordering() {
+            let plain = reader.plain_order(how);
             Kernel::fallible::<(Value, Value), Option<bool>>(how.symbol(), move |_, (a, b)| {
                 match reader.order(a, b) {
                     Ok(order) => Ok(Some(how.accepts(order))),
@@ -58,6 +59,7 @@ impl Coercer {
                     Err(fault) => Err(fault),
                 }
             })
+            .reading_plainly(plain)
         } else {
             let meant = self.value_of_parameter(&a)?.or(self.value_of_parameter(&b)?);
             let parameter_is_first = a.text().is_some();

@@ -6,11 +6,11 @@ use std::fmt::Write;
 use super::advice::{not_a_date, not_a_number, not_a_time_of_day, not_ordered};
 use super::time_of_day::parse_time_of_day;
 use crate::coerce::settings::Settings;
-use crate::ir::Expr;
+use crate::ir::{Comparison, Expr, PlainReading};
 use crate::syntax::Diagnostic;
 use crate::time::{DatePattern, Reading, WallClock, Zone, parse_iso};
 use crate::value::number::{NumberNotation, Numeral, parse_boolean, parse_untyped};
-use crate::value::{Decimal, Fault, Scratch, Timestamp, Value, fault, recurse};
+use crate::value::{Decimal, Fault, Scratch, Timestamp, Type, Value, fault, recurse};
 
 /// The settings for untyped text, compiled for use in kernels.
 #[derive(Clone)]
@@ -59,6 +59,22 @@ impl UntypedReader {
             "the point in `{text}` may group digits or be a decimal point"
         ))
         .help("leave it out if it groups digits, and otherwise write a comma"))
+    }
+
+    /// How plain values are read as `ty`. A date format may give any text a meaning of its own.
+    pub(in crate::coerce) fn plain_reading(&self, ty: &Type) -> Option<PlainReading> {
+        match ty {
+            Type::Number => Some(PlainReading::Number { point: self.notation.point }),
+            Type::Date if self.pattern.is_none() => Some(PlainReading::Date),
+            Type::Timestamp if self.pattern.is_none() => Some(PlainReading::Instant(self.zone)),
+            _ => None,
+        }
+    }
+
+    /// How [`UntypedReader::order`] treats plain values.
+    pub(super) fn plain_order(&self, comparison: Comparison) -> Option<PlainReading> {
+        let (point, zone) = (self.notation.point, self.zone);
+        self.pattern.is_none().then_some(PlainReading::Order { comparison, point, zone })
     }
 
     /// The value as a number. A NaN that arrives as a double marks a missing value, and is NULL.

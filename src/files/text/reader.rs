@@ -29,7 +29,7 @@ pub(super) struct PieceReader<'r> {
 
 enum Syntax<'r> {
     Csv(CsvReader<'r>, &'r Header),
-    Json(JsonReader<'r>),
+    Json(JsonReader),
     Empty,
 }
 
@@ -45,7 +45,7 @@ impl<'r> PieceReader<'r> {
             Layout::Csv(header) => {
                 Syntax::Csv(CsvReader::new(header, fields, run.job, &run.nulls), header)
             }
-            Layout::Json => Syntax::Json(JsonReader::new(projection, &run.nulls, run.limits)),
+            Layout::Json => Syntax::Json(JsonReader::new(projection, run.limits)),
             Layout::Empty => Syntax::Empty,
         };
         PieceReader {

@@ -4,6 +4,8 @@ mod notation;
 mod numeral;
 mod parse;
 mod print;
+#[cfg(feature = "arrow")]
+mod word;
 
 pub(crate) use notation::NumberNotation;
 pub(crate) use numeral::Numeral;
@@ -12,3 +14,5 @@ pub(crate) use parse::{
     parse_integer, parse_untyped,
 };
 pub(crate) use print::{write_double, write_float, write_scientific};
+#[cfg(feature = "arrow")]
+pub(crate) use word::parse_short;

@@ -29,7 +29,7 @@ pub(crate) fn parse_boolean(text: &str) -> Option<bool> {
 /// Text as Spark casts it to a bigint. Legacy mode lets it have a fraction, which is dropped.
 #[inline]
 pub(crate) fn parse_integer(text: &str, allow_fraction: bool) -> Option<i64> {
-    if let Some((number, None)) = short_number(text, b'.') {
+    if let Some((number, None)) = short_number(text.as_bytes(), b'.') {
         return Some(number);
     }
     let text = trim_controls(text);
@@ -46,7 +46,7 @@ pub(crate) fn parse_integer(text: &str, allow_fraction: bool) -> Option<i64> {
 /// Text as Spark casts it to a double.
 #[inline]
 pub(crate) fn parse_double(text: &str) -> Option<f64> {
-    match short_number(text, b'.') {
+    match short_number(text.as_bytes(), b'.') {
         // Zero takes the slow path, which keeps the sign of `-0`.
         Some((0, _)) | None => parse_floating(text, |number| number),
         Some((units, places)) => {
@@ -112,7 +112,7 @@ fn hexadecimal_double(text: &[u8]) -> Option<f64> {
 
 /// Text as Spark casts it to a decimal of this scale: its units, or `None` past 38 digits.
 pub(crate) fn parse_decimal(text: &str, point: u8, scale: u8) -> Result<Option<i128>, Fault> {
-    if let Some((units, places)) = short_number(text, point) {
+    if let Some((units, places)) = short_number(text.as_bytes(), point) {
         return Ok(Decimal::of_type(units.into(), places.unwrap_or(0)).units_at(scale));
     }
     let ascii: String;
@@ -145,7 +145,7 @@ pub(crate) fn ascii_digit(character: char) -> char {
 /// Untyped text as a number: an integer or an exact decimal, or else a double. `NaN` is none.
 #[inline(always)]
 pub(crate) fn parse_untyped(text: &str, point: u8) -> Option<Value<'static>> {
-    match short_number(text, point) {
+    match short_number(text.as_bytes(), point) {
         Some((number, None)) => Some(Value::Int(number)),
         Some((units, Some(scale))) => Some(Value::Decimal(Decimal::of_type(units.into(), scale))),
         None => parse_unusual(trim(text), point),
@@ -167,8 +167,8 @@ fn parse_unusual(text: &str, point: u8) -> Option<Value<'static>> {
 /// The usual cell, in one pass: a minus sign, and up to 18 digits with a point among them. Gives
 /// the digits as an integer, and how many follow the point.
 #[inline(always)]
-fn short_number(text: &str, point: u8) -> Option<(i64, Option<u8>)> {
-    let (negative, digits) = match text.as_bytes() {
+pub(super) fn short_number(text: &[u8], point: u8) -> Option<(i64, Option<u8>)> {
+    let (negative, digits) = match text {
         [b'-', rest @ ..] => (true, rest),
         all => (false, all),
     };

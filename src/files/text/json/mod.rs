@@ -2,6 +2,7 @@
 //!
 //! Every line is checked in full, but only the values that rules read are decoded.
 
+mod columns;
 mod document;
 mod keys;
 mod nesting;

@@ -3,35 +3,34 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::columns::ScannedRows;
 use super::keys::KeysSeen;
 use crate::files::route::Block;
 use crate::files::text::halt::Halt;
 use crate::files::text::lines::next_line_end;
 use crate::files::text::piece::{BLOCK_RECORDS, Piece, Records, Visitor};
 use crate::json::{Decoder, Projection, Scanner, Span};
-use crate::vm::batch::Columns;
-use crate::{Fault, Limits, Value};
+use crate::vm::batch::{Columns, TextColumn};
+use crate::{Fault, Limits};
 
 /// The code of the scanner's fault for a line that is no JSON object.
 const MALFORMED: &str = "MALFORMED_JSON_RECORD";
 
-pub(in crate::files::text) struct JsonReader<'r> {
+pub(in crate::files::text) struct JsonReader {
     projection: Arc<Projection>,
-    nulls: &'r [String],
     scanner: Scanner,
     /// For each line of a block, a span for each of the projection's slots.
     spans: Vec<Span>,
     decoder: Decoder,
+    /// Room for the strings of each field.
+    texts: Vec<TextColumn>,
 }
 
-impl<'r> JsonReader<'r> {
-    pub(in crate::files::text) fn new(
-        projection: Arc<Projection>,
-        nulls: &'r [String],
-        limits: Limits,
-    ) -> JsonReader<'r> {
+impl JsonReader {
+    pub(in crate::files::text) fn new(projection: Arc<Projection>, limits: Limits) -> JsonReader {
         let scanner = Scanner::new(Arc::clone(&projection), limits);
-        JsonReader { projection, nulls, scanner, spans: Vec::new(), decoder: Decoder::default() }
+        let texts = projection.positions().iter().map(|_| TextColumn::default()).collect();
+        JsonReader { projection, scanner, texts, spans: Vec::new(), decoder: Decoder::default() }
     }
 
     pub(in crate::files::text) fn reserve_key(&mut self, key: &str) {
@@ -81,9 +80,10 @@ impl<'r> JsonReader<'r> {
             }
             self.decoder.reset();
             let mut columns = Columns::empty();
-            for (slot, &field) in self.projection.positions().iter().enumerate() {
-                let value = |row| self.value(&text.string, row, slot);
-                columns.add_values(field, self.decoder.arena().alloc_slice_fill_with(len, value));
+            let JsonReader { projection, spans, decoder, texts, .. } = self;
+            let rows = ScannedRows { text: &text.string, spans, len, projection, decoder };
+            for (slot, room) in texts.iter_mut().enumerate() {
+                rows.add_column(slot, room, &mut columns);
             }
             visit(Block { first, len, columns, skipped: &skipped });
         }
@@ -104,14 +104,5 @@ impl<'r> JsonReader<'r> {
             checked = found.try_for_each(|(slot, span)| text.check_field(&slot.name, span.range()));
         }
         checked.inspect_err(|_| spans.fill(Span::default())).map_err(Some)
-    }
-
-    #[inline(always)]
-    fn value<'t>(&'t self, text: &'t str, row: usize, slot: usize) -> Value<'t> {
-        let spans = &self.spans[row * self.projection.slots().len()..];
-        match self.decoder.value(&self.projection, text, spans, slot) {
-            Value::Text(text) if self.nulls.iter().any(|null| null == text) => Value::Null,
-            value => value,
-        }
     }
 }

@@ -86,6 +86,7 @@ impl<'b> Column<'b> {
             Layout::Wide(units) => Decimal::of_type(units[row], self.ty.scale()).into(),
             Layout::Doubles(numbers) => numbers[row].into(),
             Layout::Text(text) => text.get(row, scratch).into(),
+            Layout::Numbers(numbers) => numbers.get(row),
             Layout::Values(values) => values[row],
             _ => self.get_indirect(row, scratch),
         }
@@ -189,6 +190,7 @@ impl<'b> Column<'b> {
                 None => Lanes::Decimal(&units[rows], ty.scale()),
             },
             (Layout::Doubles(numbers), _) => Lanes::Float(&numbers[rows]),
+            (Layout::Numbers(numbers), _) => Lanes::Numbers(arena.alloc(numbers.slice(rows))),
             (Layout::Values(values), _) => Lanes::Values(&values[rows]),
             (Layout::Floats(fill), _) => Lanes::Float(filled(fill, rows, scratch)),
             (Layout::Bools(flags), _) => Lanes::Bool(arena.alloc(bits(flags, rows))),

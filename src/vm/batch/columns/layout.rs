@@ -16,6 +16,7 @@ use super::column::Column;
 use super::offsets::{Offsets, Spans};
 use super::text_layout::{TextLayout, Views};
 use crate::value::{Decimal, Interval, Scratch, Value};
+use crate::vector::Numbers;
 
 const MILLIS_PER_DAY: i64 = 86_400_000;
 
@@ -39,6 +40,8 @@ pub(crate) enum Layout<'b> {
     Struct(Vec<Column<'b>>),
     /// A struct as an untyped object, with its members' names.
     Object(Vec<(String, Column<'b>)>),
+    /// Untyped values that are all numbers.
+    Numbers(&'b Numbers<'b>),
     /// Untyped values, each of its own kind.
     Values(&'b [Value<'b>]),
     /// A rare type, which is read a value at a time.

@@ -6,6 +6,7 @@ use super::column::{Column, Columns};
 use super::layout::Layout;
 use super::text_layout::TextLayout;
 use crate::value::{Type, Value};
+use crate::vector::Numbers;
 
 /// Copying this much, needed or not, is cheaper than a copy of unknown length.
 pub(crate) const SHORT_CELL_BYTES: usize = 32;
@@ -50,9 +51,28 @@ impl<'b> Columns<'b> {
     pub(crate) fn add_texts(&mut self, field: usize, column: &'b TextColumn) {
         let (offsets, ends) = (&column.offsets[..], &column.offsets[1..]);
         let present = BooleanBuffer::collect_bool(ends.len(), |row| offsets[row] != ends[row]);
-        let bytes = &column.bytes[..offsets[ends.len()] as usize];
+        self.add_strings(field, column, present);
+    }
+
+    pub(crate) fn add_strings(
+        &mut self,
+        field: usize,
+        column: &'b TextColumn,
+        present: BooleanBuffer,
+    ) {
+        let offsets = &column.offsets[..];
+        let bytes = &column.bytes[..offsets[present.len()] as usize];
         let text = simdutf8::basic::from_utf8(bytes).expect("each cell is UTF-8");
         self.add(field, untyped(present, Layout::Text(TextLayout::Cells(offsets, text))));
+    }
+
+    pub(crate) fn add_numbers(
+        &mut self,
+        field: usize,
+        numbers: &'b Numbers<'b>,
+        present: BooleanBuffer,
+    ) {
+        self.add(field, untyped(present, Layout::Numbers(numbers)));
     }
 
     pub(crate) fn add_values(&mut self, field: usize, values: &'b [Value<'b>]) {

@@ -8,6 +8,7 @@ mod calls;
 mod compare;
 mod fields;
 mod lambdas;
+mod untyped;
 mod whole_call;
 
 use std::ops::Range;

@@ -22,6 +22,11 @@ impl<'a> WholeCall<'a, '_> {
         if self.kernel.purity() == Purity::Volatile {
             return None;
         }
+        if let Some(read) =
+            self.kernel.plain_reading().and_then(|it| self.read_plain(it, arguments))
+        {
+            return Some(read);
+        }
         let boolean = |truths| Operand::boolean(truths, self.scratch);
         let mut varying = arguments.iter().enumerate().filter(|(_, it)| it.repeated().is_none());
         match (varying.next(), varying.next(), self.kernel.meaning(), arguments) {

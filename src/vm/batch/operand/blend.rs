@@ -26,7 +26,7 @@ pub(super) use by_lane;
 /// A value of the kind that all of a vector's have, or NULL if they may differ.
 pub(super) fn sample<'a>(vector: &Vector<'a>) -> Value<'a> {
     match vector.lanes {
-        Lanes::Values(_) => Value::Null,
+        Lanes::Values(_) | Lanes::Numbers(_) => Value::Null,
         _ => Vector { present: Rows::ALL, ..*vector }.get(0),
     }
 }

@@ -167,6 +167,17 @@ impl<'a> Operand<'a> {
             (Test::Ranges(ranges), Some(values), _) if ranges.domain() == Domain::Typed => {
                 values.in_ranges(ranges, present)
             }
+            // A pass for each range costs less than a search for each row only while they are few.
+            (Test::Ranges(ranges), _, Lanes::Numbers(numbers)) if ranges.as_slice().len() <= 8 => {
+                let mut passed = Rows::NONE;
+                for range in ranges.in_units(numbers.scale) {
+                    passed |= Ordered::Full(numbers.units).within(range, present);
+                }
+                passed
+            }
+            (Test::Ranges(ranges), _, Lanes::Numbers(numbers)) => {
+                present.filter(|row| ranges.holds(&numbers.get(row)) == Some(true))
+            }
             (Test::Ranges(ranges), _, Lanes::Bool(trues)) => {
                 let passing =
                     |ordinal, rows| if ranges.contains(ordinal) { rows } else { Rows::NONE };
