@@ -41,8 +41,8 @@ pub struct Job {
     pub delimiter: Option<u8>,
     /// The ASCII character that makes the next one plain text, inside a quoted cell.
     pub escape: Option<u8>,
-    /// Without one, cells may be in `"`, but a line break between tabs that looks like the end of a
-    /// row stops the run.
+    /// Without one, cells may be in `"`, but a quoted cell whose lines look like whole rows stops
+    /// the run.
     pub quote: Option<Quote>,
     /// The ASCII character that starts a line which is no row.
     pub comment: Option<u8>,

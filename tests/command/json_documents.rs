@@ -39,7 +39,8 @@ fn a_wrapper_is_refused_with_the_path_of_its_rows() {
         filter(text, &["--rows", path]).prints("{\"n\":2}\n").ends_with(0);
     }
     let row = "{\"n\":2,\"parts\":[{\"n\":1}]}\n";
-    filter(row, &[]).prints(row).ends_with(0);
+    filter(row, &[]).refused_with("--rows parts").says("--format jsonl");
+    filter(row, &["--format", "jsonl"]).prints(row).ends_with(0);
 }
 
 #[test]

@@ -50,6 +50,9 @@ fn other_forms_give_the_clean_result() {
         ("a.csv", CLEAN.replace(',', ", ").into()),
         ("a.csv", "total, name\n6,\"Åsa\"\n5, Bo\n".into()),
         ("a.csv", "total, name\n5,Bo\n6, Åsa\n".into()),
+        ("a.csv", "total,name\n5, Bo\n6, Åsa\n".into()),
+        ("a.csv", "name , x, total\nÅsa  , 1, 6\nBoris, 1, 5\n".into()),
+        ("a.csv", "name ,total\nÅsa  ,6\nBoris,5\n".into()),
         ("a.zst", zstd::encode_all(json.as_bytes(), 1).unwrap()),
         ("a.log", format!("\u{feff}{json}").into()),
         ("a.jsonl", utf16(&format!("\u{feff}{json}"), u16::to_le_bytes)),
@@ -187,7 +190,7 @@ fn rows_that_are_hardly_data_are_routed_with_a_warning() {
         .says("in.csv line 4 looks like a row of totals");
     Scratch::with("in.csv", "a,b\n1,2\n\u{feff}a,b\n")
         .run(&["eval", "b", "in.csv"])
-        .says("line 3 repeats the header");
+        .says("repeats the header");
     run("in.csv", "city,n\nBern,4\nZu\u{308}rich,3\n", 0).says("in.csv line 3 has an accent");
     run("in.jsonl", r#"{"city": "Zu\u0308rich", "n": 1}"#, 0).says("in.jsonl line 1 has an accent");
     assert_eq!(run("in.csv", "city,n\nTotal,4\n\n,1\nZürich,3\n", 1).err, "");

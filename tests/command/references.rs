@@ -4,7 +4,7 @@ use std::fs;
 use std::num::NonZero;
 
 use rowshunt::Builder;
-use rowshunt::files::{Error, Job, Notation};
+use rowshunt::files::{Error, Job, Notation, Quote};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
@@ -84,7 +84,7 @@ pub fn check_csv(body: &str, escape: Option<u8>, sizes: (usize, usize)) {
     // A first row of the header's width shows that no delimiter ends the rows.
     let body = &format!("x,y,z\n{body}");
     let (folder, mut job) = job("in.csv", &(HEAD.to_owned() + body), sizes);
-    job.escape = escape;
+    (job.escape, job.quote) = (escape, Some(Quote::Character(b'"')));
     let out = folder.path().join("out");
     let split = job.split(&Builder::default().stream("some", "b IS NOT NULL"), &out);
     let afters = after_closing_quotes(body, escape);
@@ -95,8 +95,10 @@ pub fn check_csv(body: &str, escape: Option<u8>, sizes: (usize, usize)) {
     if afters.iter().any(is_stray) {
         return assert!(split.unwrap_err().to_string().contains("in the middle of a cell"));
     }
-    // Such a row fails, where the crate reads on.
-    if escape.is_none() && afters.iter().any(|&(_, after)| body[..after].ends_with("\\\"")) {
+    // Such rows fail, where the crate reads on.
+    if body.contains(HEAD.trim_end())
+        || escape.is_none() && afters.iter().any(|&(_, after)| body[..after].ends_with("\\\""))
+    {
         return;
     }
     let Some(records) = reference_records(body, escape) else {

@@ -26,6 +26,12 @@ fn a_line_that_could_be_a_row_is_never_a_title() {
         let help = format!("--header-line {}", above.lines().count() + 1);
         filter("tenant = 'b'", &text, &[]).prints("").refused_with(&help);
     }
+    for above in ["1,Smith, John,250\n", "1,Li\n"] {
+        filter("total > 1", &format!("{above}id,name,total\n2,Wu,8\n"), &[])
+            .refused_with("--header-line 2");
+    }
+    filter("state = 'CA'", "State,California\nYear,2024\n\nid,state\n1,CA\n", &[])
+        .refused_with("--header-line 4");
     filter("name = 'b'", "a\nname\nb\n", &[]).refused_with("--header-line 2");
     filter("c = 1", "x,y\na,b,c\n1,1,1\n", &["--short-rows"]).refused_with("--header-line 2");
     let scratch = Scratch::with("1.csv", "tenant,total\nb,1\n");
@@ -67,6 +73,8 @@ fn following_a_hint_gives_the_right_rows() {
         ("n,a\n1,\"a \\\"b\\\" c\"\n", &["--escape", "\\"], "a \"b\" c\n"),
         ("n,a\n1,\"5\\\"\"\n2,\"x\"\n", &["--escape", "\\"], "5\"\nx\n"),
         ("n\ta\n1\t\"x\n2\ty\"\n", &["--quote", "\""], "x\n2\ty\n"),
+        ("n,a,b\n1,\"x,y\n2,y,y\n3,z\",y\n", &["--quote", "none"], "\"x\ny\nz\"\n"),
+        ("n,a,b\n1,\",y\n2,\",y\n", &["--quote", "none"], "\"\n\"\n"),
         ("'n','a'\n1,'x'\n", &["--quote", "'"], "x\n"),
     ] {
         assert_ne!(run(&["eval", "a"], text, &[]).says(hint[0]).status, Some(0), "{text}");

@@ -8,7 +8,6 @@ use super::csv::Header;
 use super::lines::split_line_end;
 use super::piece::Records;
 use crate::files::Place;
-use crate::files::read::mark_length;
 
 /// What spreadsheets and reports put in front of their sums, in lower case.
 const TOTALS: [&str; 9] =
@@ -19,7 +18,6 @@ const TOTALS: [&str; 9] =
 pub(super) struct Found {
     empty_rows: u64,
     first_empty: Option<usize>,
-    first_header: Option<usize>,
     first_decomposed: Option<usize>,
     /// The last row that holds anything, and whether it looks like totals.
     last_row: Option<(usize, bool)>,
@@ -30,7 +28,6 @@ pub(super) struct Found {
 pub(super) struct Oddities {
     empty_rows: u64,
     first_empty: Option<Place>,
-    first_header: Option<Place>,
     first_decomposed: Option<Place>,
     totals: Option<Place>,
     /// A row like totals, which counts only if its input has no further row.
@@ -38,7 +35,7 @@ pub(super) struct Oddities {
 }
 
 impl Found {
-    /// Looks for empty rows, repeated headers and totals among the `records` below `header`.
+    /// Looks for empty rows and totals among the `records` below `header`.
     pub(super) fn find_odd_cells(&mut self, bytes: &[u8], records: &Records, header: &Header) {
         let (delimiter, width) = (header.dialect.delimiter, header.row_width);
         if width == 1 {
@@ -52,14 +49,6 @@ impl Found {
             .filter(|&record| content(record).len() + 1 == width && is_bare(record));
         self.first_empty = empty.next();
         self.empty_rows = u64::from(self.first_empty.is_some()) + empty.count() as u64;
-        if let Some(start) = header.line.first_chunk::<2>() {
-            // Files that were joined keep their byte-order marks.
-            let starts_so =
-                |&at: &u32| bytes[at as usize..].starts_with(start) || bytes[at as usize] == 0xEF;
-            let is_header = |text: &[u8]| text[mark_length(text)..] == header.line;
-            self.first_header = (0..records.len())
-                .find(|&record| starts_so(&records.bounds[record]) && is_header(content(record)));
-        }
         let last = (0..records.len()).rfind(|&record| !is_bare(record));
         self.last_row = last.map(|last| (last, is_totals(content(last), delimiter)));
     }
@@ -81,7 +70,6 @@ impl Oddities {
         self.empty_rows += found.empty_rows;
         for (known, record) in [
             (&mut self.first_empty, found.first_empty),
-            (&mut self.first_header, found.first_header),
             (&mut self.first_decomposed, found.first_decomposed),
         ] {
             *known = known.take().or_else(|| record.map(&place));
@@ -104,16 +92,13 @@ impl Oddities {
         let totals = self.totals.map(|place| {
             format!("{place} looks like a row of totals; it counts like any other row")
         });
-        let header = self.first_header.map(|place| {
-            format!("{place} repeats the header, and counts as a row; give joined files as separate inputs")
-        });
         let decomposed = self.first_decomposed.map(|place| {
             format!(
                 "{place} has an accent as a character of its own (Unicode NFD), which does not \
                 equal an accented letter in a condition; `uconv -x nfc` converts the file"
             )
         });
-        [empty, header, totals, decomposed].into_iter().flatten()
+        [empty, totals, decomposed].into_iter().flatten()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads the top of a CSV input: its titles, its header, and how its first rows are laid out.
 
-use super::dialect::{Dialect, Padding};
+use super::dialect::Dialect;
+use super::layout::{is_spaced, padding, row_width};
 use super::line::{Line, first_lines};
 use super::scan::Structure;
 use super::search::{Choice, MOST_TITLES, SAMPLED_ROWS, Search};
@@ -25,7 +26,7 @@ pub(in crate::files::text) struct Header {
     pub(in crate::files::text) row_width: usize,
     has_rows: bool,
     /// The header's line in UTF-8, without its line end; empty if the input has no header.
-    pub(in crate::files::text) line: Vec<u8>,
+    line: Vec<u8>,
     /// Says which lines were taken as titles, if any were.
     pub(in crate::files::text) titles: Option<String>,
 }
@@ -105,6 +106,13 @@ impl Header {
             return None;
         };
         Some(difference.to_owned())
+    }
+
+    /// Whether a record without its line end is the header again, as in files that were joined.
+    #[inline]
+    pub(super) fn is_repeated_by(&self, record: &[u8]) -> bool {
+        let may_be = record.len().wrapping_sub(self.line.len()) <= "\u{feff}".len();
+        may_be && self.columns.len() > 1 && record[mark_length(record)..] == self.line
     }
 
     fn new(choice: Choice) -> Header {
@@ -220,7 +228,9 @@ impl Top<'_> {
     /// Whether enough rows have been read to trust the header, and to know how they are laid out.
     fn is_sampled(&self, choice: Choice) -> bool {
         let (width, rows) = (choice.line().width(), choice.rows());
-        let is_clear = width == 1 || rows.iter().any(|row| row.width() == width);
+        let is_plain =
+            |row: &Line| row.width() == width && is_spaced(row) == is_spaced(choice.line());
+        let is_clear = width == 1 || rows.iter().any(is_plain);
         rows.len() == SAMPLED_ROWS
             || self.source.is_live && (is_clear || rows.len() >= SAMPLED_LIVE_ROWS)
     }
@@ -244,7 +254,7 @@ impl Top<'_> {
         let help = format!(
             "if the lines above line {header} are titles, which every output gets, use the setting \
              `header_line={header}`; if they are rows, move the header to the top; if line {row} is \
-             the header, correct the conditions' fields"
+             the header, correct the conditions' fields or give that line"
         );
         Error::with_help(message, help)
     }
@@ -275,35 +285,4 @@ fn announced_delimiter(text: &[u8]) -> Option<u8> {
     let end = rest.iter().find(|&&byte| byte != b'"' && byte != delimiter);
     (word.eq_ignore_ascii_case(b"sep=") && matches!(end, None | Some(b'\n' | b'\r')))
         .then_some(delimiter)
-}
-
-/// Spaces belong to the delimiters if the first line has them beside every one, and the `rows`
-/// below it do not show that they belong to that line alone.
-fn padding(first: &Line, rows: &[Line]) -> Padding {
-    let is_usual = |is_padded: fn(&Line, usize) -> Option<bool>| {
-        let is_shown_by = |row: &Line| (1..row.width()).any(|at| is_padded(row, at) == Some(true));
-        (1..first.width()).all(|at| is_padded(first, at) != Some(false))
-            && (rows.is_empty() || rows.iter().any(is_shown_by))
-    };
-    if first.dialect.padding == Padding::None
-        || first.used < 2
-        || !is_usual(|line, at| Some(*line.cell(at).first()? == b' '))
-    {
-        Padding::None
-    } else if is_usual(|line, at| Some(*line.cell(at - 1).last()? == b' ')) {
-        Padding::AroundDelimiter
-    } else {
-        Padding::AfterDelimiter
-    }
-}
-
-/// The header's width, unless no row has that and most differ from it only by empty last cells.
-fn row_width(header: &Line, rows: &[Line]) -> usize {
-    let own = header.width();
-    let mut widths: Vec<_> = rows.iter().map(Line::width).collect();
-    widths.sort_unstable();
-    let usual = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(own);
-    let fitting = rows.iter().filter(|row| row.width() == usual && row.used <= own).count();
-    let is_usual = !widths.contains(&own) && header.used <= usual && 2 * fitting >= rows.len();
-    if is_usual { usual } else { own }
 }

@@ -4,6 +4,7 @@ mod cells;
 mod cut;
 mod dialect;
 mod header;
+mod layout;
 mod line;
 mod record;
 mod scan;

@@ -21,6 +21,7 @@ const MALFORMED: &str = "MALFORMED_CSV_RECORD";
 const ESCAPE_HINT: &str = r#"; if the file writes a quote as \", use the setting `escape=\`"#;
 
 pub(in crate::files::text) struct CsvReader<'r> {
+    header: &'r Header,
     dialect: Dialect,
     /// The columns, and the cells of a row. The cells beyond the columns must be empty.
     named: usize,
@@ -37,12 +38,13 @@ pub(in crate::files::text) struct CsvReader<'r> {
 
 impl<'r> CsvReader<'r> {
     pub(in crate::files::text) fn new(
-        header: &Header,
+        header: &'r Header,
         fields: &'r [(usize, String)],
         job: &'r Job,
         nulls: &'r [String],
     ) -> CsvReader<'r> {
         CsvReader {
+            header,
             dialect: header.dialect,
             named: header.columns.len(),
             width: header.row_width,
@@ -63,8 +65,7 @@ impl<'r> CsvReader<'r> {
     ) {
         let (bytes, dialect) = (piece.bytes, self.dialect);
         self.structure.scan(bytes, dialect, piece.is_last);
-        // Many files with tabs quote nothing, so their quotes are trusted only if the user says so.
-        let doubts_quotes = dialect.delimiter == b'\t' && self.job.quote.is_none();
+        let doubts_quotes = self.job.quote.is_none();
         found.halt = text_after_long_cell(&self.structure, bytes, dialect).or_else(|| {
             doubts_quotes.then(|| quoted_rows(&self.structure, bytes, dialect, self.width))?
         });
@@ -85,7 +86,10 @@ impl<'r> CsvReader<'r> {
             found.bounds.extend(rows.iter().map(|cells| cells.next_record(bytes) as u32));
             skipped.clear();
             for (record, cells) in rows.iter_mut().enumerate() {
-                if cells.len() == self.width && !checks_all {
+                if cells.len() == self.width
+                    && !checks_all
+                    && !self.header.is_repeated_by(&bytes[cells.content()])
+                {
                     continue;
                 }
                 let is_row = !cells.is_comment(bytes, dialect)
@@ -127,6 +131,12 @@ impl<'r> CsvReader<'r> {
         let fits = cells.len() == self.width || self.job.short_rows && cells.len() < self.width;
         if !fits || !cells.is_blank_from(self.named, piece.bytes) {
             return Err(self.wrong_width(cells, &piece.bytes[cells.content()]));
+        }
+        if self.header.is_repeated_by(&piece.bytes[cells.content()]) {
+            return Err(fault!(
+                MALFORMED,
+                "the row repeats the header; give files as separate inputs, not joined"
+            ));
         }
         for (column, name) in self.fields {
             let span = cells.span(*column);

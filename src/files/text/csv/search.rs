@@ -48,6 +48,13 @@ impl<'t> Choice<'t> {
         (self.line().end(), Reverse(self.line().width()))
     }
 
+    /// Whether an empty line is right above it.
+    fn follows_gap(self) -> bool {
+        self.titles()
+            .last()
+            .is_some_and(|above| above.filled == 0 || above.end() < self.line().start())
+    }
+
     fn is_as_wide_as_next(self) -> Option<bool> {
         self.rows().first().map(|next| next.width() == self.line().width())
     }
@@ -85,7 +92,8 @@ impl<'t> Search<'t> {
         !choice.line().is_remark() && choice.line().holds(self.wanted)
     }
 
-    /// A line soon after `title` that holds the fields too, and has more names and no number.
+    /// A line soon after `title` that holds the fields too, has no number, and either has more
+    /// names or starts another table.
     fn fuller_holder(&self, title: &Line) -> Option<Choice<'t>> {
         // A title is padded at its end. An empty first name is that of a data frame's index.
         if title.name(0).is_empty() {
@@ -95,7 +103,8 @@ impl<'t> Search<'t> {
             choices.filter(|choice| choice.line().end() > title.end()).take(SAMPLED_ROWS - 1)
         });
         let is_header = |choice: &Choice| {
-            choice.line().filled > title.filled
+            (choice.line().filled > title.filled
+                || choice.follows_gap() && choice.line().content() != title.content())
                 && choice.is_as_wide_as_next() != Some(false)
                 && self.fits(choice)
                 && !choice.line().has_number()
@@ -133,8 +142,16 @@ impl<'t> Search<'t> {
     fn could_be_row(&self, line: &Line, header: Choice) -> bool {
         let (width, used) = (header.line().width(), header.line().used);
         let has_width = line.used <= width && (line.width() >= used || self.short_rows);
-        if !has_width && width > 1 || line.filled == 0 || line.is_remark() {
+        if line.filled == 0 || line.is_remark() {
             return false;
+        }
+        // A row with a cell too many or too few still has numbers where the others do.
+        if !has_width && width > 1 {
+            let starts_with_digit =
+                |line: &Line| line.name(0).starts_with(|c: char| c.is_ascii_digit());
+            let has_key =
+                starts_with_digit(line) && header.rows().first().is_none_or(starts_with_digit);
+            return line.filled > 1 && (has_key || line.used > width && line.has_number());
         }
         if line.filled > 1 || width == 1 {
             return true;

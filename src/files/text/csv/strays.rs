@@ -26,7 +26,7 @@ pub(super) fn text_after_long_cell(
     })
 }
 
-/// The first record of several lines, each of which has the `width` of a row if quotes are text.
+/// The first record of several lines that may just as well be rows of this `width`.
 pub(super) fn quoted_rows(
     structure: &Structure,
     bytes: &[u8],
@@ -37,11 +37,25 @@ pub(super) fn quoted_rows(
     let mut records = structure.records().map(|separators| Cells::new(separators, bytes).content());
     let record = records.find(|record| {
         let text = &bytes[record.clone()];
-        let mut lines = text.split(|byte| matches!(byte, b'\n' | b'\r'));
-        memchr2(b'\n', b'\r', text).is_some()
-            && lines.all(|line| line.is_empty() || unquoted_width(line, dialect) == width)
+        memchr2(b'\n', b'\r', text).is_some() && looks_like_rows(text, dialect, width)
     })?;
     Some(Halt::QuotedRows { lines: [record.start, record.end].map(|at| count_lines(&bytes[..at])) })
+}
+
+/// Files with tabs often quote nothing, so there it is enough that each line is a whole row. Other
+/// files do quote prose, whose lines can have that width by chance. So theirs must have no space
+/// after a delimiter, and be three or more, or have the lone quotes that mean "ditto".
+fn looks_like_rows(record: &[u8], dialect: Dialect, width: usize) -> bool {
+    let lines =
+        || record.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty());
+    let has_ditto = |line: &[u8]| {
+        line.split(|&byte| byte == dialect.delimiter).any(|cell| cell == dialect.quote.as_slice())
+    };
+    let is_prose =
+        || dialect.space().is_empty() && memmem::find(record, &[dialect.delimiter, b' ']).is_some();
+    lines().all(|line| unquoted_width(line, dialect) == width)
+        && (dialect.delimiter == b'\t'
+            || (lines().count() > 2 || lines().all(has_ditto)) && !is_prose())
 }
 
 /// The cells of a line if its quotes are text.

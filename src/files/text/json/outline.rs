@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use jiter::{Jiter, JiterResult, Peek};
 
 use crate::files::Error;
-use crate::files::read::{Source, decode};
+use crate::files::read::{Source, decode, extension};
 use crate::files::run::Run;
 use crate::files::text::lines::{last_line_end, reread_at};
 use crate::files::text::names::{root_name, root_names};
@@ -33,6 +33,8 @@ pub(in crate::files::text) fn is_document(
         return Ok(run.job.rows.is_some() || first_line.starts_with(b"["));
     }
     let is_opened = first_line == b"{";
+    let is_named_json = extension(&source.path).is_some_and(|it| it.eq_ignore_ascii_case("json"));
+    let doubts_own_fields = run.job.format.is_none() && (is_opened || is_named_json);
     let (wanted, limit) = (&root_names(wanted), run.limits.record_bytes);
     loop {
         let length = source.buffered.len();
@@ -51,14 +53,17 @@ pub(in crate::files::text) fn is_document(
             Ok(()) => rest.trim_ascii().is_empty() || rest.starts_with(b"{"),
             Err(_) => length > limit,
         };
-        match outline.wrapped_rows().filter(|_| is_alone) {
+        match outline.wrapped_rows(doubts_own_fields).filter(|_| is_alone) {
             Some((path, field)) if is_all || !rest.trim_ascii().is_empty() => {
                 let message = format!(
                     "{} is one JSON object, and `{field}` is a field of the objects in its array \
                      `{path}`",
                     source.name
                 );
-                let help = format!("to route those objects, use the setting `rows={path}`");
+                let mut help = format!("to route those objects, use the setting `rows={path}`");
+                if outline.wrapped_rows(false).is_none() {
+                    help += "; to route the file as one row, use the setting `format=jsonl`";
+                }
                 return Err(Error::with_help(message, help));
             }
             None if is_all || !is_cut_short => {
@@ -112,11 +117,15 @@ impl Outline<'_> {
         Some(root_name(key)).filter(|root| self.wanted.binary_search(root).is_ok())
     }
 
-    /// An array that has a field which the object lacks, and that no condition reads itself.
-    fn wrapped_rows(&self) -> Option<&(String, String)> {
+    /// An array that no condition reads itself, and that has a field which the object lacks. With
+    /// `doubts_own_fields`, having all the fields is enough.
+    fn wrapped_rows(&self, doubts_own_fields: bool) -> Option<&(String, String)> {
         let is_own = |name: &str| self.own.contains(&root_name(name));
         let mut arrays = self.inside.chunk_by(|a, b| a.0 == b.0).collect::<Vec<_>>();
         arrays.sort_by_key(|fields| std::cmp::Reverse(fields.len()));
-        arrays.into_iter().flatten().find(|(path, field)| !is_own(path) && !is_own(field))
+        arrays.into_iter().filter(|fields| !is_own(&fields[0].0)).find_map(|fields| {
+            let has_all = doubts_own_fields && fields.len() == self.wanted.len();
+            fields.iter().find(|(_, field)| has_all || !is_own(field))
+        })
     }
 }
