@@ -183,7 +183,7 @@ fn a_large_row_group_is_cut_into_slices() {
 /// The lists take a few bytes as they are stored, and more than a slice when they are decoded.
 #[test]
 fn slices_are_sized_by_their_decoded_values() {
-    let (rows, items) = (1500, 3000);
+    let (rows, items) = (1500, 1500);
     let item = Arc::new(arrow_schema::Field::new("item", arrow_schema::DataType::Int32, false));
     let offsets = arrow_buffer::OffsetBuffer::from_lengths(vec![items; rows]);
     let lists =

@@ -33,8 +33,11 @@ const WORD_ROWS: usize = 64;
 const COPIED_LEVEL_BYTES: usize = 8;
 const ARRAY_LEVEL_BYTES: usize = 16;
 
+/// A list's items also have levels, and the encoder gathers all of them once more.
+const COPIED_ITEM_BYTES: usize = 16;
+
 /// Every row may get every tag, and a tag takes about as much memory as any other value.
-const SLICE_TAGS: usize = SLICE_BYTES / COPIED_LEVEL_BYTES;
+const SLICE_TAGS: usize = SLICE_BYTES / COPIED_ITEM_BYTES;
 
 /// Thousands of streams hardly ever all match, and shorter row groups would swell the footer.
 const LEAST_TAGGED_ROWS: usize = 4096;
@@ -88,7 +91,9 @@ impl Plan {
                 group.columns()[field.leaves.clone()].iter().filter(|_| is_read || reading.copies)
             {
                 let width = chunk.column_descr().type_length().max(0) as usize;
-                let level_bytes = usize::from(reading.copies) * COPIED_LEVEL_BYTES
+                let is_list = chunk.column_descr().max_rep_level() > 0;
+                let copied_bytes = if is_list { COPIED_ITEM_BYTES } else { COPIED_LEVEL_BYTES };
+                let level_bytes = usize::from(reading.copies) * copied_bytes
                     + usize::from(is_read) * ARRAY_LEVEL_BYTES.max(width);
                 let mut stored = chunk.uncompressed_size();
                 // Values that share their beginnings can be any number of times their stored size.
