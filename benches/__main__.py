@@ -20,6 +20,7 @@ PARTS = {
     "conditions": "single conditions on batches, beside the same",
     "files": "the command, beside DuckDB and Polars",
     "lists": "long lists and networks, through the command",
+    "folders": "--by and folders of small files, beside the same, and xan if it is on PATH",
 }
 """The modules of `parts` that run by default. Each has a function `measure(bench)`."""
 ON_REQUEST = {

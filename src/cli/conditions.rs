@@ -44,6 +44,13 @@ fn stream(argument: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Streams {
+    /// The files that the streams and their settings are read from.
+    pub(super) fn files(&self, settings: &Settings) -> Vec<PathBuf> {
+        let mut files = settings.files(self.stream.iter().map(|(_, condition)| condition));
+        files.extend_from_slice(&self.rules);
+        files
+    }
+
     pub(super) fn builder(&self, settings: &Settings) -> Result<Builder, Error> {
         let builder = settings.add_rules(settings.builder()?, &self.rules)?;
         self.stream.iter().try_fold(builder, |builder, (name, condition)| {
@@ -53,6 +60,15 @@ impl Streams {
 }
 
 impl Settings {
+    /// The files that these settings and the CONDITION arguments are read from.
+    pub(super) fn files<'c>(
+        &self,
+        conditions: impl IntoIterator<Item = &'c String>,
+    ) -> Vec<PathBuf> {
+        let named = conditions.into_iter().filter_map(|condition| condition.strip_prefix('@'));
+        self.flags.files().chain(named.map(PathBuf::from)).collect()
+    }
+
     pub(super) fn builder(&self) -> Result<Builder, Error> {
         Ok(self.flags.apply(Builder::default())?)
     }

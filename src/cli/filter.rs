@@ -52,8 +52,10 @@ impl Filter {
     pub(super) fn run(self) -> Result<Status, Error> {
         let rules =
             self.settings.add_stream(self.settings.builder()?, "filter", &self.condition)?;
+        self.writing.check_standard_output(1)?;
         let console = Console::new(true);
         let mut job = self.reading.job(&self.inputs, &console)?;
+        job.protected = self.settings.files([&self.condition]);
         let gate = self.writing.apply(&mut job, &rules)?;
         let (false_file, failed_file) = (self.false_file.as_deref(), self.failed_file.as_deref());
         let has_others =

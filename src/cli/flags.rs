@@ -1,5 +1,7 @@
 //! The library's settings as flags, and flags in place of settings in messages.
 
+use std::path::PathBuf;
+
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use crate::{Builder, CompileError, Setting, Takes};
@@ -8,6 +10,15 @@ use crate::{Builder, CompileError, Setting, Takes};
 pub(super) struct SettingFlags(Vec<(&'static str, String)>);
 
 impl SettingFlags {
+    /// The files that settings of the form `NAME=FILE` read.
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let names_file = |name| {
+            Setting::all().iter().any(|it| it.name == name && it.takes == Takes::Many("NAME=FILE"))
+        };
+        let given = self.0.iter().filter(move |(name, _)| names_file(*name));
+        given.filter_map(|(_, value)| Some(value.split_once('=')?.1.into()))
+    }
+
     pub(super) fn apply(&self, builder: Builder) -> Result<Builder, CompileError> {
         self.0.iter().try_fold(builder, |builder, (name, value)| builder.set(name, value))
     }

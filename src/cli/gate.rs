@@ -3,9 +3,7 @@
 use super::console;
 use super::status::Status;
 use crate::files::{Error, Summary};
-use crate::{Builder, Field, Filter, Schema, Type, Value, folded_name};
-
-const ALL_ROWS: &str = "rows";
+use crate::{Builder, Field, Filter, Schema, Type, Value};
 
 pub(super) struct Gate {
     condition: String,
@@ -16,15 +14,16 @@ impl Gate {
     /// Compiles the condition before the run, so that a slip in it costs no time.
     pub(super) fn new(condition: &str, rules: &Builder) -> Result<Gate, Error> {
         let streams = rules.streams.iter().map(|(name, _)| name.as_str());
-        let names = streams.filter(|name| is_shown(name)).chain(["default", "failed", ALL_ROWS]);
+        let names = streams.chain(["default", "failed", "rows"]);
         let counts = Schema::new(names.map(|name| Field::new(name, Type::BigInt)));
-        let filter = rules.clone().schema(&counts).build_filter(condition)?;
+        // In legacy mode `bad / rows` is NULL for an input without rows, and so does not hold.
+        let filter = rules.clone().schema(&counts).legacy(true).build_filter(condition)?;
         Ok(Gate { condition: condition.to_owned(), filter })
     }
 
     /// A condition that cannot be evaluated rejects the run too, as nothing shows that it is sound.
     pub(super) fn judge(mut self, summary: &Summary) -> Option<Status> {
-        let streams = summary.streams.iter().filter(|(name, _)| is_shown(name));
+        let streams = summary.streams.iter();
         let counts =
             streams.map(|(_, rows)| *rows).chain([summary.default, summary.failed, summary.rows]);
         let counts: Vec<_> = counts.map(|count| Value::from(count as i64)).collect();
@@ -37,9 +36,4 @@ impl Gate {
         }
         Some(Status::Rejected)
     }
-}
-
-/// The number of all rows hides a stream of its name.
-fn is_shown(stream: &str) -> bool {
-    folded_name(stream) != ALL_ROWS
 }

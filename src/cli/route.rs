@@ -9,7 +9,7 @@ use super::console::{self, Console, Rows};
 use super::reading::Reading;
 use super::status::Status;
 use super::summary;
-use super::writing::Writing;
+use super::writing::{STANDARD_OUTPUT, Writing};
 use crate::files::{Destinations, Error, Summary};
 use crate::folded_name;
 
@@ -20,9 +20,6 @@ Examples:
   rowshunt route drop/ --rules checks.rules --out checked --fail-if 'bad > 0.01 * rows'
   rowshunt route orders.csv --by State --by 'year=year(ordered)' --out by_state --compress zstd
   tail -f events.jsonl | rowshunt route --rules alerts.rules --to page=- --to default=rest.jsonl";
-
-/// The path that stands for standard output.
-const STANDARD_OUTPUT: &str = "-";
 
 /// Send each row to every stream whose condition it matches
 #[derive(Args)]
@@ -98,11 +95,10 @@ impl Route {
         }
         let printed = self.to.iter().filter(|(_, path)| path == STANDARD_OUTPUT).count()
             + usize::from(self.prints_all_rows());
-        if printed + usize::from(self.count) > 1 {
-            return Err(Error::unusable("standard output is named for two outputs"));
-        }
+        self.writing.check_standard_output(printed + usize::from(self.count))?;
         let console = Console::new(printed > 0);
         let mut job = self.reading.job(&self.inputs, &console)?;
+        job.protected = self.streams.files(&self.settings);
         let gate = self.writing.apply(&mut job, &rules)?;
         let has_others = self.out.is_some()
             || self.to.len() > 1

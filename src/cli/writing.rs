@@ -9,13 +9,16 @@ use super::gate::Gate;
 use crate::Builder;
 use crate::files::{Compression, Error, Job};
 
+/// The path that stands for standard output.
+pub(super) const STANDARD_OUTPUT: &str = "-";
+
 #[derive(Args)]
 pub(super) struct Writing {
     /// Compress the outputs; the extension of a named file decides for that file
     #[arg(long, value_name = "METHOD", ignore_case = true)]
     compress: Option<Compression>,
 
-    /// Write the counts and warnings to this file, as JSON
+    /// Write the counts and warnings to this file or `-`, as JSON
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     summary: Option<PathBuf>,
 
@@ -42,6 +45,15 @@ impl ValueEnum for Compression {
 }
 
 impl Writing {
+    /// Refuses a second use of standard output, which the command itself has `uses` for.
+    pub(super) fn check_standard_output(&self, uses: usize) -> Result<(), Error> {
+        match uses + usize::from(self.summary.as_ref().is_some_and(|path| path == STANDARD_OUTPUT))
+        {
+            0 | 1 => Ok(()),
+            _ => Err(Error::unusable("standard output is named for two outputs")),
+        }
+    }
+
     /// Sets up `job`, and gives the condition to check when it has run.
     pub(super) fn apply(self, job: &mut Job, rules: &Builder) -> Result<Option<Gate>, Error> {
         job.compression = self.compress;

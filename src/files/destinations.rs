@@ -75,7 +75,8 @@ impl<'w> Destinations<'w> {
         Destinations { tag: Some(field.into()), ..self }
     }
 
-    /// Writes a stream straight to a file or a named pipe, as its rows arrive.
+    /// Writes a stream to a file or a named pipe, as its rows arrive. If no input is a pipe, a file
+    /// appears only when the run is complete.
     pub fn path(self, stream: &str, path: impl Into<PathBuf>) -> Destinations<'w> {
         self.with(Some(stream), Target::Live(path.into()))
     }

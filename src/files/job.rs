@@ -67,11 +67,14 @@ pub struct Job {
     pub force: bool,
     /// How outputs are compressed, unless the extension of a path decides. Parquet is compressed inside.
     pub compression: Option<Compression>,
-    /// A file for the [`Summary`](super::Summary) as JSON, with the counts of each input.
+    /// A file for the [`Summary`](super::Summary) as JSON, with the counts of each input. `-` is
+    /// standard output.
     pub summary_file: Option<PathBuf>,
     /// Whether [`Job::filter`] may leave out the files that their `key=value` folders rule out. Their
     /// rows are then in no count.
     pub skips_files: bool,
+    /// Further files that no output may replace, such as those that the conditions come from.
+    pub protected: Vec<PathBuf>,
     /// Setting this, from any thread, ends the run with [`Error::Stopped`] at its next piece of input.
     pub stop: Arc<AtomicBool>,
     /// Who is told what happens during the run.
@@ -107,6 +110,7 @@ impl Job {
             compression: None,
             summary_file: None,
             skips_files: true,
+            protected: Vec::new(),
             stop: Arc::default(),
             watcher: Arc::new(()),
             unfinished: None,

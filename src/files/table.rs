@@ -28,6 +28,11 @@ pub(super) trait Table: Send + Sync {
     /// Whether the file itself is known to hold this field.
     fn has_field(&self, name: &str) -> bool;
 
+    /// The names in its header, if a row could have been mistaken for that.
+    fn header(&self) -> &[String] {
+        &[]
+    }
+
     /// Its fields, with the types that the user has declared for some.
     fn schema(&self, declared: &[Field]) -> Result<Schema, Error>;
 

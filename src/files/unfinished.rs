@@ -18,8 +18,6 @@ struct Folders {
     hidden: Vec<(PathBuf, TempDir)>,
     /// The folders that did not exist, innermost first.
     made: Vec<PathBuf>,
-    /// The files that are written in place.
-    files: Vec<PathBuf>,
     is_complete: bool,
 }
 
@@ -34,10 +32,6 @@ impl Unfinished {
     /// Leaves the folders that were made to another run, which has claimed them.
     pub(super) fn disown_folders(&self) {
         lock(&self.0).made.clear();
-    }
-
-    pub(super) fn add_file(&self, path: PathBuf) {
-        lock(&self.0).files.push(path);
     }
 
     /// The hidden folder within `folder`. Only its owner may enter it, as it holds the successors of
@@ -60,7 +54,6 @@ impl Unfinished {
         let mut folders = lock(&self.0);
         publish()?;
         folders.made.clear();
-        folders.files.clear();
         folders.is_complete = !folders.hidden.is_empty();
         Ok(())
     }
@@ -70,7 +63,6 @@ impl Unfinished {
     pub(crate) fn abandon(&self, end: impl FnOnce()) {
         let mut folders = lock(&self.0);
         folders.hidden.clear();
-        folders.files.drain(..).for_each(|file| drop(fs::remove_file(file)));
         // A folder that somebody else has put a file into stays.
         folders.made.drain(..).for_each(|folder| drop(fs::remove_dir(folder)));
         if !folders.is_complete {

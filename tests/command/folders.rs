@@ -132,11 +132,27 @@ fn a_list_merges_only_if_nothing_is_lost() {
 }
 
 #[test]
-fn a_named_file_keeps_a_column_of_its_folders_name() {
-    let scratch = Scratch::with("day=1/a.csv", "day\n7\n");
-    scratch.write("day=1/b.jsonl", "{\"day\":8}\n");
-    scratch.run(&["eval", "day", "day=1/a.csv"]).prints("7\n");
-    scratch.run(&["eval", "day", "day=1/b.jsonl"]).prints("8\n");
+fn a_files_own_column_hides_its_folders() {
+    let scratch = Scratch::with("in/day=1/a.csv", "day\n7\n");
+    scratch.write("in/day=2/b.jsonl", "{\"day\":8}\n");
+    scratch.run(&["eval", "day", "in"]).prints("7\n8\n");
+    std::fs::remove_file(scratch.path("in/day=2/b.jsonl")).unwrap();
+    scratch.write("in/day=7/c.csv", "day\n1\n");
+    scratch.run(&["filter", "day = 7", "in"]).prints("day\n7\n");
+}
+
+#[test]
+fn a_file_without_a_header_is_refused() {
+    let scratch = Scratch::with("in/1.csv", "id,total\n1,250\n");
+    scratch.write("in/2.csv", "3,300\n");
+    scratch.run(&["route", "in", "--stream", "s=total > 1", "--count"]).refused_with("2.csv");
+}
+
+#[test]
+fn the_log_of_an_output_folder_is_no_data() {
+    let scratch = Scratch::with("a.csv", "n\n1\nx\n");
+    scratch.run(&["route", "a.csv", "--stream", "s=n > 0", "--out", "out"]).ends_with(1);
+    scratch.run(&["eval", "n", "out"]).prints("x\n1\n");
 }
 
 #[test]

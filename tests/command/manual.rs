@@ -15,6 +15,7 @@ fn the_manuals_examples_print_what_it_shows() {
     scratch.write("examples/orders.hpl", include_str!("../../examples/orders.hpl"));
     let pages = [
         include_str!("../../docs/command.md"),
+        include_str!("../../docs/pipelines.md"),
         include_str!("../../docs/formats.md"),
         include_str!("../../docs/hop.md"),
     ];

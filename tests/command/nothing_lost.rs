@@ -115,11 +115,33 @@ fn force_removes_only_what_an_earlier_run_wrote() {
     assert_eq!(scratch.names("out"), ["default.csv", "edited.csv", "even.csv", "notes.csv"]);
     assert!(scratch.shell("ls -l out/default.csv").out.starts_with("-rw-------"));
 
-    // The manifest is only a file, and gives no power outside its folder.
-    scratch.write("out/.rowshunt-outputs", r#"{"../kept": 1, "link/kept": 1}"#);
-    scratch.write("kept", "x");
-    scratch.shell(&format!("ln -s .. out/link; {SPLIT} in.csv")).ends_with(0);
-    assert_eq!(scratch.text("kept"), "x");
+    // A link that has taken a folder's place does not lead the removal outside.
+    scratch.write("drop/a.csv", "n\n1\n");
+    let route = "rowshunt route drop --out set --force --stream";
+    let script =
+        format!("{route} 'a=n > 0' && mv set/a kept && ln -s ../kept set/a && {route} 'b=n > 0'");
+    scratch.shell(&script).ends_with(0);
+    assert_eq!(scratch.names("kept"), ["a.csv"]);
+}
+
+#[test]
+fn force_spares_rules_and_lists_and_runs_do_not_mix() {
+    let scratch = Scratch::with("in.csv", "n\n1\n");
+    scratch.write("r", "s: n > 0");
+    scratch.write("l", "1");
+    scratch
+        .shell("rowshunt route in.csv --rules r --count --summary r --force")
+        .refused_with("input");
+    scratch
+        .shell("rowshunt filter 'n IN (${L})' in.csv --list L=l --false l --force")
+        .refused_with("input");
+    scratch.shell("rowshunt route in.csv --rules r --out out").ends_with(0);
+    scratch
+        .shell("rowshunt route in.csv --rules r --out out --compress gzip")
+        .refused_with("--force");
+    scratch.write("bad.csv", "n\n1\n\"2\n");
+    scratch.shell("rowshunt route bad.csv --rules r --to s=l --force").refused_with("quote");
+    assert_eq!(scratch.text("l"), "1");
 }
 
 #[test]

@@ -165,4 +165,6 @@ fn parquet_is_partitioned_too() {
         sorted("concat(i, i > 0, 'default')", "a.parquet")
     );
     assert!(scratch.path("out/up=true/part.parquet").exists());
+    // Polars refuses a dataset that holds any other file.
+    assert_eq!(scratch.files("out/.rowshunt-outputs"), [""; 0]);
 }

@@ -7,6 +7,10 @@ use std::{fs, io};
 use super::input::Input;
 use crate::files::error::{Error, cannot};
 
+/// What a run leaves in its output folder besides rows: the list of its files, and its failures.
+pub(crate) const MANIFEST_NAME: &str = ".rowshunt-outputs";
+pub(crate) const LOG_NAME: &str = "failed.log";
+
 /// Adds the files in and below `folder`, which is at `relative` among the inputs.
 pub(super) fn add_files(
     folder: &Path,
@@ -30,6 +34,9 @@ pub(super) fn add_files(
 fn walk(folder: &Path, relative: &Path, files: &mut Vec<Input>) -> Result<(), Error> {
     let mut names = names_in(folder).map_err(|error| cannot("read", folder.display(), error))?;
     refuse_table(folder, |wanted| names.iter().any(|name| name == wanted))?;
+    if names.iter().any(|name| name == MANIFEST_NAME) {
+        names.retain(|name| name != LOG_NAME);
+    }
     names.sort_unstable();
     for name in names.iter().filter(|name| !is_skipped(name)) {
         let (path, relative) = (folder.join(name), relative.join(name));

@@ -22,9 +22,9 @@ pub(super) struct Report {
     pub(super) lacking: Vec<String>,
 }
 
-pub(super) struct Ledger<'l> {
+pub(super) struct Ledger {
     /// The name of each output.
-    names: &'l [String],
+    names: Vec<String>,
     /// The reports that have come before their turn, by the positions of their inputs.
     waiting: BTreeMap<usize, Report>,
     next: usize,
@@ -40,14 +40,10 @@ pub(super) struct Ledger<'l> {
     lacking: BTreeMap<String, (String, usize)>,
 }
 
-impl<'l> Ledger<'l> {
-    pub(super) fn new(
-        names: &'l [String],
-        log: Option<Sink<'static>>,
-        lists_inputs: bool,
-    ) -> Ledger<'l> {
+impl Ledger {
+    pub(super) fn new(names: &[String], log: Option<Sink<'static>>, lists_inputs: bool) -> Ledger {
         Ledger {
-            names,
+            names: names.to_vec(),
             waiting: BTreeMap::new(),
             next: 0,
             totals: Totals::new(names.len()),
@@ -88,7 +84,7 @@ impl<'l> Ledger<'l> {
             });
             write_json_string(&input, &mut object);
             write!(object, ", \"rows\": {}, \"streams\": ", totals.rows)?;
-            write_counts(self.names, &totals.counts, &mut object)?;
+            write_counts(&self.names, &totals.counts, &mut object)?;
             object.push(b'}');
             inputs.write_all(&object)?;
         }
@@ -136,7 +132,7 @@ impl<'l> Ledger<'l> {
 
         if let (Some((file, of_compiler, watcher)), Some(inputs)) = (report, self.inputs) {
             write!(file, "{{\n  \"rows\": {},\n  \"streams\": ", summary.rows)?;
-            write_counts(self.names, &counts, file)?;
+            write_counts(&self.names, &counts, file)?;
             write!(file, ",\n  \"inputs\": [")?;
             copy(inputs, file)?;
             let warnings = of_compiler.into_iter().chain(summary.warnings.iter().cloned());

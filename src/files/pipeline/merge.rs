@@ -6,34 +6,27 @@ use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
 
-use super::planner::contains;
+use super::mode::{Arrangement, Mode};
 use super::survey::Survey;
 use crate::files::inputs::{Input, Partition, parse_folder, value_in};
+use crate::files::route::Task;
 use crate::files::table::{Additions, Shape, Table};
 use crate::files::turns::{Queue, lock};
 use crate::files::write::{Leaf, leaf_name};
 use crate::files::{Error, Format};
+use crate::value::is_same_name;
 
 /// What the user can do about inputs that differ.
 const WAY_OUT: &str =
     "the setting `out` with the setting `keep_files` gives each input its own outputs";
 
-/// How much inputs may differ.
-#[derive(Clone, Copy)]
-pub(super) struct Tolerance<'t> {
-    /// Whether inputs with another header or schema get files of their own.
-    pub(super) shapes: bool,
-    /// Whether the outputs are in the inputs' `key=value` folders, and so keep their values.
-    pub(super) keeps_folders: bool,
-    /// The keys whose values the outputs have in any case.
-    pub(super) kept_keys: &'t [String],
-}
-
 /// The shapes that the inputs have, and which input has which.
-pub(super) struct Merger<'m, 'r> {
+struct Merger<'m, 'r> {
     survey: &'m Survey<'r>,
     additions: Additions<'m>,
-    tolerance: Tolerance<'m>,
+    mode: Mode,
+    /// Whether the outputs lie in the inputs' `key=value` folders, and so keep their values.
+    keeps_folders: bool,
     first_partition: Partition,
     /// Each shape, with the format and the extension of its first input.
     shapes: Vec<(Box<dyn Shape>, Format, &'m str)>,
@@ -44,38 +37,43 @@ pub(super) struct Merger<'m, 'r> {
 pub(super) struct Merged {
     /// The shape of the first input.
     pub(super) shape: Arc<dyn Shape>,
-    /// The files called `part` that a partition may have.
-    pub(super) parts: Vec<Leaf>,
-    pub(super) part_of_input: Vec<u32>,
+    /// The ends of the paths in the output folder, and the number of each input's.
+    pub(super) leaves: Vec<Leaf>,
+    pub(super) leaf_of_input: Vec<u32>,
     pub(super) warning: Option<String>,
 }
 
-impl<'m, 'r> Merger<'m, 'r> {
-    pub(super) fn new(
-        survey: &'m Survey<'r>,
-        additions: Additions<'m>,
-        tolerance: Tolerance<'m>,
-    ) -> Result<Merger<'m, 'r>, Error> {
-        let first = survey.inputs[survey.first];
-        survey.with_first(|table| {
-            Ok(Merger {
-                survey,
-                additions,
-                tolerance,
-                first_partition: survey.planner.partition(table, first),
-                shapes: vec![(
-                    table.shape(additions)?,
-                    table.format(),
-                    table.extension(&first.path),
-                )],
-                shape_of_input: vec![0; survey.inputs.len()],
-                warning: None,
-            })
-        })
+/// For a run in which no output takes the rows of several inputs.
+impl Default for Merged {
+    fn default() -> Merged {
+        Merged { shape: Arc::new(()), leaves: Vec::new(), leaf_of_input: Vec::new(), warning: None }
     }
+}
 
+pub(super) fn merge(
+    survey: &Survey<'_>,
+    additions: Additions<'_>,
+    mode: Mode,
+) -> Result<Merged, Error> {
+    let (first, inputs) = (survey.inputs[survey.first], &survey.planner.run.inputs);
+    let merger = survey.with_first(|table| {
+        table.shape(additions).map(|shape| Merger {
+            survey,
+            additions,
+            mode,
+            keeps_folders: mode.shares_folder() && !inputs.folders.is_empty(),
+            first_partition: survey.planner.partition(table, first),
+            shapes: vec![(shape, table.format(), table.extension(&first.path))],
+            shape_of_input: vec![0; survey.inputs.len()],
+            warning: None,
+        })
+    });
+    Ok(merger?.add_all()?.finish())
+}
+
+impl<'m, 'r> Merger<'m, 'r> {
     /// Opens the later inputs side by side, and adds them in order. A pipe is checked in its turn.
-    pub(super) fn add_all(self) -> Result<Merger<'m, 'r>, Error> {
+    fn add_all(self) -> Result<Merger<'m, 'r>, Error> {
         let (survey, merger) = (self.survey, Queue::new(self));
         let later = survey.inputs.iter().enumerate().skip(survey.first + 1);
         let (run, later) =
@@ -103,7 +101,8 @@ impl<'m, 'r> Merger<'m, 'r> {
                 self.shape_of_input[position] = at;
                 return Ok(());
             };
-            if !self.tolerance.shapes {
+            // The files of a folder may differ, and then get files of their own.
+            if !self.keeps_folders || self.mode.has_chosen {
                 return Err(differs(difference));
             }
         }
@@ -119,15 +118,14 @@ impl<'m, 'r> Merger<'m, 'r> {
     /// A list of files is refused if one output would mix rows that only their folders tell apart.
     /// One stream of a whole folder is what its user asked for, and gets a warning.
     fn check_partition(&mut self, input: &Input, table: &dyn Table) -> Result<(), Error> {
-        if self.tolerance.keeps_folders || self.warning.is_some() {
+        if self.keeps_folders || self.warning.is_some() {
             return Ok(());
         }
         let (planner, first) = (&self.survey.planner, &self.first_partition);
         let own = planner.partition(table, input);
+        let is_level = |key: &str| matches!(planner.task, Task::Route { by } if by.iter().any(|(own, _)| is_same_name(own, key)));
         let is_lost = |key: &&String| {
-            !contains(self.tolerance.kept_keys, key)
-                && !table.has_field(key)
-                && value_in(first, key) != value_in(&own, key)
+            !is_level(key) && !table.has_field(key) && value_in(first, key) != value_in(&own, key)
         };
         let Some(key) = planner.run.inputs.keys.iter().find(is_lost) else { return Ok(()) };
         if !planner.run.inputs.folders.is_empty() {
@@ -144,17 +142,17 @@ impl<'m, 'r> Merger<'m, 'r> {
         Err(Error::with_help(message, WAY_OUT))
     }
 
-    pub(super) fn finish(self) -> Merged {
+    fn finish(self) -> Merged {
         let run = self.survey.planner.run;
         let shapes: Vec<(Arc<dyn Shape>, _, _)> = self
             .shapes
             .into_iter()
             .map(|(shape, format, extension)| (shape.into(), format, extension))
             .collect();
-        let (mut parts, mut numbers) = (Vec::new(), HashMap::new());
-        let part_of = |(input, &at): (&&Input, &usize)| {
-            let is_kept =
-                |name: &&OsStr| self.tolerance.keeps_folders && parse_folder(name).is_some();
+        let (mut leaves, mut numbers) = (Vec::new(), HashMap::new());
+        let is_flat = self.mode.arrangement == Some(Arrangement::Flat);
+        let leaf_of = |(input, &at): (&&Input, &usize)| {
+            let is_kept = |name: &&OsStr| self.keeps_folders && parse_folder(name).is_some();
             let folders: PathBuf =
                 input.relative.parent().into_iter().flat_map(Path::iter).filter(is_kept).collect();
             *numbers.entry((folders, at)).or_insert_with_key(|(folders, _)| {
@@ -165,17 +163,21 @@ impl<'m, 'r> Merger<'m, 'r> {
                 } else {
                     format!("part-{}.{extension}", at + 1)
                 };
-                parts.push(Leaf {
-                    path: leaf_name(&folders.join(name), compression),
+                leaves.push(Leaf {
+                    path: if is_flat {
+                        PathBuf::new()
+                    } else {
+                        leaf_name(&folders.join(name), compression)
+                    },
                     shape: Arc::clone(shape),
                     compression,
                 });
-                parts.len() as u32 - 1
+                leaves.len() as u32 - 1
             })
         };
-        let part_of_input =
-            self.survey.inputs.iter().zip(&self.shape_of_input).map(part_of).collect();
-        Merged { shape: Arc::clone(&shapes[0].0), parts, part_of_input, warning: self.warning }
+        let leaf_of_input =
+            self.survey.inputs.iter().zip(&self.shape_of_input).map(leaf_of).collect();
+        Merged { shape: Arc::clone(&shapes[0].0), leaves, leaf_of_input, warning: self.warning }
     }
 }
 

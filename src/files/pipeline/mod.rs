@@ -1,12 +1,14 @@
 //! Takes the rows of a job through the three stages, on all threads.
 //!
-//! `survey` opens the first input, and `planner` compiles the conditions for each input's fields.
-//! `schedule` says which input a thread works on, `worker` takes each piece of it from reading to
-//! writing, and `ledger` adds up the results in input order.
+//! `start` has a whole run. In it, `survey` opens the first input, `planner` compiles the conditions
+//! for each input's fields, and `merge` checks the inputs that share outputs. Then `schedule` gives each
+//! thread a `lane`, `worker` takes each piece from reading to writing, and `ledger` adds up the results.
 
 mod formats;
+mod lane;
 mod ledger;
 mod merge;
+mod mode;
 mod planner;
 mod sample;
 mod schedule;

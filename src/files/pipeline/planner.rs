@@ -6,7 +6,7 @@ use super::formats;
 use crate::files::inputs::{Input, Partition, value_in};
 use crate::files::route::{Plan, Task};
 use crate::files::run::Run;
-use crate::files::table::Table;
+use crate::files::table::{Additions, Request, Table};
 use crate::files::turns::lock;
 use crate::files::{Error, Format};
 use crate::value::is_same_name;
@@ -36,6 +36,22 @@ pub(super) struct Binding {
     /// The fields that are the same in all rows: those of its folders, and those that it lacks.
     pub(super) constants: Vec<(usize, Option<String>)>,
     pub(super) lacking: Vec<String>,
+}
+
+impl Binding {
+    /// A request for the fields alone.
+    pub(super) fn request(&self) -> Request<'_> {
+        Request {
+            fields: &self.fields,
+            projection: &self.plan.projection,
+            schema: &self.plan.rules.schema,
+            constants: &self.constants,
+            pruner: None,
+            additions: Additions::default(),
+            copies: false,
+            is_followed: false,
+        }
+    }
 }
 
 impl<'r> Planner<'r> {
@@ -87,11 +103,10 @@ impl<'r> Planner<'r> {
         })
     }
 
-    /// The fields that an input's folders give it. Below an input folder they hide the file's own, as
-    /// they do in Spark. A file that is named itself keeps its own.
+    /// The fields that an input's folders give it. A column of the file's own hides such a field.
     pub(super) fn partition(&self, table: &dyn Table, input: &Input) -> Partition {
         let mut partition = input.partition();
-        partition.retain(|(key, _)| !self.run.inputs.folders.is_empty() || !table.has_field(key));
+        partition.retain(|(key, _)| !table.has_field(key));
         partition
     }
 
@@ -110,13 +125,9 @@ impl<'r> Planner<'r> {
             let declared = foreign.iter().find(|field| is_same_name(field.name(), name));
             declared.cloned().unwrap_or_else(|| Field::new(name, Type::Any))
         };
-        for name in &self.known {
-            match fields.iter().position(|field| is_same_name(field.name(), name)) {
-                Some(at) if is_in_path(name) => fields[at] = added(name),
-                None if is_in_path(name) || !schema.is_open() || contains_field(&foreign, name) => {
-                    fields.push(added(name))
-                }
-                _ => {}
+        for name in self.known.iter().filter(|name| !contains_field(schema.fields(), name)) {
+            if is_in_path(name) || !schema.is_open() || contains_field(&foreign, name) {
+                fields.push(added(name));
             }
         }
         let listed = Schema::new(fields);

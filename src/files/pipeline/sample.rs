@@ -7,7 +7,7 @@ use super::planner::Binding;
 use super::survey::Survey;
 use crate::files::route::{Block, Plan};
 use crate::files::run::without_panic;
-use crate::files::table::{Additions, Cursor, Request};
+use crate::files::table::{Cursor, Request};
 use crate::files::{Error, Place};
 use crate::value::Constant;
 use crate::{Fault, Row, Scratch};
@@ -40,16 +40,7 @@ pub(crate) fn sample(survey: &Survey<'_>, lookup: Lookup) -> Result<Sample, Erro
     for position in 0..survey.inputs.len() {
         let (table, binding) = survey.take(position)?;
         let projection = binding.plan.whole_fields();
-        let request = Request {
-            projection: &projection,
-            fields: &binding.fields,
-            schema: &binding.plan.rules.schema,
-            constants: &binding.constants,
-            pruner: None,
-            additions: Additions::default(),
-            copies: false,
-            is_followed: false,
-        };
+        let request = Request { projection: &projection, ..binding.request() };
         let mut cursor = table.cursor(&request);
         let found = without_panic(
             || survey.inputs[position].name(),

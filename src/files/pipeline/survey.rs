@@ -22,6 +22,7 @@ pub(crate) struct Survey<'r> {
     /// The position of the first input that is not empty, or else of the last.
     pub(super) first: usize,
     first_binding: Arc<Binding>,
+    first_header: Vec<String>,
     /// The tables that are open already, by their positions.
     opened: Mutex<HashMap<usize, Box<dyn Table + 'r>>>,
 }
@@ -46,7 +47,15 @@ impl<'r> Survey<'r> {
             first += 1;
             table = planner.open(inputs[first])?;
         }
-        let binding = bind_first(&mut planner, &*table, inputs[first])?;
+        // Where the files have a key as a column too, their folders do not tell its value.
+        let is_own = |key: &String| {
+            table.has_field(key) && planner.untyped().is_some_and(|plan| plan.reads(key))
+        };
+        if inputs.len() < run.inputs.files.len() && run.inputs.keys.iter().any(is_own) {
+            return Survey::new(run, rules, task, false);
+        }
+        let (binding, first_header) =
+            (bind_first(&mut planner, &*table, inputs[first])?, table.header().to_vec());
         let read = binding.plan.fields.iter().map(|(_, name)| name.as_str());
         for name in read.chain(planner.declared.iter().map(|field| field.name())) {
             if !contains(&planner.known, name) {
@@ -60,6 +69,7 @@ impl<'r> Survey<'r> {
             inputs,
             first,
             first_binding: Arc::new(binding),
+            first_header,
             opened: Mutex::new(opened),
         })
     }
@@ -74,6 +84,23 @@ impl<'r> Survey<'r> {
         look(&*lock(&self.opened)[&self.first])
     }
 
+    /// A piece that `split` has cut from a file has no header. Its first row would be taken for one, and
+    /// be in no output.
+    fn check_header(&self, table: &dyn Table, input: &Input) -> Result<(), Error> {
+        let (own, first) = (table.header(), &self.first_header);
+        if own.is_empty()
+            || own.len() != first.len()
+            || own.iter().any(|name| contains(first, name))
+        {
+            return Ok(());
+        }
+        let (first, own) = (self.inputs[self.first].name(), input.name());
+        Err(Error::with_help(
+            format!("the headers of {first} and {own} have no name in common, so one may be a row"),
+            "give each file a header, or route them in separate runs",
+        ))
+    }
+
     /// Opens the input at `position` for the run, which does that once.
     pub(super) fn take(
         &self,
@@ -84,6 +111,7 @@ impl<'r> Survey<'r> {
         if position == self.first || table.is_empty() {
             return Ok((table, Arc::clone(&self.first_binding)));
         }
+        self.check_header(&*table, input)?;
         let binding = self.planner.bind(&*table, input).map_err(|error| match error {
             Error::Compile { error, .. } => Error::Compile {
                 error,

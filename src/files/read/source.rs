@@ -25,6 +25,9 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// The most of an input's first line that is read to tell its format.
 const SNIFFED_BYTES: usize = 4096;
 
+/// A new buffer starts with this much room, and doubles as it fills.
+const LEAST_ROOM: usize = 32 << 10;
+
 /// The most that one read asks for. A pipe gives no more at a time.
 const LARGEST_STEP: usize = 1 << 20;
 
@@ -189,8 +192,13 @@ impl Source {
         mut filled: usize,
         wanted: usize,
     ) -> Result<(), Error> {
-        buffer.resize(filled + wanted, 0);
-        while !self.has_ended && filled < buffer.len() {
+        let end = filled + wanted;
+        buffer.truncate(end);
+        buffer.reserve(end - buffer.len());
+        while !self.has_ended && filled < end {
+            // Clearing a whole piece's room would take a small file as long as routing it.
+            let step = if self.is_live { wanted } else { filled.max(LEAST_ROOM) };
+            buffer.resize(end.min(filled + step).max(buffer.len()), 0);
             let read = self.reader.read(&mut buffer[filled..]);
             self.control.check()?;
             let count = read.map_err(|error| self.read_error(error))?;

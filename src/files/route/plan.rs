@@ -3,8 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use super::notation::Notation;
+use crate::files::Error;
 use crate::files::turns::lock;
 use crate::json::Projection;
+use crate::value::is_same_name;
 use crate::{Builder, CompileError, Expression, FieldRef, Router, Schema, Warning};
 
 #[derive(Clone, Copy)]
@@ -64,6 +66,21 @@ impl Plan {
     /// The router's fields with all their members, as they are shown to a person.
     pub(crate) fn whole_fields(&self) -> Arc<Projection> {
         Arc::new(whole(&self.router.fields().collect::<Vec<_>>()))
+    }
+
+    pub(crate) fn reads(&self, field: &str) -> bool {
+        self.fields.iter().any(|(_, read)| is_same_name(read, field))
+    }
+
+    /// Refuses a tag that would repeat a field of `input`.
+    pub(crate) fn check_tag(&self, tag: Option<&str>, input: &str) -> Result<(), Error> {
+        let is_taken = |tag: &&str| {
+            self.rules.schema.fields().iter().any(|field| is_same_name(field.name(), tag))
+        };
+        tag.filter(is_taken).map_or(Ok(()), |tag| {
+            let message = format!("{input} has a field `{tag}` already");
+            Err(Error::with_help(message, "give the setting `tag` another name"))
+        })
     }
 
     pub(super) fn expressions(&self) -> Vec<Expression> {

@@ -103,13 +103,14 @@ impl Selection {
         self.words[output].iter().flat_map(|word| word.positions(word.bits))
     }
 
-    /// An output's rows as runs of neighbours.
-    pub(crate) fn runs(&self, output: usize) -> impl Iterator<Item = Range<u32>> {
-        self.words[output].iter().flat_map(|word| {
+    /// Fills `runs` with an output's rows, as runs of neighbours.
+    pub(crate) fn list_runs(&self, output: usize, runs: &mut Vec<Range<u32>>) {
+        runs.clear();
+        for word in &self.words[output] {
             let firsts = word.positions(word.bits & !(word.bits << 1));
             let lasts = word.positions(word.bits & !(word.bits >> 1));
-            firsts.zip(lasts).map(|(first, last)| first as u32..last as u32 + 1)
-        })
+            runs.extend(firsts.zip(lasts).map(|(first, last)| first as u32..last as u32 + 1));
+        }
     }
 }
 

@@ -90,6 +90,13 @@ impl Table for TextTable<'_> {
         names.iter().any(|own| is_same_name(own, name))
     }
 
+    fn header(&self) -> &[String] {
+        match &self.shared.head.layout {
+            Layout::Csv(header) => &header.columns,
+            Layout::Json | Layout::Empty => &[],
+        }
+    }
+
     fn schema(&self, declared: &[Field]) -> Result<Schema, Error> {
         self.shared.head.schema(declared, self.shared.run.job.has_header)
     }

@@ -27,7 +27,7 @@ const LEAST_LOAD_BYTES: usize = 1 << 20;
 
 pub(crate) struct Depot<'d> {
     run: &'d Run<'d>,
-    folder: &'d Folder,
+    pub(crate) folder: &'d Folder,
     pub(crate) leaves: Vec<Leaf>,
     load_bytes: usize,
     /// Whether all threads help to write a load.
@@ -61,7 +61,7 @@ struct Segment {
 
 /// One piece's turn at a depot, and the parcel that it is making.
 pub(crate) struct Delivery<'t> {
-    depot: &'t Depot<'t>,
+    pub(crate) depot: &'t Depot<'t>,
     ticket: Ticket<'t, Load>,
     parcel: Parcel,
 }

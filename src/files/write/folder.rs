@@ -5,12 +5,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::manifest::{self, Manifest};
+use super::manifest::Manifest;
 use super::partitions::Partitions;
 use super::sink::{Contents, LazyFile, Sink};
 use super::staging::{Cleanup, Staging};
 use crate::files::error::cannot;
-use crate::files::inputs::parse_folder;
+use crate::files::inputs::{MANIFEST_NAME, parse_folder};
 use crate::files::run::Run;
 use crate::files::table::Shape;
 use crate::files::turns::lock;
@@ -71,6 +71,12 @@ impl Folder {
         if let Some(Err(TryLockError::WouldBlock)) = claim.as_ref().map(File::try_lock) {
             staging.unfinished.disown_folders();
             return Err(Error::unusable(format!("another run is writing in {}", path.display())));
+        }
+        let remains = |earlier: Manifest| earlier.paths().any(|file| real.join(file).exists());
+        if !run.job.force && Manifest::read(&real).is_some_and(remains) {
+            let message =
+                format!("{} exists, and holds the outputs of an earlier run", path.display());
+            return Err(Error::with_help(message, "the setting `force` removes them"));
         }
         let partitions = Mutex::new(Partitions::new(keys, run.limits.partitions));
         let (path, written) = (path.to_owned(), Mutex::default());
@@ -177,22 +183,21 @@ impl Folder {
         lock(&self.written).add(path, size);
     }
 
-    /// With `force`, the files of earlier runs go. Otherwise they stay in the manifest.
+    /// With `force`, the files of an earlier run go.
     pub(super) fn cleanup(&self, staging: &Staging, force: bool) -> Result<Cleanup, Error> {
-        let (mut written, mut stale) = (std::mem::take(&mut *lock(&self.written)), Vec::new());
-        match Manifest::read(&self.real) {
-            Some(earlier) if force => stale = earlier.left_behind(&written, &self.real),
-            Some(earlier) => written.inherit(earlier),
-            None if force => stale.extend(self.unlisted_failures(&written)),
-            None => {}
-        }
+        let written = std::mem::take(&mut *lock(&self.written));
+        let mut stale = match Manifest::read(&self.real) {
+            _ if !force => Vec::new(),
+            Some(earlier) => earlier.left_behind(&written, &self.real),
+            None => self.unlisted_failures(&written).into_iter().collect(),
+        };
         stale.retain(|path| !staging.guard.is_input(path));
         let staged = staging.unfinished.hidden_folder(&self.real)?.join("manifest.partial");
         written.write(&staged).map_err(|error| cannot("write in", self.path.display(), error))?;
         Ok(Cleanup {
             folder: self.real.clone(),
             stale,
-            manifest: (staged, self.real.join(manifest::NAME)),
+            manifest: (staged, self.real.join(MANIFEST_NAME)),
         })
     }
 

@@ -85,7 +85,8 @@ impl<'r> Guard<'r> {
     fn reads(&self, file: &Handle) -> bool {
         let inputs = self.inputs.get_or_init(|| {
             let files = self.run.inputs.files.iter().filter(|input| input.size.is_some());
-            files.filter_map(|input| Some(self.hasher.hash_one(handle(&input.path)?))).collect()
+            let paths = files.map(|input| &input.path).chain(&self.run.job.protected);
+            paths.filter_map(|path| Some(self.hasher.hash_one(handle(path)?))).collect()
         });
         inputs.contains(&self.hasher.hash_one(file))
     }

@@ -1,14 +1,15 @@
 //! All the outputs of a run, from the checks before it to the commit at its end.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::Folder;
 use super::names::{check_extension, escaped, leaf_name};
 use super::sink::Sink;
-use super::staging::Staging;
+use super::staging::{Staging, is_device, open_live};
 use crate::files::destinations::{Destinations, Target};
+use crate::files::inputs::LOG_NAME;
 use crate::files::run::Run;
 use crate::files::table::Shape;
 use crate::files::turns::Queue;
@@ -19,7 +20,8 @@ use crate::value::is_same_name;
 /// So many files in the folder are kept open, which leaves a run within the 256 that macOS allows.
 const MOST_OPEN_FILES: usize = 128;
 
-const LOG_NAME: &str = "failed.log";
+/// The path of a summary that goes to standard output.
+const STANDARD_STREAM: &str = "-";
 
 /// What the outputs look like.
 pub(crate) struct Layout<'l> {
@@ -87,7 +89,10 @@ impl<'r, 'w> Outputs<'r, 'w> {
             (outputs.log, outputs.folder) = (Some(folder.open(&log, None)), Some(folder));
         }
         if let Some(path) = &run.job.summary_file {
-            outputs.summary = Some(outputs.staging.open(path, None)?);
+            outputs.summary = Some(match path == STANDARD_STREAM {
+                true => Sink::new("the summary".to_owned(), io::stdout(), None),
+                false => outputs.staging.open(path, None)?,
+            });
         }
         outputs.add_chosen(chosen, &layout, run)?;
         Ok(outputs)
@@ -138,6 +143,7 @@ impl<'r, 'w> Outputs<'r, 'w> {
         run: &Run,
     ) -> Result<(), Error> {
         let compression = run.compression_around(layout.format);
+        let reads_pipe = run.inputs.files.iter().any(|input| input.size.is_none());
         let (mut sinks, mut live) = (Vec::new(), Vec::new());
         for (output, target) in chosen {
             if let Target::Staged(path) | Target::Live(path) = &target {
@@ -150,6 +156,10 @@ impl<'r, 'w> Outputs<'r, 'w> {
                 Target::Staged(path) => {
                     sinks.push((output, self.staging.open(&path, compression)?))
                 }
+                // Only the rows of a pipe arrive over time. Otherwise a file can wait, and be complete or absent.
+                Target::Live(path) if !reads_pipe && !is_device(&path) => {
+                    sinks.push((output, self.staging.open(&path, compression)?))
+                }
                 Target::Live(path) => {
                     self.staging.check_live(&path)?;
                     live.push((output, path));
@@ -157,7 +167,7 @@ impl<'r, 'w> Outputs<'r, 'w> {
             }
         }
         for (output, path) in live {
-            sinks.push((output, self.staging.open_live(&path, compression)?));
+            sinks.push((output, open_live(&path, compression)?));
         }
         sinks.into_iter().try_for_each(|(output, sink)| self.start(output, sink, None))
     }

@@ -47,14 +47,14 @@ impl<'p> Publication<'p> {
         self.replace(staged, path, hidden)
     }
 
-    /// Moves a file to `path`, whatever is there.
+    /// Moves `staged` to `path`, whatever is there.
     pub(super) fn replace(
         &mut self,
         staged: &Path,
         path: &Path,
         hidden: &Path,
     ) -> Result<(), Error> {
-        if path.is_symlink() || path.is_file() {
+        if path.symlink_metadata().is_ok() {
             self.remove(path, hidden)?;
         }
         Ok(self.rename(staged, path).map_err(|error| cannot("write", path.display(), error))?)

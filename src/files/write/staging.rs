@@ -16,7 +16,6 @@ use crate::files::{Compression, Error};
 
 /// Dropping it removes the unfinished outputs, and the folders that were made for them.
 pub(super) struct Staging<'r> {
-    run: &'r Run<'r>,
     pub(super) guard: Guard<'r>,
     pub(super) unfinished: Unfinished,
     /// The unfinished and the final path of each file or folder. One that is never made is left out.
@@ -37,13 +36,7 @@ pub(super) struct Cleanup {
 impl<'r> Staging<'r> {
     pub(super) fn new(run: &'r Run<'r>) -> Staging<'r> {
         let unfinished = run.job.unfinished.clone().unwrap_or_default();
-        Staging {
-            run,
-            guard: Guard::new(run),
-            unfinished,
-            entries: Vec::new(),
-            claimed: HashSet::new(),
-        }
+        Staging { guard: Guard::new(run), unfinished, entries: Vec::new(), claimed: HashSet::new() }
     }
 
     /// Gives the path at which to make what will become `real`, in `folder`'s hidden folder.
@@ -70,7 +63,7 @@ impl<'r> Staging<'r> {
         setting: Option<Compression>,
     ) -> Result<Sink<'static>, Error> {
         if is_device(path) {
-            return self.open_live(path, setting);
+            return open_live(path, setting);
         }
         self.guard.check_replaceable(path)?;
         let real = real_path(path)?;
@@ -79,7 +72,7 @@ impl<'r> Staging<'r> {
         Ok(Sink::new(name, LazyFile::new(staged, true), compression_of(path, setting)))
     }
 
-    /// Makes the checks for [`Staging::open_live`], which all come before any file is emptied.
+    /// Makes the checks for [`open_live`], which all come before any file is emptied.
     pub(super) fn check_live(&mut self, path: &Path) -> Result<(), Error> {
         if !is_device(path) {
             self.guard.check_replaceable(path)?;
@@ -87,22 +80,6 @@ impl<'r> Staging<'r> {
             return Ok(());
         }
         self.claim(&real_path(path)?)
-    }
-
-    pub(super) fn open_live(
-        &self,
-        path: &Path,
-        setting: Option<Compression>,
-    ) -> Result<Sink<'static>, Error> {
-        let (name, is_file) = (path.display().to_string(), !is_device(path));
-        let file =
-            if is_file { File::create(path) } else { File::options().append(true).open(path) };
-        let file = file.map_err(|error| cannot("write", &name, error))?;
-        // The rows of a pipe cannot be read again, so they stay however the run ends.
-        if is_file && self.run.inputs.files.iter().all(|input| input.size.is_some()) {
-            self.unfinished.add_file(real_path(path)?);
-        }
-        Ok(Sink::new(name, file, compression_of(path, setting)).live())
     }
 
     pub(super) fn commit(self, cleanup: Option<Cleanup>) -> Result<(), Error> {
@@ -134,8 +111,16 @@ impl Drop for Staging<'_> {
     }
 }
 
+/// An output that is written in place.
+pub(super) fn open_live(path: &Path, setting: Option<Compression>) -> Result<Sink<'static>, Error> {
+    let (name, is_file) = (path.display().to_string(), !is_device(path));
+    let file = if is_file { File::create(path) } else { File::options().append(true).open(path) };
+    let file = file.map_err(|error| cannot("write", &name, error))?;
+    Ok(Sink::new(name, file, compression_of(path, setting)).live())
+}
+
 /// Whether rows can only be sent there. Standard error counts even if it is a file.
-fn is_device(path: &Path) -> bool {
+pub(super) fn is_device(path: &Path) -> bool {
     path.exists() && !path.is_file() && !path.is_dir() || path.starts_with("/dev/stderr")
 }
 
