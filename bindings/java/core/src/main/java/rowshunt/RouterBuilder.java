@@ -1,14 +1,11 @@
 package rowshunt;
 
 import java.io.Serializable;
-import java.lang.reflect.Array;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -69,12 +66,14 @@ public final class RouterBuilder implements Serializable {
    * Changes one of {@link Router#settings}, or a limit, by its name: {@code set("legacy", true)}.
    */
   public RouterBuilder set(String name, Object value) {
-    return step(Stream.of("set", name, value.toString()));
+    Parameters.texts(value).forEach(text -> step(Stream.of("set", name, text)));
+    return this;
   }
 
   /** Gives a setting a value, unless {@link #set} or a rules file gives it one. */
   public RouterBuilder setByDefault(String name, Object value) {
-    return step(Stream.of("fallback", name, value.toString()));
+    Parameters.texts(value).forEach(text -> step(Stream.of("fallback", name, text)));
+    return this;
   }
 
   /** Whether {@link #set} was called for this setting. */
@@ -87,13 +86,8 @@ public final class RouterBuilder implements Serializable {
    * is a list, as in <code>id IN (${name})</code>.
    */
   public RouterBuilder parameter(String name, Object value) {
-    Object given = value instanceof Collection ? ((Collection<?>) value).toArray() : value;
-    if (!given.getClass().isArray()) {
-      return step(Stream.of("parameter", name, given.toString()));
-    }
-    Stream<String> items =
-        IntStream.range(0, Array.getLength(given)).mapToObj(at -> Array.get(given, at).toString());
-    return step(Stream.concat(Stream.of("list", name), items));
+    String verb = Parameters.isList(value) ? "list" : "parameter";
+    return step(Stream.concat(Stream.of(verb, name), Parameters.texts(value)));
   }
 
   /** Lets conditions call a function. The name ignores letter case, and hides a built-in one. */

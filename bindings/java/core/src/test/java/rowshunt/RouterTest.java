@@ -7,11 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.BitSet;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -105,6 +108,24 @@ class RouterTest {
     Vm vm = builder.build().vm();
     assertTrue(vm.route(Map.of("id", 7, "name", "a, b")).matches(0));
     assertTrue(vm.route(Map.of("id", 7, "name", "a")).isDefault());
+  }
+
+  @Test
+  void aParameterEqualsTheSameValueInARow() {
+    Instant time = Instant.ofEpochMilli(1500);
+    Object zoned = time.atZone(ZoneId.of("Asia/Tokyo"));
+    for (Object value :
+        List.of(0.0001, 12345678.0, new BigDecimal("1E+3"), Date.from(time), zoned)) {
+      Vm vm = Router.builder().parameter("L", value).stream("s", "x = ${L}").build().vm();
+      assertEquals("[s]", vm.route(Map.of("x", value)).toString(), value.toString());
+    }
+    assertThrows(IllegalArgumentException.class, () -> orders().parameter("L", Map.of()));
+  }
+
+  @Test
+  void aSettingTakesEachItemOfAList() {
+    Vm vm = Router.builder().set("null", List.of("NA", "-")).stream("s", "x IS NULL").build().vm();
+    assertTrue(vm.route(Map.of("x", "-")).matches(0));
   }
 
   @Test
