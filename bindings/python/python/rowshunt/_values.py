@@ -36,7 +36,11 @@ def _engine_time(value: Any) -> object:
     """The instants in Beam's and Flink's rows, which are of those engines' own classes."""
     match type(value).__module__, type(value).__name__:
         case "apache_beam.utils.timestamp", "Timestamp":
-            return value.to_utc_datetime(has_tz=True, allow_lossy_conversion=True)
+            try:
+                return value.to_utc_datetime(has_tz=True, allow_lossy_conversion=True)
+            except TypeError:
+                # An older Beam has only microseconds, and so lacks that option.
+                return value.to_utc_datetime(has_tz=True)
         case "pyflink.common.time", "Instant":
             since = datetime.timedelta(seconds=value.seconds, microseconds=value.nanos // 1000)
             return datetime.datetime(1970, 1, 1, tzinfo=datetime.timezone.utc) + since

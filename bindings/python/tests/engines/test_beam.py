@@ -6,6 +6,7 @@ from datetime import datetime
 import apache_beam as beam
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms.window import FixedWindows, TimestampedValue
 from apache_beam.utils.timestamp import Timestamp
@@ -18,7 +19,7 @@ from rowshunt._shipping import Shipment
 def pipeline():
     # "DirectRunner" may download a runner; this one is part of the package.
     options = PipelineOptions([], direct_num_workers=2, direct_running_mode="multi_threading")
-    return beam.Pipeline("FnApiRunner", options)
+    return beam.Pipeline(FnApiRunner(), options)
 
 
 def test_split_keeps_windows_and_timestamps(pipeline, router, orders, expected):
