@@ -25,8 +25,10 @@ PARTS = {
 """The modules of `parts` that run by default. Each has a function `measure(bench)`."""
 ON_REQUEST = {
     "matchers": "JSON messages beside Quamina and event-ruler; needs Go, Java and Maven",
-    "spark": "rowshunt.spark.tag beside Spark itself; needs pyspark and Java",
     "export": "measures nothing: builds, and writes all tables and rule sets for later runs",
+    "spark": "rowshunt.spark.tag beside Spark itself; needs pyspark, Java and Maven",
+    "java": "one row at a time from Java, beside cel-java; needs Java and Maven",
+    "hop": "the plugin beside Filter Rows; needs Java, Maven and a Hop in HOP_HOME",
 }
 
 
