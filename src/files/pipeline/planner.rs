@@ -125,8 +125,9 @@ impl<'r> Planner<'r> {
             let declared = foreign.iter().find(|field| is_same_name(field.name(), name));
             declared.cloned().unwrap_or_else(|| Field::new(name, Type::Any))
         };
-        for name in self.known.iter().filter(|name| !contains_field(schema.fields(), name)) {
-            if is_in_path(name) || !schema.is_open() || contains_field(&foreign, name) {
+        for name in &self.known {
+            let is_listed = is_in_path(name) || !schema.is_open() || contains_field(&foreign, name);
+            if is_listed && !contains_field(&fields, name) {
                 fields.push(added(name));
             }
         }
