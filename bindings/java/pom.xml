@@ -4,7 +4,7 @@
 
   <groupId>rowshunt</groupId>
   <artifactId>rowshunt-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Send each row to every stream whose Spark SQL or Apache Hop condition it matches</description>
 
