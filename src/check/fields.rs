@@ -97,8 +97,11 @@ impl Fields {
 
     /// The value of the field at `position`, before any conversion to a declared type.
     pub(super) fn arriving(&mut self, position: usize, coercer: &Coercer) -> Expr {
-        let ty = self.list[position].arriving_ty();
-        let read = || coercer.without_null_texts(Expr::field(position as u32, ty.clone()));
+        let field = &self.list[position];
+        let read = || {
+            let value = Expr::field(position as u32, field.arriving_ty().clone());
+            coercer.whole_if_integer(coercer.without_null_texts(value), field.ty())
+        };
         self.nodes.entry(position).or_insert_with(read).clone()
     }
 

@@ -192,7 +192,8 @@ impl Compiled {
     fn finish(&mut self, mut emitter: Emitter, prologue: Prologue, checker: &Checker) {
         let fields = checker.fields();
         for &index in &self.fields_read {
-            let (untyped, ty) = (Expr::variable(0, Type::Any), fields[index].arriving_ty());
+            let ty = fields[index].arriving_ty();
+            let untyped = checker.coercer().whole_if_integer(Expr::variable(0, Type::Any), ty);
             if let Ok(conversion) = checker.coercer().cast_in(CastMode::Ansi, untyped, ty) {
                 emitter.converter(index, &conversion);
             }

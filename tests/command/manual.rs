@@ -18,6 +18,8 @@ fn the_manuals_examples_print_what_it_shows() {
         include_str!("../../docs/pipelines.md"),
         include_str!("../../docs/formats.md"),
         include_str!("../../docs/hop.md"),
+        include_str!("../../docs/recipes.md"),
+        include_str!("../../README.md"),
     ];
     let blocks = pages.iter().flat_map(|page| page.split("```console").skip(1));
     let examples: Vec<_> =

@@ -91,6 +91,17 @@ fn a_value_that_cannot_be_converted_fails_every_stream_that_names_its_field() {
 }
 
 #[test]
+fn a_fraction_fails_a_field_of_an_integer_type() {
+    let typed = Schema::parse("n int").unwrap();
+    let declared = Router::builder(&typed).for_input(&Schema::untyped());
+    for builder in [Router::builder(&typed), declared] {
+        let mut filter = builder.build_filter("n = 1").unwrap();
+        assert_eq!(filter.matches(&json!({"n": 1.0})), Ok(true));
+        assert_eq!(filter.matches(&json!({"n": 1.9})).unwrap_err().values(), "1.9");
+    }
+}
+
+#[test]
 fn a_row_that_fails_as_a_whole_leaves_the_next_rows_alone() {
     let mut vm = Builder::default().stream("one", "a = 1").build().unwrap().vm();
     assert_eq!(vm.route(&json!({"a": 1, "A": 2})).failures().len(), 1);

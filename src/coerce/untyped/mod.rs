@@ -10,6 +10,7 @@ mod nulls;
 mod reading;
 mod time_of_day;
 mod types;
+mod whole;
 
 pub(super) use advice::{not_a_boolean, not_a_number, not_an_integer};
 pub(crate) use reading::UntypedReader;
