@@ -216,3 +216,13 @@ fn text_that_is_not_utf_8_fails_its_row_and_is_copied() {
         assert!(memchr::memmem::find(&scratch.bytes("failed.parquet"), b"m\xFFddle").is_some());
     }
 }
+
+#[test]
+fn a_page_that_fails_its_checksum_stops_the_run() {
+    let mut file = include_bytes!("written_elsewhere/pyarrow_checksums.parquet").to_vec();
+    let at = memchr::memmem::find(&file, b"middle").unwrap();
+    let eval = |file: &[u8]| Scratch::with("in.parquet", file).run(&["eval", "word", "in.parquet"]);
+    eval(&file).prints("first\nmiddle\nzero\n");
+    file[at] = b'r';
+    eval(&file).refused_with("checksum");
+}
