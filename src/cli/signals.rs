@@ -28,7 +28,7 @@ pub(super) fn stop_on_signals(job: &mut Job) -> io::Result<()> {
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
 
-    // Slow rows, or an output that nobody reads, can keep a run from looking for a long time.
+    // A slow or blocked run may not see the stop flag, so this thread ends it after `GRACE`.
     let (stop, unfinished) =
         (Arc::clone(&job.stop), job.unfinished.get_or_insert_default().clone());
     let watch = move || {

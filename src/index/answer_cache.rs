@@ -82,7 +82,7 @@ impl AnswerCache {
 
 #[cold]
 fn no_entries() -> Box<[Entry; ENTRIES]> {
-    // No text has the length that these claim.
+    // An empty entry claims a length that no text has, so it never matches.
     let entries = vec![Entry { text: [u64::MAX; 7], answers: 0 }; ENTRIES].into_boxed_slice();
     entries.try_into().unwrap_or_else(|_| unreachable!("the vector has that length"))
 }

@@ -92,7 +92,8 @@ impl Ordinals {
             Err(_) if ordinal < 0 => 0,
             Err(_) => self.exact.len(),
         };
-        // The dropped bits seldom put more than the last of those bounds above the ordinal.
+        // The coarse search can count bounds that are above the ordinal. It is usually out by one
+        // at most, so the exact bounds are searched only if it is out by more.
         let is_above = |back: usize| {
             self.exact.get(reached.wrapping_sub(back)).is_some_and(|&bound| bound > ordinal)
         };

@@ -270,7 +270,8 @@ fn note_repeat(
 ) -> Result<(), Halt> {
     let span = &mut spans[slot as usize];
     let second = span.lead as usize;
-    // The members' spans may be left from the earlier value.
+    // After a repeated key, the members' spans may point into the first value, so this one is
+    // decoded whole.
     if span.form == Form::Partial {
         span.form = Form::Whole;
     }

@@ -109,7 +109,8 @@ impl Automaton {
             on_ending[number] = found_in(dfa.next_eoi_state(&mut cache, state).ok()?, &cache);
             for byte in classes.representatives(..).filter_map(|unit| unit.as_u8()) {
                 let next = dfa.next_state(&mut cache, state, byte).ok()?;
-                // An unusual byte counts even where it comes after every pattern has failed.
+                // The automaton gives up on a byte that it cannot judge, even in the dead state, so
+                // that the patterns' own matchers decide.
                 if next.is_quit() {
                     by_class[usize::from(classes.get(byte))][usize::from(DEAD)] = GIVEN_UP;
                 }

@@ -105,7 +105,8 @@ impl Run {
                 ByteClass::Table { .. } => run.others.push((offset, class)),
             }
         }
-        // Neighbouring letters often occur together, so equally rare ones are taken apart.
+        // Neighbouring letters often occur together, so `offset % 3` breaks ties in favour of
+        // checking letters that are apart.
         run.ranges.sort_by_key(|&(offset, range)| (range.frequency(), offset % 3));
         run
     }

@@ -137,7 +137,8 @@ impl Decider {
         Ok(())
     }
 
-    // The methods that are out of line take a row's parts one by one, which then stay in registers.
+    // The `#[inline(never)]` methods below take a row's parts as separate arguments, because a
+    // struct of them would be passed in memory instead of registers.
 
     /// Decides a row by more clauses than one word holds.
     #[inline(never)]

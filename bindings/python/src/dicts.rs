@@ -61,7 +61,7 @@ impl Dicts {
             arena.reset();
             // The objects keep borrowed strings alive, even if a Python function changes the dict.
             let mut objects = SmallVec::<[_; INLINE]>::new();
-            // Collecting them instead would copy all their inline room.
+            // The vector is filled in place, because `collect` would copy its whole inline buffer.
             self.fields.iter().for_each(|_| objects.push(None));
             if let Err(slot) = keys.find(dict, &mut objects) {
                 let cause = PyValueError::new_err("two keys differ from it only in letter case");

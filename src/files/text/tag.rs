@@ -58,7 +58,8 @@ impl Tagger {
             Ok(Name { quoted: encoded(dialect.escaped(text).as_bytes())?, bare })
         };
         let names: Vec<_> = outputs.chain([column]).map(name).collect::<Result<_, _>>()?;
-        // One stream, `default` and `failed` exclude each other.
+        // A tag joins names only if there are two streams or more. The list also holds `default`,
+        // `failed` and the column's name.
         let may_join = names.len() > 4;
         let dialect = header.as_ref().map(|header| header.dialect);
         if may_join && dialect.is_some_and(|it| it.delimiter == SEPARATOR && it.quote().is_none()) {

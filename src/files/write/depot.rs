@@ -147,7 +147,8 @@ impl Delivery<'_> {
         *overhead += 2 * size_of::<Segment>() + part.entry.len();
         let Part { plain_length, entry, .. } = part;
         segments.push(Segment { file, parcel: 0, bytes: start..bytes.len(), plain_length, entry });
-        // A piece whose rows match many streams can be far larger on its way out.
+        // A row is copied for each stream that it matches, so a full parcel is handed in before its
+        // piece ends, which bounds memory.
         if bytes.len() + *overhead > self.depot.load_bytes {
             let parcel = mem::take(&mut self.parcel);
             self.ticket.visit(|load| match load.add(parcel, self.depot.load_bytes) {

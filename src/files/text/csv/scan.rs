@@ -132,7 +132,8 @@ impl Structure {
                 (equal_if(simd, block, dialect.quote), delimiters | feeds | returns);
             let marks =
                 Marks { quotes, escapes: 0, comments: 0, boundaries, line_ends, padding: 0 };
-            // The second call keeps the rarer marks out of the usual dialect's loop.
+            // `resolve` is compiled twice, so that ordinary CSV pays nothing for escapes, comments
+            // or padding.
             let (quoted, escaped) = if is_usual {
                 carry.resolve::<false>(marks)
             } else {

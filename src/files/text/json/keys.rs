@@ -50,7 +50,8 @@ impl KeysSeen {
             let leads_on =
                 met.range(folded.clone()..).next().is_some_and(|it| it.starts_with(&folded));
             is_met.push(sighting.is_met || slot.is_optional && leads_on);
-            // A key with dots in it is the second choice, so the warning is about the first.
+            // `a.b` means a nested member, or else a key with a dot in it. Only the member gets a
+            // warning, so that one name does not get two.
             let is_second_choice = slot.is_optional && slot.name.contains('.');
             let is_looked_for = slot.parent.is_none_or(|parent| is_met[parent as usize]);
             if is_met[is_met.len() - 1]

@@ -178,7 +178,8 @@ impl<'a> LazyColumn<'a> {
         (address, test): (Address, &Test),
         present: &Rows,
     ) -> Option<Rows> {
-        // Rows that are as sparse in every block are fewer than the values, and are tested sooner.
+        // This block gives an estimate of the batch's active rows. If the dictionary has more
+        // values than that, testing the rows is quicker.
         let expected_rows = self.column.len / self.rows.len() * present.count();
         let (keys, values) = self.keys(expected_rows)?;
         let mut tested = values.tested.borrow_mut();
@@ -187,7 +188,7 @@ impl<'a> LazyColumn<'a> {
                 let rows = start..values.len.min(start + BLOCK_ROWS);
                 let (len, all) = (rows.len(), Rows::first(rows.len()));
                 let values = Operand::of_column(values, rows, &all, self.scratch);
-                // Work on long texts is counted for each row.
+                // Long texts are left to the rows, because each row's budget must pay for them.
                 let is_long =
                     matches!(values, Operand::Text(it, _) if self.scratch.is_long(it.longest()));
                 (!is_long).then(|| values.select(test, &values.present(&all), len, self.scratch))

@@ -196,7 +196,7 @@ impl<'m, 'a, R: Row + ?Sized> RowVm<'m, 'a, R> {
                     continue;
                 }
             }
-            // Each of the others has left a value at `top`.
+            // Every arm that did not `continue` has left its result at `top`.
             (top, address) = (top + 1, next);
         }
         Ok(address)
