@@ -31,13 +31,16 @@ type ListUse = (usize, String);
 /// The id of an operand, and how it is cast.
 type CastKey = (usize, Type, CastMode);
 
+/// What a result is for, and the id of its operand.
+type DerivedKey = (&'static str, usize);
+
 /// The settings, the shared casts and the warnings of one compilation.
 pub(crate) struct Coercer {
     pub(crate) settings: Settings,
     /// Each cast made so far, beside its operand, which keeps the operand's id in use.
     pub(super) casts: RefCell<HashMap<CastKey, (Expr, Expr)>>,
     /// Each result of [`Coercer::once_for`] beside its operand, which keeps the operand's id in use.
-    derived: RefCell<HashMap<(&'static str, usize), (Expr, Expr)>>,
+    derived: RefCell<HashMap<DerivedKey, (Expr, Expr)>>,
     pub(super) built_from_lists: RefCell<HashMap<ListUse, Box<dyn Any>>>,
     warnings: RefCell<Vec<Diagnostic>>,
     compiled_bytes: Cell<usize>,

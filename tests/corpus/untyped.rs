@@ -351,7 +351,7 @@ fn a_number_with_one_reading_is_read_and_one_with_two_names_both() {
 }
 
 fn refusal(builder: &Builder, expression: &str) -> String {
-    builder.build_expression(expression).err().expect(expression).to_string()
+    builder.build_expression(expression).expect_err(expression).to_string()
 }
 
 #[test]

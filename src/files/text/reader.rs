@@ -28,7 +28,7 @@ pub(super) struct PieceReader<'r> {
 }
 
 enum Syntax<'r> {
-    Csv(CsvReader<'r>, &'r Header),
+    Csv(Box<CsvReader<'r>>, &'r Header),
     Json(JsonReader),
     Empty,
 }
@@ -43,7 +43,7 @@ impl<'r> PieceReader<'r> {
     ) -> PieceReader<'r> {
         let syntax = match &head.layout {
             Layout::Csv(header) => {
-                Syntax::Csv(CsvReader::new(header, fields, run.job, &run.nulls), header)
+                Syntax::Csv(Box::new(CsvReader::new(header, fields, run.job, &run.nulls)), header)
             }
             Layout::Json => Syntax::Json(JsonReader::new(projection, run.limits)),
             Layout::Empty => Syntax::Empty,

@@ -28,8 +28,11 @@ pub(super) enum PageValues {
     Plain(Bytes),
     Indexes(Decoder),
     /// The library decodes booleans and the rarer encodings.
-    Other(Box<dyn FnMut(usize, &mut Values) -> Option<()> + Send>),
+    Other(Box<DecodeValues>),
 }
+
+/// Appends that many of a page's values, or gives `None` if the page is damaged.
+type DecodeValues = dyn FnMut(usize, &mut Values) -> Option<()> + Send;
 
 impl OpenPage {
     pub(super) fn new(page: Page, leaf: &Leaf) -> Option<OpenPage> {

@@ -202,7 +202,6 @@ impl GroupReader {
                 first.and(next.unwrap_or_else(|it| panic::resume_unwind(it)))
             })
         })?;
-        drop(tasks);
 
         let mut arrays: Vec<_> = (work.iter().map(lock))
             .map(|mut work| (work.lane.field, mem::take(&mut work.arrays).into_iter()))

@@ -60,7 +60,7 @@ pub(super) fn rows_with_keys(keys: &[i32], chosen: &[Rows], count: usize, active
             let word = words[0];
             select(keys, active, move |key| word.wrapping_shr(key as u32) & 1 != 0)
         }
-        ..=MOST_PASSES => {
+        1..=MOST_PASSES => {
             let mut rows = Rows::NONE;
             for (at, &word) in words.iter().enumerate() {
                 for key in crate::value::set_bits(word).map(|bit| (64 * at + bit) as i128) {

@@ -18,6 +18,10 @@ use crate::vm::batch::select::Ordered;
 use crate::vm::batch::text::TextBlock;
 
 #[derive(Clone, Copy)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would cost an allocation for each instruction"
+)]
 pub(crate) enum Operand<'a> {
     Plain(Vector<'a>),
     /// Text as it is stored, and the rows that are cut into strings if a kernel needs that.
