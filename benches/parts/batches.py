@@ -18,7 +18,7 @@ FEWER_ROWS = 1 << 18
 def compare(bench: Bench, rules: RuleSet, rows: int | None = None) -> float:
     """Prints a line of `COLUMNS`, and returns the ratio."""
     table = bench.data.table(rules.table, rules.columns, rows)
-    router, expected = rowshunt.Router(rules.streams), rules.counts(table)
+    router, expected = rowshunt.Router(rules.streams, threads=1), rules.counts(table)
 
     def seconds(form: pa.Table) -> float:
         masks = router.masks(form)

@@ -123,8 +123,8 @@ def measure(bench: Bench) -> None:
             if bench.wants(f"by{values}.{suffix}"):
                 with tempfile.TemporaryDirectory(dir=bench.data.folder) as scratch:
                     partition(bench, Path(scratch), suffix, values)
-    columns = ("rowshunt", *datasets.ENGINES, "Against the faster")
-    print_heading(f"Filtering a folder of {FILES:,} files", "Format", *columns)
+    engines = ("rowshunt", *datasets.ENGINES, "Against the faster")
+    print_heading(f"Filtering a folder of {FILES:,} files", "Format", *engines)
     for suffix in ("csv", "parquet"):
         if bench.wants(f"small.{suffix}"):
             with tempfile.TemporaryDirectory(dir=bench.data.folder) as scratch:
