@@ -78,6 +78,7 @@ pub(crate) struct Kernel {
     null_on_fault: bool,
     purity: Purity,
     hint: Hint,
+    #[cfg_attr(not(feature = "arrow"), allow(dead_code, reason = "only block loops ask"))]
     plain_reading: Option<PlainReading>,
     pace: Pace,
     /// Whether the body takes its two arguments the other way round from how they are written.
