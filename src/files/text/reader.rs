@@ -29,7 +29,7 @@ pub(super) struct PieceReader<'r> {
 
 enum Syntax<'r> {
     Csv(Box<CsvReader<'r>>, &'r Header),
-    Json(JsonReader),
+    Json(Box<JsonReader>),
     Empty,
 }
 
@@ -45,7 +45,7 @@ impl<'r> PieceReader<'r> {
             Layout::Csv(header) => {
                 Syntax::Csv(Box::new(CsvReader::new(header, fields, run.job, &run.nulls)), header)
             }
-            Layout::Json => Syntax::Json(JsonReader::new(projection, run.limits)),
+            Layout::Json => Syntax::Json(Box::new(JsonReader::new(projection, run.limits))),
             Layout::Empty => Syntax::Empty,
         };
         PieceReader {
