@@ -14,11 +14,12 @@ use serde_json::Value as Json;
 const TIME_PER_SET: Duration = Duration::from_millis(150);
 
 /// The file gives a date as a number of days, and a decimal as a number of its smallest units.
-fn typed<'a>(json: &'a Json, ty: &Type) -> Value<'a> {
+/// Texts are copied, so that a row's values lie close together in memory.
+fn typed(json: &Json, ty: &Type) -> Value<'static> {
     let integer = || json.as_i64().expect("an integer");
     match (json, ty) {
         (Json::Null, _) => Value::Null,
-        (Json::String(text), _) => text.into(),
+        (Json::String(text), _) => Value::Text(text.clone().leak()),
         (Json::Array(items), Type::Array(element)) => {
             Value::Array(Vec::leak(items.iter().map(|item| typed(item, element)).collect()))
         }
@@ -48,12 +49,11 @@ fn measure(set: &Json, table: &[Json]) -> Result<(), Box<dyn Error>> {
     let mut vm = Router::builder(&schema).streams(streams).build()?.vm();
     let compile_millis = started.elapsed().as_secs_f64() * 1e3;
 
-    // The copies lie close together in memory, unlike the strings of the parsed file.
     let fields = schema.fields();
-    let cells: Vec<_> =
-        table.iter().flat_map(|row| fields.iter().map(|field| row[field.name()].clone())).collect();
-    let values: Vec<_> =
-        cells.iter().zip(fields.iter().cycle()).map(|(cell, of)| typed(cell, of.ty())).collect();
+    let values: Vec<_> = table
+        .iter()
+        .flat_map(|row| fields.iter().map(|field| typed(&row[field.name()], field.ty())))
+        .collect();
     let rows = values.chunks_exact(fields.len());
 
     let mut counts = vec![0_u64; conditions.len()];

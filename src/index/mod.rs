@@ -54,7 +54,7 @@ pub(crate) use self::keys::{Sorter, Subject};
 use self::listing::Listing;
 pub(crate) use self::row::RowLookUp;
 use self::table::Table;
-pub(crate) use self::test_set::TestSet;
+pub(crate) use self::test_set::{Answers, TestSet};
 pub(crate) use self::word_table::{WordLookUp, WordTable};
 use crate::ir::Expr;
 

@@ -128,41 +128,44 @@ impl TestSet {
         (1 << self.tests.len()) - 1
     }
 
-    /// Answers at least the tests whose bits are in `asked`, for a value that is neither NULL nor large.
+    /// Answers at least the tests whose bits are in `asked`, for a text that is not long.
     #[inline(always)]
-    pub(crate) fn answers(
+    pub(crate) fn answers_for_text(
         &self,
-        value: &Value<'_>,
+        text: &str,
         asked: u64,
         cache: &mut AnswerCache,
         scratch: &Scratch,
     ) -> Answers {
         if self.is_worth_caching
-            && let Value::Text(text) = value
             && let Some(trues) =
-                cache.answers(text, || self.compute(value, self.all(), scratch).trues)
+                cache.answers(text, || self.compute(text, self.all(), scratch).trues)
         {
             return Answers { trues, is_complete: true };
         }
         // One test needs no automaton, unless it is a regex, whose own is slow to start.
-        if let (Value::Text(text), [only]) = (value, &self.tests[..])
+        if let [only] = &self.tests[..]
             && !matches!(**only, Test::Regex(_))
         {
             let trues = u64::from(asked != 0 && only.holds_for_text(text, scratch));
             return Answers { trues, is_complete: false };
         }
-        self.compute(value, asked, scratch)
+        self.compute(text, asked, scratch)
     }
 
-    fn compute(&self, value: &Value<'_>, mut asked: u64, scratch: &Scratch) -> Answers {
+    /// Answers the tests whose bits are in `asked`, for a value that is neither text, NULL nor large.
+    pub(crate) fn answers_for_other(
+        &self,
+        value: &Value<'_>,
+        asked: u64,
+        scratch: &Scratch,
+    ) -> Answers {
+        let holds = |at: &usize| self.tests[*at].apply(value, scratch) == Truth::True;
+        Answers { trues: set_bits(asked).filter(holds).map(|at| 1 << at).sum(), is_complete: false }
+    }
+
+    fn compute(&self, text: &str, mut asked: u64, scratch: &Scratch) -> Answers {
         let mut answers = Answers { trues: 0, is_complete: false };
-        let Value::Text(text) = value else {
-            let holds = |at: &usize| self.tests[*at].apply(value, scratch) == Truth::True;
-            return Answers {
-                trues: set_bits(asked).filter(holds).map(|at| 1 << at).sum(),
-                ..answers
-            };
-        };
         let scanner = self.scanner.get_or_init(|| Scanner::new(&self.tests));
         if let Some(trues) = scanner.scan(text, asked) {
             answers = Answers { trues, is_complete: scanner.others & !asked == 0 };

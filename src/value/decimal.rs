@@ -149,6 +149,12 @@ impl Decimal {
         Decimal { padding: [0; 6], scale, units }
     }
 
+    /// Whether it has exactly this scale, and at most this many digits.
+    #[inline]
+    pub(crate) fn is_of_type(self, precision: u8, scale: u8) -> bool {
+        self.scale == scale && fits(self.units, precision)
+    }
+
     /// The digits, without the point.
     #[inline]
     pub fn units(self) -> i128 {

@@ -157,10 +157,14 @@ impl Value<'_> {
             (Value::Array(_) | Value::Map(_) | Value::Struct(_), _) => self.fits_deeply(ty),
             (Value::Null, _) | (_, Type::Any) => true,
             (Value::Bool(_), _) => matches!(ty, Type::Boolean),
-            (Value::Int(_), _) => ty.is_integer() || ty.is_ansi_interval(),
-            (Value::Float(_), _) => matches!(ty, Type::Float | Type::Double),
+            (&Value::Int(number), _) => match ty.integer_bounds() {
+                Some((least, greatest)) => least <= number && number <= greatest,
+                None => ty.is_ansi_interval(),
+            },
+            (&Value::Float(number), Type::Float) => is_single_precision(number),
+            (Value::Float(_), _) => matches!(ty, Type::Double),
             (Value::Decimal(number), _) => {
-                matches!(ty, Type::Decimal(_, scale) if number.scale() == *scale)
+                matches!(*ty, Type::Decimal(precision, scale) if number.is_of_type(precision, scale))
             }
             (Value::Text(_), _) => matches!(ty, Type::String),
             (Value::Binary(_), _) => matches!(ty, Type::Binary),
@@ -174,8 +178,13 @@ impl Value<'_> {
     fn fits_deeply(&self, ty: &Type) -> bool {
         match (self, ty) {
             // The commonest lists have loops of their own, which need not look at the type again.
-            (Value::Array(items), Type::Array(item)) if item.is_integer() => {
-                items.iter().all(|each| matches!(each, Value::Int(_) | Value::Null))
+            (Value::Array(items), Type::Array(item))
+                if let Some((least, greatest)) = item.integer_bounds() =>
+            {
+                items.iter().all(|each| match *each {
+                    Value::Int(number) => least <= number && number <= greatest,
+                    _ => each.is_null(),
+                })
             }
             (Value::Array(items), Type::Array(item)) if matches!(**item, Type::String) => {
                 items.iter().all(|each| matches!(each, Value::Text(_) | Value::Null))
@@ -191,6 +200,12 @@ impl Value<'_> {
             _ => matches!(ty, Type::Any),
         }
     }
+}
+
+/// Whether a FLOAT can hold this number exactly.
+#[inline]
+pub(crate) fn is_single_precision(number: f64) -> bool {
+    f64::from(number as f32) == number || number.is_nan()
 }
 
 macro_rules! value_from {

@@ -91,6 +91,28 @@ fn a_value_that_cannot_be_converted_fails_every_stream_that_names_its_field() {
 }
 
 #[test]
+fn a_number_that_its_field_cannot_hold_is_rounded_or_fails() {
+    let (huge, long) = (Value::Int(1 << 32 | 1), Value::from(Decimal::new(12345, 2)));
+    let cases = [
+        ("x int", "x > 0", huge, None),
+        ("x tinyint", "x + 1 > 0", 128.into(), None),
+        ("x tinyint", "x > 0", 127.into(), Some(true)),
+        ("x array<int>", "exists(x, n -> n > 0)", Value::Array(&[1.into(), huge]), None),
+        ("x struct<n: int>", "x.n > 0", Value::Struct(&[huge]), None),
+        ("x decimal(4,2)", "x < 1000", long, None),
+        ("x decimal(5,2)", "x < 1000", long, Some(true)),
+        ("x float", "x = 0.1F", 0.1.into(), Some(true)),
+    ];
+    for (schema, condition, value, expected) in cases {
+        for optimize in [false, true] {
+            let builder = Router::builder(&Schema::parse(schema).unwrap()).optimize(optimize);
+            let matches = builder.build_filter(condition).unwrap().matches(&[value]);
+            assert_eq!(matches.ok(), expected, "{condition} on {schema}");
+        }
+    }
+}
+
+#[test]
 fn a_fraction_fails_a_field_of_an_integer_type() {
     let typed = Schema::parse("n int").unwrap();
     let declared = Router::builder(&typed).for_input(&Schema::untyped());

@@ -23,7 +23,7 @@ impl Prologue {
     ) -> fmt::Result {
         let name = |field: &u32| fields[*field as usize].name().to_owned();
         let numbers = self.numbers.iter().map(|(field, _, uses)| (field, uses));
-        let numbers = self.integers.iter().map(|(field, uses)| (field, uses)).chain(numbers);
+        let numbers = self.integers.iter().map(|(field, _, uses)| (field, uses)).chain(numbers);
         let mut lines: Vec<_> =
             numbers.map(|(field, uses)| (name(field), of_number(uses))).collect();
         lines.extend(self.codes.iter().map(|(field, key)| (name(field), of_text(key))));

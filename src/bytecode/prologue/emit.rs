@@ -190,7 +190,10 @@ impl Writer<'_> {
             (&Node::Field(field), _) => {
                 self.checked.insert(expr.id());
                 match Form::of(expr.ty()) {
-                    None => self.prologue.integers.push((field, uses)),
+                    None => {
+                        let bounds = expr.ty().integer_bounds().unwrap_or((i64::MIN, i64::MAX));
+                        self.prologue.integers.push((field, bounds, uses));
+                    }
                     Some(form) => self.prologue.numbers.push((field, form, uses)),
                 }
             }

@@ -21,7 +21,8 @@ use crate::value::{Constant, Type, Value};
 /// The lists run in the order in which they are declared.
 #[derive(Default)]
 pub(crate) struct Prologue {
-    pub(crate) integers: Vec<(u32, NumberUse)>,
+    /// The integer fields, each with the least and the greatest value of its type.
+    pub(crate) integers: Vec<(u32, (i64, i64), NumberUse)>,
     /// The fields that fit a register, integers aside.
     pub(crate) numbers: Vec<(u32, Form, NumberUse)>,
     pub(crate) codes: Vec<(u32, Key<TextMap<Code>>)>,
@@ -40,7 +41,8 @@ pub(crate) struct Prologue {
 #[derive(Clone, Copy)]
 pub(crate) enum Form {
     Float,
-    Decimal { scale: u8 },
+    Double,
+    Decimal { precision: u8, scale: u8 },
     Date,
     Timestamp,
     Bool,
@@ -157,8 +159,9 @@ impl Form {
     /// `None` for an integer.
     fn of(ty: &Type) -> Option<Form> {
         Some(match *ty {
-            Type::Float | Type::Double => Form::Float,
-            Type::Decimal(_, scale) => Form::Decimal { scale },
+            Type::Float => Form::Float,
+            Type::Double => Form::Double,
+            Type::Decimal(precision, scale) => Form::Decimal { precision, scale },
             Type::Date => Form::Date,
             Type::Timestamp | Type::TimestampNtz => Form::Timestamp,
             Type::Boolean => Form::Bool,

@@ -12,9 +12,6 @@ pub(super) fn fit<'a>(
 ) -> Option<Value<'a>> {
     let fit = |value, ty| fit(value, ty, zone, scratch);
     Some(match (value, ty) {
-        (Value::Int(number), _) if let Some((least, greatest)) = ty.integer_bounds() => {
-            (least..=greatest).contains(&number).then_some(value)?
-        }
         (Value::Int(number), Type::Float | Type::Double) => fit(Value::Float(number as f64), ty)?,
         (Value::Int(number), Type::Decimal(..)) => fit(Decimal::from(number).into(), ty)?,
         (Value::Int(months), Type::YearMonth(..)) => i32::try_from(months).ok()?.into(),

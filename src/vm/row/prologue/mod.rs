@@ -10,7 +10,7 @@ use super::interpreter::KeptValues;
 use crate::bytecode::{CallProbe, Form, Key, NumberUse, Program, Register, State};
 use crate::index::AnswerCache;
 use crate::pattern::{Sketch, TextMap};
-use crate::value::{Scratch, Value, float_ordinal};
+use crate::value::{Scratch, Value, float_ordinal, is_single_precision};
 use crate::vm::{FieldRef, Row};
 
 /// A field holds a value that is not in the form of its type.
@@ -43,18 +43,23 @@ impl Probing {
         let read = |field: &u32| {
             row.value(FieldRef { index: *field as usize, fields: &program.fields }, scratch)
         };
-        for (field, uses) in &prologue.integers {
+        for &(ref field, (least, greatest), ref uses) in &prologue.integers {
             match read(field) {
-                Value::Int(number) => self.known(uses, (number, number), sink),
+                Value::Int(number) if least <= number && number <= greatest => {
+                    self.known(uses, (number, number), sink)
+                }
                 Value::Null => self.unknown(uses, Register::NULL, sink),
                 _ => return misfit(),
             }
         }
         for (field, form, uses) in &prologue.numbers {
             let twice = |number: i64| (number, number);
-            let number = match (form, read(field)) {
+            let float = |number: f64| of_float(number.to_bits().cast_signed());
+            let number = match (*form, read(field)) {
                 (Form::Date, Value::Date(date)) => twice(date.0.into()),
-                (Form::Decimal { scale }, Value::Decimal(number)) if number.scale() == *scale => {
+                (Form::Decimal { precision, scale }, Value::Decimal(number))
+                    if number.is_of_type(precision, scale) =>
+                {
                     let Ok(units) = number.units().try_into() else {
                         cold_path();
                         self.unknown(uses, Register::FAILED, sink);
@@ -62,7 +67,8 @@ impl Probing {
                     };
                     twice(units)
                 }
-                (Form::Float, Value::Float(number)) => of_float(number.to_bits().cast_signed()),
+                (Form::Double, Value::Float(number)) => float(number),
+                (Form::Float, Value::Float(number)) if is_single_precision(number) => float(number),
                 (Form::Timestamp, Value::Timestamp(time)) => twice(time.0),
                 (Form::Bool, Value::Bool(truth)) => twice(truth.into()),
                 (_, Value::Null) => {

@@ -2,6 +2,7 @@
 
 use super::{Misfit, Probing, Sink, misfit, of_float, put_text};
 use crate::bytecode::{Action, Program, Register, Source, State, TestsUse, ValueUse};
+use crate::index::Answers;
 use crate::value::{Scratch, Value};
 use crate::vm::{FieldRef, KeptValues, Row, RowVm};
 
@@ -59,7 +60,7 @@ impl Probing {
     ) -> Result<(), Misfit> {
         for (field, tests) in &program.prologue.patterns {
             match row.value(FieldRef { index: *field as usize, fields: &program.fields }, scratch) {
-                Value::Text(text) => self.test(tests, &Value::Text(text), scratch, sink),
+                Value::Text(text) => self.test_text(tests, text, scratch, sink),
                 Value::Null => tests.keys.iter().for_each(|key| sink.put(key.number, key.on_null)),
                 _ => return misfit(),
             }
@@ -103,30 +104,19 @@ impl Probing {
             (Action::Test(tests), Value::Null) => {
                 tests.keys.iter().for_each(|key| sink.put(key.number, key.on_null));
             }
-            (Action::Test(tests), _) => self.test(tests, value, scratch, sink),
+            (Action::Test(tests), Value::Text(text)) => self.test_text(tests, text, scratch, sink),
+            (Action::Test(tests), _) => {
+                let answer = |asked| tests.tests.answers_for_other(value, asked, scratch);
+                sort_by_answers(tests, scratch.is_large(value), answer, sink);
+            }
         }
     }
 
-    /// Sorts a value that is not NULL by a set of tests.
     #[inline(always)]
-    fn test(&mut self, of: &TestsUse, value: &Value<'_>, scratch: &Scratch, sink: &mut impl Sink) {
-        // Work on a large value is charged to the stream that asks for it.
-        if scratch.is_large(value) {
-            return of.keys.iter().for_each(|key| sink.doubt(key.number));
-        }
-        // Any answer will do for a test that no live clause asks about.
-        let (asked, waiting) = match sink.live_clauses() {
-            Some(live) => (of.tests_asked_by(live), 0),
-            None => of.tests.eager_and_waiting(),
-        };
-        let answers = of.tests.answers(value, asked, &mut self.caches[of.cache], scratch);
-        let unanswered = if answers.is_complete { 0 } else { waiting };
-        for (key, bits) in of.keys.iter().zip(of.tests.key_bits()) {
-            match bits.class(unanswered) {
-                0 => sink.put(key.number, key.by_class[bits.class(answers.trues)]),
-                _ => sink.doubt(key.number),
-            }
-        }
+    fn test_text(&mut self, of: &TestsUse, text: &str, scratch: &Scratch, sink: &mut impl Sink) {
+        let cache = &mut self.caches[of.cache];
+        let answer = |asked| of.tests.answers_for_text(text, asked, cache, scratch);
+        sort_by_answers(of, scratch.is_long(text.len()), answer, sink);
     }
 
     #[cold]
@@ -136,6 +126,34 @@ impl Probing {
             Action::Text(key) => sink.fail(key.number),
             Action::Classify(_, key) => sink.fail(key.number),
             Action::Test(tests) => tests.keys.iter().for_each(|key| sink.fail(key.number)),
+        }
+    }
+}
+
+/// Sorts a value that is not NULL by a set of tests. `answer` is given a bit for each test that it
+/// has to answer.
+#[inline(always)]
+fn sort_by_answers(
+    of: &TestsUse,
+    is_large: bool,
+    answer: impl FnOnce(u64) -> Answers,
+    sink: &mut impl Sink,
+) {
+    // Work on a large value is charged to the stream that asks for it.
+    if is_large {
+        return of.keys.iter().for_each(|key| sink.doubt(key.number));
+    }
+    // Any answer will do for a test that no live clause asks about.
+    let (asked, waiting) = match sink.live_clauses() {
+        Some(live) => (of.tests_asked_by(live), 0),
+        None => of.tests.eager_and_waiting(),
+    };
+    let answers = answer(asked);
+    let unanswered = if answers.is_complete { 0 } else { waiting };
+    for (key, bits) in of.keys.iter().zip(of.tests.key_bits()) {
+        match bits.class(unanswered) {
+            0 => sink.put(key.number, key.by_class[bits.class(answers.trues)]),
+            _ => sink.doubt(key.number),
         }
     }
 }
