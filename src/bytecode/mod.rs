@@ -12,7 +12,8 @@ use std::sync::Arc;
 pub(crate) use emit::Emitter;
 pub(crate) use instruction::{ACCEPT, Address, Exits, Instruction, REJECT};
 pub(crate) use prologue::{
-    Action, CallProbe, Form, Key, NumberUse, Prologue, Register, Source, State, TestsUse, ValueUse,
+    Action, CallProbe, Form, Key, NumberUse, ProbeSource, Prologue, Register, State, TestsUse,
+    ValueUse,
 };
 
 use crate::ir::{HigherOrder, Kernel, Place, Test};

@@ -11,7 +11,7 @@ use super::{Compression, Error, Format, Place};
 use crate::json::Projection;
 use crate::{Builder, Field, Router, Schema};
 
-/// One opened input. Several threads read it at once, each through a [`Cursor`].
+/// One opened input. Several threads read it at once, each through a [`PieceCursor`].
 pub(super) trait Table: Send + Sync {
     fn format(&self) -> Format;
 
@@ -55,7 +55,7 @@ pub(super) trait Table: Send + Sync {
         self.difference(shape)
     }
 
-    fn cursor<'c>(&'c self, request: &'c Request<'c>) -> Box<dyn Cursor + 'c>;
+    fn cursor<'c>(&'c self, request: &'c Request<'c>) -> Box<dyn PieceCursor + 'c>;
 
     /// What was noticed in its rows, once all of them have been read.
     fn findings(&self, _request: &Request<'_>) -> Findings {
@@ -94,7 +94,7 @@ pub(super) struct Request<'r> {
 }
 
 /// One thread's hold on a piece of a table. The pipeline calls the methods in this order.
-pub(super) trait Cursor {
+pub(super) trait PieceCursor {
     /// Passes over up to so many rows at the start, if that is quick, and gives their number.
     fn skip(&mut self, _rows: u64) -> Result<u64, Error> {
         Ok(0)
@@ -131,7 +131,7 @@ pub(super) trait Cursor {
         None
     }
 
-    /// Has [`Cursor::encode`] add the names of each row's outputs to the rows of this piece.
+    /// Has [`PieceCursor::encode`] add the names of each row's outputs to the rows of this piece.
     fn tag(&mut self, selection: &Selection) -> Result<(), Error>;
 
     /// Fills the empty `out` with some runs of rows as an output holds them, and gives what the output's

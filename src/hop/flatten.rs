@@ -13,7 +13,7 @@ use crate::syntax::{self, Ast, Diagnostic, HopOperator, Span, Token};
 use crate::value::recurse;
 
 /// One comparison, without its negation.
-pub(super) struct Leaf {
+pub(super) struct LeafCondition {
     pub(super) function: Function,
     /// The left field, which only the function TRUE does without.
     pub(super) left: Option<Name>,
@@ -41,13 +41,13 @@ type Tokens = Vec<(Token<'static>, Span)>;
 pub(super) fn parse(
     xml: &str,
     settings: &Settings,
-) -> Result<(Ast<'static>, Vec<Leaf>), Diagnostic> {
+) -> Result<(Ast<'static>, Vec<LeafCondition>), Diagnostic> {
     syntax::check_length(xml, &settings.limits)?;
     let (tokens, leaves) = flatten(xml, settings)?;
     Ok((syntax::parse_hop(xml, tokens, &settings.limits)?, leaves))
 }
 
-fn flatten(text: &str, settings: &Settings) -> Result<(Tokens, Vec<Leaf>), Diagnostic> {
+fn flatten(text: &str, settings: &Settings) -> Result<(Tokens, Vec<LeafCondition>), Diagnostic> {
     let xml = Xml::parse(text)?;
     let mut flattener = Flattener {
         tokens: Vec::new(),
@@ -63,7 +63,7 @@ fn flatten(text: &str, settings: &Settings) -> Result<(Tokens, Vec<Leaf>), Diagn
 
 struct Flattener<'s> {
     tokens: Tokens,
-    leaves: Vec<Leaf>,
+    leaves: Vec<LeafCondition>,
     variables: Variables<'s>,
     nesting: usize,
     from_pipeline: bool,
@@ -97,7 +97,11 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    fn leaf(&mut self, condition: Element<'_>, digits: (i32, i32)) -> Result<Leaf, Diagnostic> {
+    fn leaf(
+        &mut self,
+        condition: Element<'_>,
+        digits: (i32, i32),
+    ) -> Result<LeafCondition, Diagnostic> {
         let (function, span) = match text(condition, "function")? {
             Some((name, span)) if !name.trim().is_empty() => (function(name, span)?, span),
             _ => (Function::Compare(Comparison::Equal), condition.opening()),
@@ -118,7 +122,7 @@ impl Flattener<'_> {
             _ => None,
         };
         let left_type = text(condition, "lefttype")?.and_then(|(name, _)| HopType::named(name));
-        Ok(Leaf { function, left, left_type, right, span })
+        Ok(LeafCondition { function, left, left_type, right, span })
     }
 
     fn constant(

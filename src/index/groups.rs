@@ -73,7 +73,7 @@ impl Window {
 
 struct Group {
     clauses: Box<[Member]>,
-    tables: Box<[Table]>,
+    tables: Box<[ClassTable]>,
 }
 
 /// A clause in its group.
@@ -104,14 +104,14 @@ impl Member {
 }
 
 /// For each class of a key, a bit for each clause of a group that allows it.
-struct Table {
+struct ClassTable {
     key: u32,
     has_further_classes: bool,
     window: Window,
     clauses: Box<[u64]>,
 }
 
-impl Table {
+impl ClassTable {
     #[inline(always)]
     fn allowing(&self, class: Class) -> u64 {
         self.clauses[self.window.entry(class)]
@@ -153,7 +153,7 @@ impl Group {
                     _ => members[bit as usize].add_check(constraint),
                 }
             }
-            tables.push(Table { key, has_further_classes, window, clauses: allowed.into() });
+            tables.push(ClassTable { key, has_further_classes, window, clauses: allowed.into() });
         }
         Group { clauses: members, tables: tables.into() }
     }

@@ -53,7 +53,7 @@ pub(crate) use self::keys::{Sorter, Subject};
 #[cfg(feature = "arrow")]
 use self::listing::Listing;
 pub(crate) use self::row::RowLookUp;
-use self::table::Table;
+use self::table::ClauseTable;
 pub(crate) use self::test_set::{Answers, TestSet};
 pub(crate) use self::word_table::{WordLookUp, WordTable};
 use crate::ir::Expr;
@@ -86,7 +86,7 @@ pub(crate) struct Index {
 }
 
 enum ClauseLookUp {
-    Table(Table),
+    Table(ClauseTable),
     Groups(Groups),
 }
 
@@ -110,7 +110,7 @@ impl Index {
             let conditions = if tuned.len() <= MOST_TUNED_STREAMS { tuned } else { simplified };
             let keys = Keys::choose(conditions, Choice::AllCheap);
             let covers = covers(conditions, &keys);
-            Table::fits(&covers, &keys).then(|| Index::new(keys, &covers, false))
+            ClauseTable::fits(&covers, &keys).then(|| Index::new(keys, &covers, false))
         };
         let for_rows = (tuned.len() <= MOST_STREAMS_WITH_OWN_KEYS).then(with_own_keys).flatten();
         let keys = Keys::choose(simplified, Choice::Shared);
@@ -140,7 +140,7 @@ impl Index {
             cover.clauses.iter().map(|clause| (*stream, clause.clone()))
         });
         let (clauses, classifiers): (Vec<_>, _) = (clauses.collect(), keys.classifiers());
-        let table = Table::fits(covers, &keys).then(|| Table::new(covers, &keys));
+        let table = ClauseTable::fits(covers, &keys).then(|| ClauseTable::new(covers, &keys));
         let first_words = askers.iter().map(|words| words.first().map_or(0, |word| word.1));
         #[cfg(not(feature = "arrow"))]
         debug_assert!(!is_for_blocks);

@@ -51,7 +51,7 @@ impl KeyEntries {
     }
 }
 
-pub(super) struct Table {
+pub(super) struct ClauseTable {
     /// For each entry, `width` words with a bit for each clause.
     allowed: Vec<u64>,
     width: usize,
@@ -68,14 +68,14 @@ pub(super) struct Table {
     extra_streams: Vec<u32>,
 }
 
-impl Table {
+impl ClauseTable {
     /// Whether a table of these clauses would be small enough.
     pub(super) fn fits(covers: &[Cover], keys: &Keys) -> bool {
         let (_, width) = layout(covers, keys);
         64 * width <= MOST_CLAUSES && entry_count(keys) * width <= MOST_WORDS
     }
 
-    pub(super) fn new(covers: &[Cover], keys: &Keys) -> Table {
+    pub(super) fn new(covers: &[Cover], keys: &Keys) -> ClauseTable {
         let ((first_extra, width), class_counts) = (layout(covers, keys), &keys.class_counts);
         let entries = (0..).zip(class_counts).scan(0, |next, (key, count)| {
             let first = *next + SPECIAL_CLASSES;
@@ -87,7 +87,7 @@ impl Table {
                 |at| if 64 * (CHUNK * chunk + at) < covers.len() { u64::MAX } else { 0 },
             )
         };
-        let mut table = Table {
+        let mut table = ClauseTable {
             allowed: vec![u64::MAX; entry_count(keys) * width],
             width,
             keys: entries.collect(),

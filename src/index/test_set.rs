@@ -31,7 +31,7 @@ pub(crate) struct TestSet {
     /// Whether the tests cost more than looking a text up in a cache.
     is_worth_caching: bool,
     /// Built for the first row, as a router that sees only batches never needs it.
-    scanner: OnceLock<Scanner>,
+    scanner: OnceLock<PatternScanner>,
 }
 
 /// The neighbouring tests whose answers are the bits of one key's class.
@@ -58,7 +58,7 @@ pub(crate) struct Answers {
 }
 
 #[derive(Default)]
-struct Scanner {
+struct PatternScanner {
     automata: Vec<Automaton>,
     /// How many of them read the whole of a text.
     passes: usize,
@@ -166,7 +166,7 @@ impl TestSet {
 
     fn compute(&self, text: &str, mut asked: u64, scratch: &Scratch) -> Answers {
         let mut answers = Answers { trues: 0, is_complete: false };
-        let scanner = self.scanner.get_or_init(|| Scanner::new(&self.tests));
+        let scanner = self.scanner.get_or_init(|| PatternScanner::new(&self.tests));
         if let Some(trues) = scanner.scan(text, asked) {
             answers = Answers { trues, is_complete: scanner.others & !asked == 0 };
             asked &= scanner.others;
@@ -178,17 +178,17 @@ impl TestSet {
     }
 }
 
-impl Scanner {
-    fn new(tests: &[Arc<Test>]) -> Scanner {
+impl PatternScanner {
+    fn new(tests: &[Arc<Test>]) -> PatternScanner {
         let bits_of = |is_member: &dyn Fn(&Test) -> bool| {
             (0..).zip(tests).map(|(at, test)| u64::from(is_member(test)) << at).sum()
         };
         let steps = |test: &Test| matches!(test, Test::Regex(it) if it.required().is_none_or(|it| it.len() < 3));
-        let mut scanner = Scanner {
+        let mut scanner = PatternScanner {
             others: bits_of(&|_| true),
             searching: bits_of(&Test::is_costly),
             stepping: bits_of(&steps),
-            ..Scanner::default()
+            ..PatternScanner::default()
         };
         let mut patterns: Vec<_> =
             (0..).zip(tests).filter_map(|(bit, test)| Some((bit, pattern_of(test)?))).collect();

@@ -1,5 +1,5 @@
 //! The look-up of one row among at most 64 clauses. The prologue's probes hold the entries of the
-//! [`Table`](super::table::Table), and AND them as they find the row's classes.
+//! [`ClauseTable`](super::table::ClauseTable), and AND them as they find the row's classes.
 
 #[derive(Clone)]
 pub(crate) struct WordTable {

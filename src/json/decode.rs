@@ -56,7 +56,7 @@ impl Decoder {
         if span.form == Form::Whole || slots[slot].is_whole {
             let (rest, is_untyped) = (&text[span.range()], slots[slot].is_untyped);
             let parts = BumpVec::new_in(&self.arena);
-            return Cursor { decoder: self, rest, is_untyped, parts }.value();
+            return Decoding { decoder: self, rest, is_untyped, parts }.value();
         }
         // A missing member gives NULL as a NULL one does, so every object can have the same keys.
         let entries = slots[slot].member_slots.iter().map(|&member| {
@@ -85,7 +85,7 @@ fn plain(json: &str, is_untyped: impl FnOnce() -> bool) -> Value<'_> {
 }
 
 /// Builds all of one value. The text is valid, so commas and colons are passed over like spaces.
-struct Cursor<'t> {
+struct Decoding<'t> {
     decoder: &'t Decoder,
     rest: &'t str,
     is_untyped: bool,
@@ -93,7 +93,7 @@ struct Cursor<'t> {
     parts: BumpVec<'t, Value<'t>>,
 }
 
-impl<'t> Cursor<'t> {
+impl<'t> Decoding<'t> {
     #[inline(always)]
     fn value(&mut self) -> Value<'t> {
         let bytes = self.rest.as_bytes();

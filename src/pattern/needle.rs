@@ -20,7 +20,7 @@ pub(crate) struct Needle {
     blind: bool,
     probes: [Probe; 3],
     /// The first eight bytes and the last, which are the whole of most needles.
-    words: [Word; 2],
+    words: [NeedleWord; 2],
     long: Option<Box<memmem::Finder<'static>>>,
 }
 
@@ -35,7 +35,7 @@ struct Probe {
 
 /// Up to eight of the needle's bytes.
 #[derive(Clone, Copy, Debug)]
-struct Word {
+struct NeedleWord {
     offset: usize,
     bytes: u64,
     /// The bits of the word that the bytes fill.
@@ -43,7 +43,7 @@ struct Word {
     folds: u64,
 }
 
-impl Word {
+impl NeedleWord {
     /// Whether a text has these bytes, given its eight bytes at their offset.
     #[inline(always)]
     fn is(&self, found: u64) -> bool {
@@ -86,7 +86,7 @@ impl Needle {
                     .map(|at| u64::from(byte(probe(offset + at))) << (8 * at))
                     .sum()
             };
-            Word {
+            NeedleWord {
                 offset,
                 bytes: word(|probe| probe.byte),
                 filled: word(|_| 0xff),
@@ -221,7 +221,8 @@ impl Needle {
                 hits & (bytes | fold).simd_eq(byte).to_bitmask() >> offset
             })
         });
-        let has = |word: &Word, start: usize| word.is((all >> (8 * (start + word.offset))) as u64);
+        let has =
+            |word: &NeedleWord, start: usize| word.is((all >> (8 * (start + word.offset))) as u64);
         set_bits(hits & ((2 << last_start) - 1))
             .find(|&start| has(&self.words[0], start) & has(&self.words[1], start))
     }

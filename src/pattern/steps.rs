@@ -153,7 +153,7 @@ pub(crate) struct Steps {
 impl Steps {
     /// `None` if the pattern is too large, or can match where there is no byte to put a marker after.
     pub(super) fn new(pattern: &Hir) -> Option<Box<Steps>> {
-        let mut writer = Writer { parts_left: MOST_PARTS, doubt: Doubt::None };
+        let mut writer = StepWriter { parts_left: MOST_PARTS, doubt: Doubt::None };
         let mut steps = writer.sequence(pattern)?;
         while let Some(Step::Repeat(_)) = steps.last() {
             steps.pop();
@@ -194,12 +194,12 @@ impl Sequence {
     }
 }
 
-struct Writer {
+struct StepWriter {
     parts_left: usize,
     doubt: Doubt,
 }
 
-impl Writer {
+impl StepWriter {
     fn sequence(&mut self, pattern: &Hir) -> Option<Vec<Step>> {
         let mut sequence = Sequence::default();
         self.write(pattern, &mut sequence)?;

@@ -15,11 +15,11 @@ pub(crate) struct TextSet {
     /// The members, sorted, and in lower case if `blind`.
     texts: Box<[Box<str>]>,
     blind: bool,
-    table: Table,
+    table: SlotTable,
 }
 
 #[derive(Clone, Debug)]
-enum Table {
+enum SlotTable {
     Perfect(Perfect),
     Hashed(HashTable<u32>, DefaultHashBuilder),
 }
@@ -73,7 +73,7 @@ impl TextSet {
         texts.sort_unstable();
         texts.dedup();
         let heads = texts.iter().map(|text| head(text.as_bytes()));
-        let table = Perfect::search(heads).map_or_else(|| hashed(&texts), Table::Perfect);
+        let table = Perfect::search(heads).map_or_else(|| hashed(&texts), SlotTable::Perfect);
         TextSet { texts: texts.into(), blind: false, table }
     }
 
@@ -82,7 +82,7 @@ impl TextSet {
     pub(crate) fn blind<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<TextSet> {
         let lower: Vec<_> = texts.into_iter().map(str::to_ascii_lowercase).collect();
         let set = TextSet { blind: true, ..TextSet::new(lower.iter().map(String::as_str)) };
-        (matches!(set.table, Table::Perfect(_)) || lower.is_empty()).then_some(set)
+        (matches!(set.table, SlotTable::Perfect(_)) || lower.is_empty()).then_some(set)
     }
 
     /// The members, in order.
@@ -94,7 +94,7 @@ impl TextSet {
     #[cfg(feature = "arrow")]
     pub(crate) fn heads_alone(&self) -> Option<&Perfect> {
         match &self.table {
-            Table::Perfect(table)
+            SlotTable::Perfect(table)
                 if !self.blind && self.iter().all(|text| text.len() <= HEAD_BYTES) =>
             {
                 Some(table)
@@ -122,7 +122,7 @@ impl TextSet {
         head: u64,
         text: impl FnOnce() -> &'t [u8],
     ) -> Option<usize> {
-        let Table::Perfect(table) = &self.table else { return self.position_by_hash(text()) };
+        let SlotTable::Perfect(table) = &self.table else { return self.position_by_hash(text()) };
         let (at, same_head) = table.probe(if self.blind { lower_head(head) } else { head });
         if head >> 56 <= HEAD_BYTES as u64 {
             return same_head.then_some(at);
@@ -136,21 +136,21 @@ impl TextSet {
     }
 
     fn position_by_hash(&self, text: &[u8]) -> Option<usize> {
-        let Table::Hashed(table, hasher) = &self.table else { return None };
+        let SlotTable::Hashed(table, hasher) = &self.table else { return None };
         let found =
             table.find(hasher.hash_one(text), |&at| self.texts[at as usize].as_bytes() == text);
         found.map(|&at| at as usize)
     }
 }
 
-fn hashed(texts: &[Box<str>]) -> Table {
+fn hashed(texts: &[Box<str>]) -> SlotTable {
     let hasher = DefaultHashBuilder::default();
     let hash = |&at: &u32| hasher.hash_one(texts[at as usize].as_bytes());
     let mut table = HashTable::with_capacity(texts.len());
     for at in 0..texts.len() as u32 {
         table.insert_unique(hash(&at), at, hash);
     }
-    Table::Hashed(table, hasher)
+    SlotTable::Hashed(table, hasher)
 }
 
 impl Perfect {

@@ -17,7 +17,7 @@ struct Rule<'t> {
 pub(super) fn read(file: &Source) -> Result<Content, Diagnostic> {
     let text = &*file.text;
     let mut rules: Vec<Rule<'_>> = Vec::new();
-    let mut scanner = Scanner::default();
+    let mut scanner = QuoteTracker::default();
     let (mut next_line, mut errors) = (0, Vec::new());
     // The indentation of a line that was no rule, whose own further lines are passed over.
     let mut stray_indent = None;
@@ -92,7 +92,7 @@ fn stream(
         return Err(Diagnostic::new(format!("`{name}` has no condition")).at(colon).help(FORM));
     }
     // A comment that opens on a condition's last line closes on a line that is no part of it.
-    let mut scanner = Scanner::default();
+    let mut scanner = QuoteTracker::default();
     let sql = Some(&file.text[condition.clone()]).filter(|text| !is_xml(text));
     sql.into_iter().flat_map(str::lines).for_each(|line| scanner.pass(line));
     for line in file.text[condition.end..].split_inclusive('\n') {
@@ -125,14 +125,14 @@ fn unnamed(line: &str, start: usize) -> Diagnostic {
 
 /// Follows SQL's strings and comments from line to line, so that a comment never starts a rule.
 #[derive(Default)]
-struct Scanner {
+struct QuoteTracker {
     /// The number of `/*` comments that are open, since comments nest.
     comments: usize,
     /// The quote that is open, and whether a backslash can escape it.
     quote: Option<(u8, bool)>,
 }
 
-impl Scanner {
+impl QuoteTracker {
     /// What follows the blanks and comments that `line` starts with.
     fn skip_comments<'t>(&mut self, mut line: &'t str) -> &'t str {
         loop {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::lexer::{Cursor, Lexeme, Piece};
+use super::lexer::{Lexeme, Lexemes, SpeltLexeme};
 use super::{CompileError, Diagnostic, Source, Span};
 use crate::value::decimal::MAX_PRECISION;
 use crate::value::{DayTimeUnit, Field, Limits, Schema, Type, YearMonthUnit, recurse};
@@ -82,20 +82,20 @@ pub(crate) fn parse_columns(text: &str) -> Result<Vec<(String, Type)>, Diagnosti
 fn whole<T>(
     text: &str,
     continuation: &str,
-    parse: fn(&mut Cursor<'_>, usize) -> Result<T, Diagnostic>,
+    parse: fn(&mut Lexemes<'_>, usize) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
     let limits = Limits::default();
     super::check_length(text, &limits)?;
-    let mut cursor = Cursor::new(text)?;
+    let mut cursor = Lexemes::new(text)?;
     let parsed = parse(&mut cursor, limits.nesting)?;
     match cursor.peek(0) {
-        Piece { lexeme: Lexeme::End, .. } => Ok(parsed),
+        SpeltLexeme { lexeme: Lexeme::End, .. } => Ok(parsed),
         more => Err(more.expected(continuation)),
     }
 }
 
 /// Reads a type of at most `levels` levels.
-pub(super) fn ty(cursor: &mut Cursor<'_>, levels: usize) -> Result<Type, Diagnostic> {
+pub(super) fn ty(cursor: &mut Lexemes<'_>, levels: usize) -> Result<Type, Diagnostic> {
     let word = cursor.take();
     if word.lexeme != Lexeme::Word {
         return Err(word.expected("a type"));
@@ -138,7 +138,7 @@ pub(super) fn ty(cursor: &mut Cursor<'_>, levels: usize) -> Result<Type, Diagnos
     }
 }
 
-fn nested(cursor: &mut Cursor<'_>, name: &str, levels: usize) -> Result<Type, Diagnostic> {
+fn nested(cursor: &mut Lexemes<'_>, name: &str, levels: usize) -> Result<Type, Diagnostic> {
     if name == "struct" && cursor.accept("<>") {
         return Ok(Type::Struct([].into()));
     }
@@ -160,7 +160,7 @@ fn nested(cursor: &mut Cursor<'_>, name: &str, levels: usize) -> Result<Type, Di
     Ok(nested)
 }
 
-fn members(cursor: &mut Cursor<'_>, levels: usize) -> Result<Vec<(String, Type)>, Diagnostic> {
+fn members(cursor: &mut Lexemes<'_>, levels: usize) -> Result<Vec<(String, Type)>, Diagnostic> {
     let mut members = Vec::new();
     loop {
         let word = cursor.take();
@@ -179,7 +179,7 @@ fn members(cursor: &mut Cursor<'_>, levels: usize) -> Result<Vec<(String, Type)>
     }
 }
 
-fn decimal(cursor: &mut Cursor<'_>, name: Span) -> Result<Type, Diagnostic> {
+fn decimal(cursor: &mut Lexemes<'_>, name: Span) -> Result<Type, Diagnostic> {
     let precision = integer(cursor)?;
     let scale = if cursor.accept(",") { integer(cursor)? } else { 0 };
     cursor.expect(")")?;
@@ -193,12 +193,12 @@ fn decimal(cursor: &mut Cursor<'_>, name: Span) -> Result<Type, Diagnostic> {
     Err(Diagnostic::new(problem).at(Span { start: name.start, end: cursor.end() }))
 }
 
-fn integer(cursor: &mut Cursor<'_>) -> Result<u32, Diagnostic> {
+fn integer(cursor: &mut Lexemes<'_>) -> Result<u32, Diagnostic> {
     let number = cursor.take();
     number.text.parse().map_err(|_| number.expected("a whole number"))
 }
 
-fn interval(cursor: &mut Cursor<'_>) -> Result<Type, Diagnostic> {
+fn interval(cursor: &mut Lexemes<'_>) -> Result<Type, Diagnostic> {
     use DayTimeUnit::{Day, Hour, Minute, Second};
     let year_month = [("year", YearMonthUnit::Year), ("month", YearMonthUnit::Month)];
     if let Some((first, last)) = unit_range(cursor, &year_month)? {
@@ -211,7 +211,7 @@ fn interval(cursor: &mut Cursor<'_>) -> Result<Type, Diagnostic> {
 
 /// Reads `UNIT [TO LATER_UNIT]`, if one of `units` is next.
 fn unit_range<Unit: Copy>(
-    cursor: &mut Cursor<'_>,
+    cursor: &mut Lexemes<'_>,
     units: &[(&str, Unit)],
 ) -> Result<Option<(Unit, Unit)>, Diagnostic> {
     let Some(at) = units.iter().position(|(name, _)| cursor.accept(name)) else { return Ok(None) };

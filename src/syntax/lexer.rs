@@ -113,13 +113,13 @@ fn stray(rest: &str, start: usize) -> Diagnostic {
 
 /// A lexeme with its text.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'s> {
+pub(super) struct SpeltLexeme<'s> {
     pub(super) lexeme: Lexeme,
     pub(super) text: &'s str,
     pub(super) span: Span,
 }
 
-impl<'s> Piece<'s> {
+impl<'s> SpeltLexeme<'s> {
     /// Whether this is the symbol, or the word in any letter case.
     pub(super) fn is(self, text: &str) -> bool {
         self.text.eq_ignore_ascii_case(text)
@@ -145,7 +145,7 @@ impl<'s> Piece<'s> {
 }
 
 /// A text's lexemes, without blanks, comments and closing semicolons, and a position among them.
-pub(super) struct Cursor<'s> {
+pub(super) struct Lexemes<'s> {
     text: &'s str,
     lexemes: Vec<(Lexeme, Span)>,
     next: usize,
@@ -153,8 +153,8 @@ pub(super) struct Cursor<'s> {
     end: u32,
 }
 
-impl<'s> Cursor<'s> {
-    pub(super) fn new(text: &'s str) -> Result<Cursor<'s>, Diagnostic> {
+impl<'s> Lexemes<'s> {
+    pub(super) fn new(text: &'s str) -> Result<Lexemes<'s>, Diagnostic> {
         let mut lexemes = Vec::new();
         for (lexeme, range) in Lexeme::lexer(text).spanned() {
             match lexeme {
@@ -164,19 +164,19 @@ impl<'s> Cursor<'s> {
             }
         }
         while lexemes.pop_if(|(_, span): &mut (_, Span)| &text[span.range()] == ";").is_some() {}
-        Ok(Cursor { text, lexemes, next: 0, end: 0 })
+        Ok(Lexemes { text, lexemes, next: 0, end: 0 })
     }
 
     /// The lexeme that is `ahead` places after the next one.
-    pub(super) fn peek(&self, ahead: usize) -> Piece<'s> {
+    pub(super) fn peek(&self, ahead: usize) -> SpeltLexeme<'s> {
         let (lexeme, span) = self.lexemes.get(self.next + ahead).copied().unwrap_or_else(|| {
             let end = self.lexemes.last().map_or(0, |(_, span)| span.end);
             (Lexeme::End, Span { start: end, end })
         });
-        Piece { lexeme, text: &self.text[span.range()], span }
+        SpeltLexeme { lexeme, text: &self.text[span.range()], span }
     }
 
-    pub(super) fn take(&mut self) -> Piece<'s> {
+    pub(super) fn take(&mut self) -> SpeltLexeme<'s> {
         let piece = self.peek(0);
         (self.next, self.end) = (self.next + 1, piece.span.end);
         piece

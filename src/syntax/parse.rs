@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::build::AstBuilder;
-use super::lexer::Cursor;
+use super::lexer::Lexemes;
 use super::tokens::Tokens;
 use super::{Ast, Diagnostic, Parameters, Span, Token};
 use crate::value::{Limits, Parameter};
@@ -24,7 +24,7 @@ pub(crate) fn parse_sql<'s>(
 ) -> Result<Ast<'s>, Diagnostic> {
     check_length(text, limits)?;
     let parameters = Parameters::new(parameters, limits);
-    let tokens = Tokens::new(Cursor::new(text)?, parameters, limits.nesting);
+    let tokens = Tokens::new(Lexemes::new(text)?, parameters, limits.nesting);
     let parsed = grammar::SqlParser::new().parse(AstBuilder { nesting: limits.nesting }, tokens);
     parsed.map_err(|error| explain(error, text))
 }

@@ -8,7 +8,7 @@
 use std::borrow::Cow;
 
 use super::ast::{IntervalPart, Literal, Quantifier};
-use super::lexer::{Cursor, Lexeme, Piece};
+use super::lexer::{Lexeme, Lexemes, SpeltLexeme};
 use super::string::{self, Parameters};
 use super::{Diagnostic, Span, Token, ddl};
 
@@ -58,7 +58,7 @@ enum Inside {
 }
 
 pub(super) struct Tokens<'s> {
-    cursor: Cursor<'s>,
+    cursor: Lexemes<'s>,
     parameters: Parameters<'s>,
     nesting: usize,
     due: Due,
@@ -85,7 +85,7 @@ impl<'s> Iterator for Tokens<'s> {
 }
 
 impl<'s> Tokens<'s> {
-    pub(super) fn new(cursor: Cursor<'s>, parameters: Parameters<'s>, nesting: usize) -> Self {
+    pub(super) fn new(cursor: Lexemes<'s>, parameters: Parameters<'s>, nesting: usize) -> Self {
         let (due, opens) = (Due::Condition, Inside::Other);
         Tokens { cursor, parameters, nesting, due, brackets: Vec::new(), opens }
     }
@@ -173,7 +173,7 @@ impl<'s> Tokens<'s> {
         self.brackets.last() == Some(&call)
     }
 
-    fn symbol(&mut self, symbol: Piece<'s>) -> Result<Token<'s>, Diagnostic> {
+    fn symbol(&mut self, symbol: SpeltLexeme<'s>) -> Result<Token<'s>, Diagnostic> {
         let (next, is_prefix) = (self.cursor.peek(0), self.due != Due::Operator);
         match symbol.text {
             // The sign is part of the number, or -128Y would overflow.
@@ -194,7 +194,7 @@ impl<'s> Tokens<'s> {
         }
     }
 
-    fn word_after_operand(&mut self, word: Piece<'s>) -> Result<Token<'s>, Diagnostic> {
+    fn word_after_operand(&mut self, word: SpeltLexeme<'s>) -> Result<Token<'s>, Diagnostic> {
         let lower = word.text.to_ascii_lowercase();
         let next = self.cursor.peek(0);
         match lower.as_str() {
@@ -212,12 +212,12 @@ impl<'s> Tokens<'s> {
         }
     }
 
-    fn name_after_operand(&self, word: Piece<'s>) -> Token<'s> {
+    fn name_after_operand(&self, word: SpeltLexeme<'s>) -> Token<'s> {
         let name = word.name().unwrap_or_default();
         if self.is_inside(Inside::Struct) { Token::Alias(name) } else { Token::Name(name) }
     }
 
-    fn word_as_operand(&mut self, word: Piece<'s>) -> Result<Token<'s>, Diagnostic> {
+    fn word_as_operand(&mut self, word: SpeltLexeme<'s>) -> Result<Token<'s>, Diagnostic> {
         let next = self.cursor.peek(0);
         let (is_call, is_prefix) = (next.is("("), self.operand_follows());
         let is_first = self.due == Due::Bracketed;
@@ -296,7 +296,7 @@ impl<'s> Tokens<'s> {
         string::decode(literal.text, &mut self.parameters).map_err(|error| error.at(literal.span))
     }
 
-    fn parameter(&mut self, parameter: Piece<'s>) -> Result<&'s str, Diagnostic> {
+    fn parameter(&mut self, parameter: SpeltLexeme<'s>) -> Result<&'s str, Diagnostic> {
         let name = string::parameter_name(parameter.text).ok_or_else(|| {
             Diagnostic::new("a parameter's name has only letters, digits, `_`, `.` and `-`")
         });

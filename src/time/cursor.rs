@@ -1,21 +1,21 @@
 //! The reading position that all parsers of dates, times and intervals share.
 
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(super) struct TimeCursor<'a> {
     text: &'a str,
     at: usize,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> TimeCursor<'a> {
     #[inline]
-    pub(super) fn new(text: &'a str) -> Cursor<'a> {
-        Cursor { text, at: 0 }
+    pub(super) fn new(text: &'a str) -> TimeCursor<'a> {
+        TimeCursor { text, at: 0 }
     }
 
     /// Leaves out the spaces and control characters around `text`, as Spark's casts do.
     #[inline]
-    pub(super) fn trimmed(text: &'a str) -> Cursor<'a> {
-        Cursor::new(text.trim_matches(|c| c <= ' ' || c == '\x7f'))
+    pub(super) fn trimmed(text: &'a str) -> TimeCursor<'a> {
+        TimeCursor::new(text.trim_matches(|c| c <= ' ' || c == '\x7f'))
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! The units of intervals, and intervals from text.
 
-use super::cursor::Cursor;
+use super::cursor::TimeCursor;
 use super::{Interval, MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE, MICROS_PER_SECOND};
 use crate::value::{DayTimeUnit, Fault, YearMonthUnit, fault};
 
@@ -80,7 +80,7 @@ fn malformed() -> Fault {
     fault!("INVALID_INTERVAL_FORMAT", "the text is not an interval of these units, or is too large")
 }
 
-fn whole_number(cursor: &mut Cursor<'_>) -> Option<i128> {
+fn whole_number(cursor: &mut TimeCursor<'_>) -> Option<i128> {
     let (value, count) = cursor.counted_digits(usize::MAX);
     (count > 0).then_some(value.into())
 }
@@ -90,9 +90,9 @@ fn signed_fields(
     text: &str,
     first: &str,
     last: &str,
-    fields: impl FnOnce(&mut Cursor<'_>) -> Option<i128>,
+    fields: impl FnOnce(&mut TimeCursor<'_>) -> Option<i128>,
 ) -> Option<i128> {
-    let mut cursor = Cursor::trimmed(text);
+    let mut cursor = TimeCursor::trimmed(text);
     let is_literal = cursor.eat_word("INTERVAL");
     let mut sign = 1;
     if is_literal {
@@ -112,7 +112,7 @@ fn signed_fields(
 
 /// Reads numbers with their units, such as `interval 1 year -2 days 1.5 seconds`.
 pub(crate) fn parse_interval(text: &str) -> Option<Interval> {
-    let mut cursor = Cursor::trimmed(text);
+    let mut cursor = TimeCursor::trimmed(text);
     if cursor.eat_word("interval") && !cursor.eat_spaces() {
         return None;
     }
@@ -125,7 +125,7 @@ pub(crate) fn parse_interval(text: &str) -> Option<Interval> {
     }
 }
 
-fn interval_term(cursor: &mut Cursor<'_>) -> Option<Interval> {
+fn interval_term(cursor: &mut TimeCursor<'_>) -> Option<Interval> {
     /// Each unit's months, days and microseconds.
     const UNITS: [(&str, i64, i64, i64); 9] = [
         ("year", 12, 0, 0),

@@ -1,6 +1,6 @@
 //! Dates and timestamps from text that comes with no pattern.
 
-use super::cursor::Cursor;
+use super::cursor::TimeCursor;
 use super::{Date, Timestamp, WallClock, Zone};
 
 /// A parsed date and time, with its zone if the text named one. A missing time is midnight.
@@ -29,7 +29,7 @@ impl Reading {
 pub(crate) fn parse_date(text: &str) -> Option<Date> {
     match text.as_bytes().split_first_chunk() {
         Some((date, [] | [b' ' | b'T', ..])) if let Some(date) = plain_date(date) => Some(date),
-        _ => lenient_date(&mut Cursor::trimmed(text), 7),
+        _ => lenient_date(&mut TimeCursor::trimmed(text), 7),
     }
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn parse_timestamp(
     if let Some(reading) = parse_dated(text) {
         return reading.instant(zone);
     }
-    let mut cursor = Cursor::trimmed(text);
+    let mut cursor = TimeCursor::trimmed(text);
     if !(text.starts_with('T') && cursor.eat(b'T') || cursor.rest().contains(':')) {
         return None;
     }
@@ -83,9 +83,9 @@ pub(crate) fn parse_plain_iso<T>(text: &[u8], convert: impl Fn(Reading) -> Optio
 }
 
 fn general_iso(text: &str) -> Option<Reading> {
-    let text = Cursor::trimmed(text).rest();
+    let text = TimeCursor::trimmed(text).rest();
     let date = plain_date(text.as_bytes().first_chunk()?)?;
-    let mut cursor = Cursor::new(text.get(10..)?);
+    let mut cursor = TimeCursor::new(text.get(10..)?);
     if cursor.is_done() {
         return Some(Reading::local(WallClock::midnight(date)));
     }
@@ -114,7 +114,7 @@ fn plain(text: &str) -> Option<Reading> {
             if time.len() == 8 {
                 return Some(Reading::local(clock));
             }
-            let mut cursor = Cursor::new(text.get(19..)?);
+            let mut cursor = TimeCursor::new(text.get(19..)?);
             if cursor.eat(b'.') {
                 clock.micros += i64::from(cursor.fraction(1, usize::MAX)?);
             }
@@ -146,7 +146,7 @@ fn digit_pairs(text: &[u8; 8], shape: &[u8; 8]) -> Option<[u32; 8]> {
 }
 
 /// Reads a date up to the end of the text, or up to the space or `T` after a whole date.
-fn lenient_date(cursor: &mut Cursor<'_>, year_digits: usize) -> Option<Date> {
+fn lenient_date(cursor: &mut TimeCursor<'_>, year_digits: usize) -> Option<Date> {
     let year = cursor.sign().unwrap_or(1) * cursor.digits(4, year_digits)? as i32;
     let mut month_and_day = [1, 1];
     for part in &mut month_and_day {
@@ -160,7 +160,7 @@ fn lenient_date(cursor: &mut Cursor<'_>, year_digits: usize) -> Option<Date> {
 }
 
 fn lenient_timestamp(text: &str) -> Option<Reading> {
-    let mut cursor = Cursor::trimmed(text);
+    let mut cursor = TimeCursor::trimmed(text);
     let date = lenient_date(&mut cursor, 6)?;
     if cursor.eat(b' ') || cursor.eat(b'T') {
         lenient_time(cursor, date)
@@ -170,7 +170,7 @@ fn lenient_timestamp(text: &str) -> Option<Reading> {
 }
 
 /// Reads `[h]h[:[m]m[:[s]s[.fraction][zone]]]`.
-fn lenient_time(mut cursor: Cursor<'_>, date: Date) -> Option<Reading> {
+fn lenient_time(mut cursor: TimeCursor<'_>, date: Date) -> Option<Reading> {
     let hour = cursor.digits(1, 2)?;
     let mut rest = [0, 0];
     for part in &mut rest {
@@ -185,7 +185,7 @@ fn lenient_time(mut cursor: Cursor<'_>, date: Date) -> Option<Reading> {
 
 /// Reads the rest of the text, if any, as the name of a zone.
 #[inline]
-fn with_zone(mut cursor: Cursor<'_>, clock: WallClock) -> Option<Reading> {
+fn with_zone(mut cursor: TimeCursor<'_>, clock: WallClock) -> Option<Reading> {
     cursor.eat_spaces();
     let zone = match cursor.rest() {
         "" => None,
@@ -209,7 +209,7 @@ mod tests {
                 let clock = |reading: Option<Reading>| reading.map(|reading| reading.clock);
                 assert_eq!(clock(parse_dated(text)), clock(lenient_timestamp(text)), "{text:?}");
                 assert_eq!(clock(parse_iso(text)), clock(general_iso(text)), "{text:?}");
-                assert_eq!(parse_date(text), lenient_date(&mut Cursor::trimmed(text), 7));
+                assert_eq!(parse_date(text), lenient_date(&mut TimeCursor::trimmed(text), 7));
             }
         }
     }

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 use super::calendar::DAYS_PER_CYCLE;
-use super::cursor::Cursor;
+use super::cursor::TimeCursor;
 use super::{MICROS_PER_SECOND, Timestamp};
 
 const SECONDS_PER_CYCLE: i64 = DAYS_PER_CYCLE * 86_400;
@@ -59,7 +59,7 @@ impl Region {
             return Some(name);
         }
         let names = REGIONS.keys().map(String::as_str);
-        names.filter(|name| Cursor::new(text).eat_word(name)).max_by_key(|name| name.len())
+        names.filter(|name| TimeCursor::new(text).eat_word(name)).max_by_key(|name| name.len())
     }
 
     fn load(name: &'static str) -> Option<Region> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::cursor::Cursor;
+use super::cursor::TimeCursor;
 use super::region::Region;
 use super::{Date, MICROS_PER_SECOND, Timestamp, WallClock};
 
@@ -118,7 +118,7 @@ impl fmt::Display for Zone {
 
 /// Reads `+h`, `+hh`, `+hhmm`, `+hhmmss`, `+[h]h:[m]m` or `+[h]h:mm:ss`.
 fn parse_offset(text: &str) -> Option<i32> {
-    let mut cursor = Cursor::new(text);
+    let mut cursor = TimeCursor::new(text);
     let sign = cursor.sign()?;
     let (hours, minutes, seconds) = match cursor.counted_digits(6) {
         (all, 6) => (all / 10_000, all / 100 % 100, all % 100),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Action, Key, NumberUse, Prologue, Source, State};
+use super::{Action, Key, NumberUse, ProbeSource, Prologue, State};
 use crate::bytecode::Address;
 use crate::pattern::{Sketch, TextMap};
 use crate::value::Field;
@@ -11,7 +11,7 @@ impl Prologue {
     /// The routines that its probes call.
     pub(in crate::bytecode) fn routines(&self) -> impl Iterator<Item = Address> {
         self.values.iter().filter_map(|probe| match probe.source {
-            Source::Routine(start) | Source::Untyped(_, Some(start)) => Some(start),
+            ProbeSource::Routine(start) | ProbeSource::Untyped(_, Some(start)) => Some(start),
             _ => None,
         })
     }
@@ -30,9 +30,9 @@ impl Prologue {
         lines.extend(self.texts.iter().map(|(field, key)| (name(field), of_text(key))));
         for probe in &self.values {
             let source = match &probe.source {
-                Source::Field(field) => name(field),
-                Source::Untyped(reading, _) => name(&reading.field),
-                Source::Routine(start) => format!("routine {start}"),
+                ProbeSource::Field(field) => name(field),
+                ProbeSource::Untyped(reading, _) => name(&reading.field),
+                ProbeSource::Routine(start) => format!("routine {start}"),
             };
             lines.extend(probe.uses.is_empty().then(|| (source.clone(), "check".to_owned())));
             for each in &probe.uses {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::{
-    Action, CallProbe, Form, Key, NumberUse, Prologue, Register, Search, Source, TestsUse,
+    Action, CallProbe, Form, Key, NumberUse, ProbeSource, Prologue, Register, Search, TestsUse,
     ValueProbe, ValueUse,
 };
 use crate::bytecode::Emitter;
@@ -22,7 +22,8 @@ impl Prologue {
         (index, subjects): (&Index, &[Subject]),
     ) -> Prologue {
         let (prologue, numbers, number_of, probe_of, checked) = Default::default();
-        let mut writer = Writer { emitter, index, prologue, numbers, number_of, probe_of, checked };
+        let mut writer =
+            ProbeEmitter { emitter, index, prologue, numbers, number_of, probe_of, checked };
         subjects.iter().for_each(|subject| writer.sort(subject));
         for number in std::mem::take(&mut writer.numbers) {
             writer.load(number);
@@ -32,12 +33,12 @@ impl Prologue {
             .filter(|field| *field.ty() != Type::Any)
             .for_each(|field| writer.check(field));
         // A routine may read any field, so the fields are checked first.
-        writer.prologue.values.sort_by_key(|probe| !matches!(probe.source, Source::Field(_)));
+        writer.prologue.values.sort_by_key(|probe| !matches!(probe.source, ProbeSource::Field(_)));
         writer.prologue
     }
 }
 
-struct Writer<'w> {
+struct ProbeEmitter<'w> {
     emitter: &'w mut Emitter,
     index: &'w Index,
     prologue: Prologue,
@@ -63,7 +64,7 @@ fn fits_a_register(expr: &Expr) -> bool {
     [expr, expr.before_retyping()].iter().all(|it| Domain::of(it.ty()) == Some(Domain::Typed))
 }
 
-impl Writer<'_> {
+impl ProbeEmitter<'_> {
     fn key<Tokens>(&self, number: u32, by_class: Tokens) -> Key<Tokens> {
         Key { number, on_null: self.index.token(number, NULL_CLASS), by_class }
     }
@@ -211,7 +212,7 @@ impl Writer<'_> {
         let Prologue { patterns, values, .. } = &self.prologue;
         let is_checked_last = |position| patterns.iter().any(|(own, _)| *own == position);
         let is_checked_in_time = matches!(*field.node(), Node::Field(at) if is_checked_last(at))
-            && !values.iter().any(|probe| matches!(probe.source, Source::Routine(_)));
+            && !values.iter().any(|probe| matches!(probe.source, ProbeSource::Routine(_)));
         if !self.checked.contains(&field.id()) && !is_checked_in_time {
             self.probe(field, false);
         }
@@ -255,11 +256,11 @@ impl Writer<'_> {
             return known;
         }
         let source = match (expr.node(), UntypedRead::of(expr)) {
-            (&Node::Field(field), _) => Source::Field(field),
+            (&Node::Field(field), _) => ProbeSource::Field(field),
             (_, Some(read)) => {
-                Source::Untyped(read, is_popular.then(|| self.emitter.expression(expr)))
+                ProbeSource::Untyped(read, is_popular.then(|| self.emitter.expression(expr)))
             }
-            _ => Source::Routine(self.emitter.expression(expr)),
+            _ => ProbeSource::Routine(self.emitter.expression(expr)),
         };
         self.checked.insert(expr.id());
         self.probe_of.insert(expr.id(), self.prologue.values.len());

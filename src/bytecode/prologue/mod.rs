@@ -92,11 +92,11 @@ pub(crate) struct CallProbe {
 
 /// Gets a value of any type, and does what the other probes cannot with it and with its parts.
 pub(crate) struct ValueProbe {
-    pub(crate) source: Source,
+    pub(crate) source: ProbeSource,
     pub(crate) uses: Vec<ValueUse>,
 }
 
-pub(crate) enum Source {
+pub(crate) enum ProbeSource {
     Field(u32),
     /// An untyped field. A value that has to be converted is left to the routine, or if there is
     /// none to the streams that ask for it.

@@ -35,7 +35,7 @@ pub(super) enum Categories {
     Ordered,
 }
 
-pub(super) struct Column {
+pub(super) struct LeafColumn {
     pub(super) leaf: Arc<Leaf>,
     /// The dictionary of the whole column chunk, which its slices share.
     pub(super) dictionary: Arc<Values>,
@@ -77,10 +77,10 @@ impl Leaf {
     }
 }
 
-impl Column {
-    pub(super) fn new(leaf: Arc<Leaf>, dictionary: Arc<Values>) -> Column {
+impl LeafColumn {
+    pub(super) fn new(leaf: Arc<Leaf>, dictionary: Arc<Values>) -> LeafColumn {
         let is_nested = leaf.greatest_repetition() > 0 || leaf.greatest_definition() > 1;
-        Column {
+        LeafColumn {
             plain: Values::new(&leaf.descriptor),
             levels: is_nested.then(Levels::default),
             leaf,

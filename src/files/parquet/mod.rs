@@ -1,7 +1,7 @@
 //! Parquet. Only the columns that conditions read become Arrow arrays. Rows are copied beneath
 //! Arrow, as the bytes that their values are stored as, so the outputs have the input's schema.
 //!
-//! `read` cuts a file into slices and decodes each to [`column::Column`]s. `write` encodes some rows
+//! `read` cuts a file into slices and decodes each to [`column::LeafColumn`]s. `write` encodes some rows
 //! of those columns as a row group of an output.
 
 mod column;

@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex};
 
 use super::read::{ParquetFile, Reading, Slice, Slices};
 use super::write::{Codec, Columns, MAGIC, Template};
-use crate::files::read::Source;
+use crate::files::read::InputBytes;
 use crate::files::route::{Block, Selection, Tags};
 use crate::files::run::Run;
-use crate::files::table::{Additions, Cursor, FooterEntry, Request, Shape, Table};
+use crate::files::table::{Additions, FooterEntry, PieceCursor, Request, Shape, Table};
 use crate::files::turns::lock;
 use crate::files::{Compression, Error, Format, Place};
 use crate::router::Extent;
@@ -43,7 +43,7 @@ struct SliceCursor<'c> {
 }
 
 impl<'r> ParquetTable<'r> {
-    pub(in crate::files) fn open(source: Source, run: &'r Run<'r>) -> Result<Self, Error> {
+    pub(in crate::files) fn open(source: InputBytes, run: &'r Run<'r>) -> Result<Self, Error> {
         Ok(ParquetTable {
             run,
             file: Arc::new(ParquetFile::open(source)?),
@@ -122,7 +122,7 @@ impl Table for ParquetTable<'_> {
         shape.template.admit(&self.file).err().map(|difference| self.differs(shape, difference))
     }
 
-    fn cursor<'c>(&'c self, request: &'c Request<'c>) -> Box<dyn Cursor + 'c> {
+    fn cursor<'c>(&'c self, request: &'c Request<'c>) -> Box<dyn PieceCursor + 'c> {
         Box::new(SliceCursor { table: self, request, slice: None, columns: None, rows: Vec::new() })
     }
 }
@@ -147,7 +147,7 @@ impl SliceCursor<'_> {
     }
 }
 
-impl Cursor for SliceCursor<'_> {
+impl PieceCursor for SliceCursor<'_> {
     fn skip(&mut self, rows: u64) -> Result<u64, Error> {
         self.table.with_slices(self.request, |slices| slices.skip_groups(rows))
     }

@@ -2,7 +2,7 @@
 
 use crate::files::inputs::Input;
 use crate::files::parquet::ParquetTable;
-use crate::files::read::Source;
+use crate::files::read::InputBytes;
 use crate::files::run::{Run, without_panic};
 use crate::files::table::Table;
 use crate::files::text::TextTable;
@@ -17,7 +17,7 @@ pub(super) fn open<'r, 'w>(
     without_panic(
         || input.name(),
         || {
-            let source = Source::open(&input.path, run)?;
+            let source = InputBytes::open(&input.path, run)?;
             Ok(match source.format {
                 Format::Csv | Format::Tsv | Format::JsonLines => {
                     Box::new(TextTable::open(source, wanted(), run)?) as _

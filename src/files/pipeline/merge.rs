@@ -12,7 +12,7 @@ use crate::files::inputs::{Input, Partition, parse_folder, value_in};
 use crate::files::route::Task;
 use crate::files::table::{Additions, Shape, Table};
 use crate::files::turns::{Queue, lock};
-use crate::files::write::{Leaf, leaf_name};
+use crate::files::write::{PathEnd, compressed_name};
 use crate::files::{Error, Format};
 use crate::value::is_same_name;
 
@@ -38,15 +38,20 @@ pub(super) struct Merged {
     /// The shape of the first input.
     pub(super) shape: Arc<dyn Shape>,
     /// The ends of the paths in the output folder, and the number of each input's.
-    pub(super) leaves: Vec<Leaf>,
-    pub(super) leaf_of_input: Vec<u32>,
+    pub(super) path_ends: Vec<PathEnd>,
+    pub(super) path_end_of_input: Vec<u32>,
     pub(super) warning: Option<String>,
 }
 
 /// For a run in which no output takes the rows of several inputs.
 impl Default for Merged {
     fn default() -> Merged {
-        Merged { shape: Arc::new(()), leaves: Vec::new(), leaf_of_input: Vec::new(), warning: None }
+        Merged {
+            shape: Arc::new(()),
+            path_ends: Vec::new(),
+            path_end_of_input: Vec::new(),
+            warning: None,
+        }
     }
 }
 
@@ -149,7 +154,7 @@ impl<'m, 'r> Merger<'m, 'r> {
             .into_iter()
             .map(|(shape, format, extension)| (shape.into(), format, extension))
             .collect();
-        let (mut leaves, mut numbers) = (Vec::new(), HashMap::new());
+        let (mut path_ends, mut numbers) = (Vec::new(), HashMap::new());
         let is_flat = self.mode.arrangement == Some(Arrangement::Flat);
         let leaf_of = |(input, &at): (&&Input, &usize)| {
             let is_kept = |name: &&OsStr| self.keeps_folders && parse_folder(name).is_some();
@@ -163,21 +168,26 @@ impl<'m, 'r> Merger<'m, 'r> {
                 } else {
                     format!("part-{}.{extension}", at + 1)
                 };
-                leaves.push(Leaf {
+                path_ends.push(PathEnd {
                     path: if is_flat {
                         PathBuf::new()
                     } else {
-                        leaf_name(&folders.join(name), compression)
+                        compressed_name(&folders.join(name), compression)
                     },
                     shape: Arc::clone(shape),
                     compression,
                 });
-                leaves.len() as u32 - 1
+                path_ends.len() as u32 - 1
             })
         };
-        let leaf_of_input =
+        let path_end_of_input =
             self.survey.inputs.iter().zip(&self.shape_of_input).map(leaf_of).collect();
-        Merged { shape: Arc::clone(&shapes[0].0), leaves, leaf_of_input, warning: self.warning }
+        Merged {
+            shape: Arc::clone(&shapes[0].0),
+            path_ends,
+            path_end_of_input,
+            warning: self.warning,
+        }
     }
 }
 

@@ -2,10 +2,11 @@
 //!
 //! `start` has a whole run. In it, `survey` opens the first input, `planner` compiles the conditions
 //! for each input's fields, and `merge` checks the inputs that share outputs. Then `schedule` gives each
-//! thread a `lane`, `worker` takes each piece from reading to writing, and `ledger` adds up the results.
+//! thread an `active` input, `worker` takes each piece from reading to writing, and `ledger` adds up the
+//! results.
 
+mod active;
 mod formats;
-mod lane;
 mod ledger;
 mod merge;
 mod mode;

@@ -7,7 +7,7 @@ use super::planner::Binding;
 use super::survey::Survey;
 use crate::files::route::{Block, Plan};
 use crate::files::run::without_panic;
-use crate::files::table::{Cursor, Request};
+use crate::files::table::{PieceCursor, Request};
 use crate::files::{Error, Place};
 use crate::value::Constant;
 use crate::{Fault, Row, Scratch};
@@ -75,7 +75,7 @@ pub(crate) fn sample(survey: &Survey<'_>, lookup: Lookup) -> Result<Sample, Erro
 
 /// The wanted row, if it is in the cursor's piece. `seen` counts the rows.
 fn find(
-    cursor: &mut dyn Cursor,
+    cursor: &mut dyn PieceCursor,
     binding: &Binding,
     lookup: Lookup,
     seen: &mut u64,
@@ -107,7 +107,7 @@ fn find(
 }
 
 /// The row of the cursor's piece that has this line.
-fn row_at(cursor: &mut dyn Cursor, line: u64) -> Result<Option<usize>, Error> {
+fn row_at(cursor: &mut dyn PieceCursor, line: u64) -> Result<Option<usize>, Error> {
     let mut rows = Vec::new();
     cursor.scan(&mut |block| rows.extend(block.rows().map(|(row, _)| block.first + row)))?;
     if rows.first().is_some_and(|&row| cursor.place(row).unit() != "line") {

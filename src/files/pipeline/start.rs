@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::lane::Pipeline;
+use super::active::Pipeline;
 use super::ledger::Ledger;
 use super::merge::{Merged, merge};
 use super::mode::{Arrangement, Mode};
@@ -16,7 +16,7 @@ use crate::files::route::{Notation, Task};
 use crate::files::run::Run;
 use crate::files::table::Additions;
 use crate::files::turns::Queue;
-use crate::files::write::{Depot, Layout, Outputs};
+use crate::files::write::{Depot, OutputLayout, Outputs};
 use crate::files::{Error, Job, Summary};
 use crate::value::is_same_name;
 
@@ -40,18 +40,20 @@ pub(crate) fn run(
     let names: Vec<_> = streams.chain(["default".to_owned(), "failed".to_owned()]).collect();
     let additions = Additions { tag: tag.as_deref(), names: &names, compression: job.compression };
     let merges = printed.is_none() && (mode.shares_folder() || mode.has_chosen);
-    let Merged { shape, leaves, leaf_of_input, warning } =
+    let Merged { shape, path_ends, path_end_of_input, warning } =
         if merges { merge(&survey, additions, mode)? } else { Merged::default() };
 
     let (format, extension) =
         survey.with_first(|table| (table.format(), table.extension(&first.path)));
     let is_dataset = mode.arrangement != Some(Arrangement::Flat);
-    let layout = Layout { names: &names, is_dataset, format, extension, shape: Arc::clone(&shape) };
+    let layout =
+        OutputLayout { names: &names, is_dataset, format, extension, shape: Arc::clone(&shape) };
     let mut outputs = Outputs::open(&run, to, layout)?;
 
     let (order, folder) = (Queue::new(()), outputs.folder.as_ref());
-    let depot =
-        folder.filter(|_| mode.shares_folder()).map(|folder| Depot::shared(&run, folder, leaves));
+    let depot = folder
+        .filter(|_| mode.shares_folder())
+        .map(|folder| Depot::shared(&run, folder, path_ends));
     let ledger = Mutex::new(Ledger::new(&names, outputs.log.take(), outputs.summary.is_some()));
     let pipeline = Pipeline {
         run: &run,
@@ -62,7 +64,7 @@ pub(crate) fn run(
         open: &outputs.open,
         shape,
         folder,
-        shared: depot.as_ref().map(|depot| (depot, &leaf_of_input[..])),
+        shared: depot.as_ref().map(|depot| (depot, &path_end_of_input[..])),
         order: &order,
         ledger: &ledger,
     };

@@ -1,20 +1,20 @@
 //! One thread's work: it reads a piece of an input, routes it, and writes its rows.
 //!
 //! The thread does all of that for its piece, so the piece stays in one core's cache. Threads meet
-//! only to take turns, which keeps the rows in input order: a piece has a turn in its lane, and in that
+//! only to take turns, which keeps the rows in input order: a piece has a turn in its input, and in that
 //! turn it queues up at each of its outputs.
 
 use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::lane::{Lane, Opened, Pipeline, Progress};
+use super::active::{ActiveInput, Opened, Pipeline, Progress};
 use super::planner::Binding;
 use super::schedule::Schedule;
 use crate::files::Error;
 use crate::files::route::{Engine, Keys, Plan, Sheet, Task};
 use crate::files::run::without_panic;
-use crate::files::table::{Cursor, FooterEntry};
+use crate::files::table::{FooterEntry, PieceCursor};
 use crate::files::turns::{Ticket, lock};
 use crate::files::write::{Delivery, FileKey, OpenOutput, Part, Sink};
 
@@ -37,7 +37,7 @@ pub(super) struct Worker<'t, 'p, 'r, 'w> {
 /// A piece's places in the queues of its outputs.
 struct Tickets<'t, 'w> {
     open: Vec<(usize, &'t OpenOutput<'w>, Ticket<'t, Sink<'w>>)>,
-    /// Its delivery to a depot, and the number of its input's leaf there.
+    /// Its delivery to a depot, and the number of its input's path end there.
     depot: Option<(Delivery<'t>, u32)>,
 }
 
@@ -49,32 +49,33 @@ impl<'t, 'p, 'r, 'w> Worker<'t, 'p, 'r, 'w> {
         Worker { pipeline, engine: None, sheet, keys, runs, encoded }
     }
 
-    pub(super) fn work(&mut self, schedule: &Schedule<Lane<'p>>) -> Result<(), Error> {
+    pub(super) fn work(&mut self, schedule: &Schedule<ActiveInput<'p>>) -> Result<(), Error> {
         let pipeline = self.pipeline;
-        let input = |lane: &Lane| pipeline.survey.inputs[lane.position];
+        let input = |active: &ActiveInput| pipeline.survey.inputs[active.position];
         let is_small = |size| size <= pipeline.run.chunk_bytes as u64 / SMALL_SHARE;
         loop {
             let is_crowded = lock(pipeline.ledger).waiting() >= MOST_WAITING;
-            let needs_help = |lane: &Lane| {
-                is_crowded || pipeline.mode.is_ordered && !input(lane).size.is_some_and(is_small)
+            let needs_help = |active: &ActiveInput| {
+                is_crowded || pipeline.mode.is_ordered && !input(active).size.is_some_and(is_small)
             };
-            let Some(lane) = schedule.join(needs_help, |position| pipeline.lane(position)) else {
+            let Some(active) = schedule.join(needs_help, |position| pipeline.activate(position))
+            else {
                 return Ok(());
             };
-            let result = without_panic(|| input(&lane).name(), || self.drain(&lane));
-            let left = schedule.leave(lane);
+            let result = without_panic(|| input(&active).name(), || self.drain(&active));
+            let left = schedule.leave(active);
             result?;
-            left.map_or(Ok(()), |lane| pipeline.finish(lane))?;
+            left.map_or(Ok(()), |active| pipeline.finish(active))?;
         }
     }
 
-    /// Takes pieces from a lane until it has no more.
-    fn drain(&mut self, lane: &Lane<'p>) -> Result<(), Error> {
-        let (pipeline, opened) = (self.pipeline, self.pipeline.opened(lane)?);
-        let request = pipeline.request(&opened.binding, lane.position);
+    /// Takes pieces from an input until it has no more.
+    fn drain(&mut self, active: &ActiveInput<'p>) -> Result<(), Error> {
+        let (pipeline, opened) = (self.pipeline, self.pipeline.opened(active)?);
+        let request = pipeline.request(&opened.binding, active.position);
         let cursor = &mut *opened.table.cursor(&request);
         loop {
-            let mut has_ended = lock(&lane.has_ended);
+            let mut has_ended = lock(&active.has_ended);
             // Should reading fail, no other thread may go on behind the gap.
             if mem::replace(&mut *has_ended, true) {
                 return Ok(());
@@ -82,7 +83,7 @@ impl<'t, 'p, 'r, 'w> Worker<'t, 'p, 'r, 'w> {
             pipeline.run.control.check()?;
             let is_last = cursor.advance()?;
             *has_ended = is_last;
-            let turn = lane.turns.ticket();
+            let turn = active.turns.ticket();
             drop(has_ended);
 
             self.route(cursor, &opened.binding)?;
@@ -94,7 +95,7 @@ impl<'t, 'p, 'r, 'w> Worker<'t, 'p, 'r, 'w> {
                 }
                 cursor.leave()?;
                 self.account(cursor, progress)?;
-                let tickets = self.queue_up(opened, lane.position);
+                let tickets = self.queue_up(opened, active.position);
                 match progress.turn.take_if(|_| is_last) {
                     Some(turn) => turn.serve(|()| Ok(tickets)),
                     None => Ok(tickets),
@@ -105,7 +106,7 @@ impl<'t, 'p, 'r, 'w> Worker<'t, 'p, 'r, 'w> {
     }
 
     /// Fills the sheet for the cursor's piece.
-    fn route(&mut self, cursor: &mut dyn Cursor, binding: &Binding) -> Result<(), Error> {
+    fn route(&mut self, cursor: &mut dyn PieceCursor, binding: &Binding) -> Result<(), Error> {
         let Worker { pipeline, engine, sheet, keys, .. } = self;
         sheet.clear();
         keys.clear();
@@ -126,7 +127,11 @@ impl<'t, 'p, 'r, 'w> Worker<'t, 'p, 'r, 'w> {
     }
 
     /// Does what depends on the pieces before: counting, placing failures, and numbering partitions.
-    fn account(&mut self, cursor: &mut dyn Cursor, progress: &mut Progress) -> Result<(), Error> {
+    fn account(
+        &mut self,
+        cursor: &mut dyn PieceCursor,
+        progress: &mut Progress,
+    ) -> Result<(), Error> {
         let Worker { pipeline: Pipeline { run, mode, folder, .. }, sheet, keys, .. } = self;
         progress.totals.add(sheet, |row| cursor.place(row));
         if let Some(notes) = &mut sheet.notes {
@@ -153,18 +158,24 @@ impl<'t, 'p, 'r, 'w> Worker<'t, 'p, 'r, 'w> {
         let ticket =
             |output: usize| open[output].as_ref().map(|open| (output, open, open.sink.ticket()));
         let depot = match shared {
-            Some((depot, leaves)) => Some((*depot, leaves[position])),
+            Some((depot, path_ends)) => Some((*depot, path_ends[position])),
             None => opened.depot.as_ref().map(|depot| (depot, 0)),
         };
         let is_needed =
             folder.is_some_and(|folder| selection.outputs().any(|output| folder.has(output)));
         Tickets {
             open: selection.outputs().chain(all_rows).filter_map(ticket).collect(),
-            depot: depot.filter(|_| is_needed).map(|(depot, leaf)| (depot.delivery(), leaf)),
+            depot: depot
+                .filter(|_| is_needed)
+                .map(|(depot, path_end)| (depot.delivery(), path_end)),
         }
     }
 
-    fn write(&mut self, cursor: &mut dyn Cursor, tickets: Tickets<'_, 'w>) -> Result<(), Error> {
+    fn write(
+        &mut self,
+        cursor: &mut dyn PieceCursor,
+        tickets: Tickets<'_, 'w>,
+    ) -> Result<(), Error> {
         let Worker { pipeline, sheet, runs, encoded, .. } = self;
         let selection = &sheet.selection;
         if pipeline.additions.tag.is_some() && (!tickets.open.is_empty() || tickets.depot.is_some())
@@ -186,24 +197,26 @@ impl<'t, 'p, 'r, 'w> Worker<'t, 'p, 'r, 'w> {
             };
             ticket.serve(|sink| Ok(sink.append(part)?))?;
         }
-        tickets.depot.map_or(Ok(()), |(delivery, leaf)| self.deliver(cursor, delivery, leaf))
+        tickets
+            .depot
+            .map_or(Ok(()), |(delivery, path_end)| self.deliver(cursor, delivery, path_end))
     }
 
     fn deliver(
         &mut self,
-        cursor: &mut dyn Cursor,
+        cursor: &mut dyn PieceCursor,
         mut delivery: Delivery,
-        leaf: u32,
+        path_end: u32,
     ) -> Result<(), Error> {
         let Worker { pipeline, sheet, keys, runs, encoded, .. } = self;
         let depot = delivery.depot;
-        let own = &depot.leaves[leaf as usize];
+        let own = &depot.path_ends[path_end as usize];
         for output in sheet.selection.outputs().filter(|&output| depot.folder.has(output)) {
             let mut add = |partition, runs: &[Range<u32>]| {
                 pipeline.run.control.check()?;
                 encoded.clear();
                 let entry = cursor.encode(runs, &*own.shape, encoded)?;
-                let file = FileKey { output: output as u32, partition, leaf };
+                let file = FileKey { output: output as u32, partition, path_end };
                 delivery.add(file, Part::new(encoded, entry, own.compression)?)
             };
             if pipeline.mode.has_keys && output != sheet.failed_output() {

@@ -9,4 +9,4 @@ mod source;
 pub(super) use encoding::{decode, encode, encode_addition};
 pub(super) use format::extension;
 pub use format::{Format, Quote};
-pub(super) use source::{Source, mark_length};
+pub(super) use source::{InputBytes, mark_length};

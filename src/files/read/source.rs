@@ -36,7 +36,7 @@ const LONGEST_ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 
 type Stream = Box<dyn Read + Send>;
 
-pub(crate) struct Source {
+pub(crate) struct InputBytes {
     pub(crate) path: PathBuf,
     pub(crate) name: Arc<str>,
     pub(crate) format: Format,
@@ -53,9 +53,9 @@ pub(crate) struct Source {
     control: Arc<Control>,
 }
 
-impl Source {
-    pub(crate) fn open(path: &Path, run: &Run<'_>) -> Result<Source, Error> {
-        let mut source = Source::of_bytes(path, run)?;
+impl InputBytes {
+    pub(crate) fn open(path: &Path, run: &Run<'_>) -> Result<InputBytes, Error> {
+        let mut source = InputBytes::of_bytes(path, run)?;
         source.unpack()?;
         if let Some((kind, help)) = unsupported(&source.buffered) {
             return Err(Error::with_help(format!("{} is {kind}", source.name), help));
@@ -73,7 +73,7 @@ impl Source {
         Ok(source)
     }
 
-    fn of_bytes(path: &Path, run: &Run<'_>) -> Result<Source, Error> {
+    fn of_bytes(path: &Path, run: &Run<'_>) -> Result<InputBytes, Error> {
         let is_standard = path == STANDARD_INPUT;
         let name = if is_standard { "standard input".into() } else { path.to_string_lossy() };
         let control = || Arc::clone(&run.control);
@@ -89,7 +89,7 @@ impl Source {
                 Box::new(Pipe::new(file, control())?)
             }
         };
-        Ok(Source {
+        Ok(InputBytes {
             path: path.to_owned(),
             name: name.into(),
             format: Format::Csv,

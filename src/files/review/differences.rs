@@ -73,7 +73,7 @@ impl Job {
 }
 
 /// One of the two rule sets.
-struct Side<'b> {
+struct RuleSide<'b> {
     rules: &'b Builder,
     vm: Option<Vm>,
     /// The position among the changes of each of its outputs.
@@ -83,8 +83,8 @@ struct Side<'b> {
 }
 
 struct Comparer<'b> {
-    old: Side<'b>,
-    new: Side<'b>,
+    old: RuleSide<'b>,
+    new: RuleSide<'b>,
     found: Differences,
     examples_left: usize,
 }
@@ -101,7 +101,7 @@ impl<'b> Comparer<'b> {
         new.streams.iter().chain(&old.streams).for_each(|(name, _)| _ = position(name));
         let [old, new] = [old, new].map(|rules| {
             let changes = output_names(rules).iter().map(&mut position).collect();
-            Side { rules, vm: None, changes, taken: Vec::new() }
+            RuleSide { rules, vm: None, changes, taken: Vec::new() }
         });
         let found = Differences { changes, ..Differences::default() };
         Comparer { old, new, found, examples_left: MOST_EXAMPLES }
@@ -124,7 +124,7 @@ impl Visitor for Comparer<'_> {
         found.rows += 1;
         // A malformed row fails under any rules.
         let (columns, row) = row.ok()?;
-        for Side { rules, vm, changes, taken } in [&mut *old, &mut *new] {
+        for RuleSide { rules, vm, changes, taken } in [&mut *old, &mut *new] {
             let outcome = vm.as_mut()?.route(&columns.row(row));
             taken.clear();
             taken.extend(outputs(outcome, rules.streams.len()).map(|output| changes[output]));

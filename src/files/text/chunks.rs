@@ -1,15 +1,15 @@
 //! Cuts an input into pieces for the threads.
 
 use super::csv::{Header, likely_record_end};
-use super::head::{Head, Layout};
+use super::head::{Head, RowLayout};
 use super::lines::{last_line_end, split_line_end};
 use crate::files::Error;
-use crate::files::read::Source;
+use crate::files::read::InputBytes;
 use crate::files::run::Run;
 
 /// Fills `buffer` with the next piece. It ends at a line end, and probably at a record's end.
 pub(super) fn read_chunk(
-    source: &mut Source,
+    source: &mut InputBytes,
     head: &Head,
     run: &Run,
     buffer: &mut Vec<u8>,
@@ -25,7 +25,7 @@ pub(super) fn read_chunk(
     while !source.has_ended {
         if let Some(end) = last_line_end(&buffer[searched..]) {
             let end = match &head.layout {
-                Layout::Csv(Header { dialect, .. }) => {
+                RowLayout::Csv(Header { dialect, .. }) => {
                     likely_record_end(&buffer[..searched + end], *dialect)
                 }
                 _ => searched + end,

@@ -16,10 +16,10 @@ use super::oddities::Oddities;
 use super::position::Position;
 use super::reader::PieceReader;
 use super::tag::Tagger;
-use crate::files::read::{Source, encode};
+use crate::files::read::{InputBytes, encode};
 use crate::files::route::{Block, Selection, Tags};
 use crate::files::run::Run;
-use crate::files::table::{Cursor, FooterEntry, Request, Shape};
+use crate::files::table::{FooterEntry, PieceCursor, Request, Shape};
 use crate::files::turns::lock;
 use crate::files::{Error, Place};
 
@@ -27,7 +27,7 @@ use crate::files::{Error, Place};
 pub(super) struct Shared<'r> {
     pub(super) run: &'r Run<'r>,
     pub(super) head: Head,
-    pub(super) source: Mutex<Source>,
+    pub(super) source: Mutex<InputBytes>,
     pub(super) position: Mutex<Position>,
     /// Whether the last turn ended inside a record, so that the next guess would be wrong.
     pub(super) is_inside_record: AtomicBool,
@@ -35,7 +35,7 @@ pub(super) struct Shared<'r> {
     pub(super) keys_seen: Mutex<KeysSeen>,
 }
 
-pub(super) struct PieceCursor<'c> {
+pub(super) struct TextCursor<'c> {
     shared: &'c Shared<'c>,
     request: &'c Request<'c>,
     reader: PieceReader<'c>,
@@ -50,14 +50,14 @@ pub(super) struct PieceCursor<'c> {
     tagging: Option<(Tagger, Tags)>,
 }
 
-impl<'c> PieceCursor<'c> {
-    pub(super) fn new(shared: &'c Shared<'c>, request: &'c Request<'c>) -> PieceCursor<'c> {
+impl<'c> TextCursor<'c> {
+    pub(super) fn new(shared: &'c Shared<'c>, request: &'c Request<'c>) -> TextCursor<'c> {
         let projection = Arc::clone(request.projection);
         let mut reader = PieceReader::new(&shared.head, request.fields, projection, shared.run);
         if let Some(column) = request.additions.tag {
             reader.reserve_key(column);
         }
-        PieceCursor {
+        TextCursor {
             shared,
             request,
             reader,
@@ -71,7 +71,7 @@ impl<'c> PieceCursor<'c> {
     }
 }
 
-impl Cursor for PieceCursor<'_> {
+impl PieceCursor for TextCursor<'_> {
     fn advance(&mut self) -> Result<bool, Error> {
         let (Shared { run, head, .. }, mut source) = (self.shared, lock(&self.shared.source));
         read_chunk(&mut source, head, run, &mut self.bytes)?;
@@ -97,7 +97,7 @@ impl Cursor for PieceCursor<'_> {
     }
 
     fn leave(&mut self) -> Result<(), Error> {
-        let PieceCursor { shared, reader, bytes, start, is_last, .. } = self;
+        let TextCursor { shared, reader, bytes, start, is_last, .. } = self;
         let mut position = lock(&shared.position);
         position.leave(*is_last, bytes, reader, shared.run.limits.record_bytes)?;
         shared.is_inside_record.store(position.is_inside_record(), Relaxed);
@@ -150,7 +150,7 @@ impl Cursor for PieceCursor<'_> {
     }
 }
 
-impl Drop for PieceCursor<'_> {
+impl Drop for TextCursor<'_> {
     fn drop(&mut self) {
         if let Some(keys) = self.reader.keys_seen() {
             lock(&self.shared.keys_seen).merge(keys);

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::csv::Header;
 use super::json::{DocumentRows, is_document};
 use super::lines::{count_lines, next_line_end};
-use crate::files::read::{Source, mark_length};
+use crate::files::read::{InputBytes, mark_length};
 use crate::files::run::Run;
 use crate::files::{Error, Format, Place};
 use crate::syntax::Diagnostic;
@@ -22,7 +22,7 @@ pub(super) struct Head {
     pub(super) input: Arc<str>,
     /// The byte-order mark, title lines and header, which every output starts with.
     pub(super) text: Vec<u8>,
-    pub(super) layout: Layout,
+    pub(super) layout: RowLayout,
     pub(super) encoding: &'static Encoding,
     /// The line end of the first line.
     pub(super) line_end: Vec<u8>,
@@ -31,7 +31,7 @@ pub(super) struct Head {
 }
 
 #[derive(Clone)]
-pub(super) enum Layout {
+pub(super) enum RowLayout {
     Csv(Header),
     Json,
     /// CSV without a single record, which goes with any other input.
@@ -41,23 +41,27 @@ pub(super) enum Layout {
 impl Head {
     /// Takes the head off `source`. The conditions' `wanted` fields tell a header from a title,
     /// and a JSON row from a wrapper.
-    pub(super) fn read(source: &mut Source, wanted: &[String], run: &Run) -> Result<Head, Error> {
+    pub(super) fn read(
+        source: &mut InputBytes,
+        wanted: &[String],
+        run: &Run,
+    ) -> Result<Head, Error> {
         let (layout, length) = match source.format {
-            Format::JsonLines => (Layout::Json, mark_length(&source.buffered)),
+            Format::JsonLines => (RowLayout::Json, mark_length(&source.buffered)),
             _ if run.job.rows.is_some() => {
                 let message = format!("the setting `rows` is for JSON, but {} is CSV", source.name);
                 return Err(Error::unusable(message));
             }
             _ => match Header::find(source, wanted, run)? {
-                Some((header, length)) => (Layout::Csv(header), length),
-                None => (Layout::Empty, source.buffered.len()),
+                Some((header, length)) => (RowLayout::Csv(header), length),
+                None => (RowLayout::Empty, source.buffered.len()),
             },
         };
         let line_end = next_line_end(&source.buffered, 0);
         let line_end =
             line_end.map_or(&b"\n"[..], |(end, next)| &source.buffered[end..next]).into();
         let text = source.buffered.drain(..length).collect();
-        let is_document = matches!(layout, Layout::Json) && is_document(source, wanted, run)?;
+        let is_document = matches!(layout, RowLayout::Json) && is_document(source, wanted, run)?;
         if is_document {
             split_into_rows(source, run)?;
         }
@@ -75,19 +79,21 @@ impl Head {
 
     /// Says which lines were taken as titles, if any were.
     pub(super) fn warning(&self) -> Option<String> {
-        let Layout::Csv(header) = &self.layout else { return None };
+        let RowLayout::Csv(header) = &self.layout else { return None };
         header.titles.clone()
     }
 
     /// Says why the rows of a further input do not belong below this head, if they do not.
     pub(super) fn difference(&self, other: &Head) -> Option<String> {
         let difference = match (&self.layout, &other.layout) {
-            (Layout::Csv(first), Layout::Csv(second))
+            (RowLayout::Csv(first), RowLayout::Csv(second))
                 if let Some(difference) = first.difference(second) =>
             {
                 format!("headers: {difference}")
             }
-            (Layout::Csv(_), Layout::Json) | (Layout::Json, Layout::Csv(_)) => "formats".to_owned(),
+            (RowLayout::Csv(_), RowLayout::Json) | (RowLayout::Json, RowLayout::Csv(_)) => {
+                "formats".to_owned()
+            }
             _ if self.encoding != other.encoding => {
                 format!("encodings: {} and {}", self.encoding.name(), other.encoding.name())
             }
@@ -97,7 +103,7 @@ impl Head {
     }
 
     pub(super) fn schema(&self, declared: &[Field], has_header: bool) -> Result<Schema, Error> {
-        let Layout::Csv(Header { columns, .. }) = &self.layout else {
+        let RowLayout::Csv(Header { columns, .. }) = &self.layout else {
             return Ok(Schema::new(declared.to_vec()).open());
         };
         let mut fields: Vec<_> = columns.iter().map(|name| Field::new(name, Type::Any)).collect();
@@ -120,7 +126,7 @@ impl Head {
 
     /// Lists the columns, for someone whose field was not found.
     pub(super) fn describe(&self, has_header: bool) -> Option<String> {
-        let Layout::Csv(Header { columns, .. }) = &self.layout else { return None };
+        let RowLayout::Csv(Header { columns, .. }) = &self.layout else { return None };
         let shown =
             columns.iter().take(SHOWN_COLUMNS).map(|name| crate::Value::Text(name).to_string());
         let more = (columns.len() > SHOWN_COLUMNS).then(|| "...".to_owned());
@@ -141,7 +147,7 @@ impl Head {
 }
 
 /// Makes `source` give the rows of its JSON documents as lines.
-fn split_into_rows(source: &mut Source, run: &Run) -> Result<(), Error> {
+fn split_into_rows(source: &mut InputBytes, run: &Run) -> Result<(), Error> {
     let encoding = source.encoding;
     // The second byte of a character in Shift_JIS or GBK may look like a bracket or a backslash.
     if encoding.output_encoding() != UTF_8 && !encoding.is_single_byte() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 
 use super::csv::{CsvReader, Header};
-use super::head::{Head, Layout};
+use super::head::{Head, RowLayout};
 use super::json::{JsonReader, KeysSeen};
 use super::lines::{count_lines, move_bounds, split_line_end};
 use super::oddities::Found;
@@ -42,11 +42,11 @@ impl<'r> PieceReader<'r> {
         run: &'r Run,
     ) -> PieceReader<'r> {
         let syntax = match &head.layout {
-            Layout::Csv(header) => {
+            RowLayout::Csv(header) => {
                 Syntax::Csv(Box::new(CsvReader::new(header, fields, run.job, &run.nulls)), header)
             }
-            Layout::Json => Syntax::Json(Box::new(JsonReader::new(projection, run.limits))),
-            Layout::Empty => Syntax::Empty,
+            RowLayout::Json => Syntax::Json(Box::new(JsonReader::new(projection, run.limits))),
+            RowLayout::Empty => Syntax::Empty,
         };
         PieceReader {
             syntax,

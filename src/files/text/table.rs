@@ -6,13 +6,13 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use super::chunks::supply_line_end;
-use super::cursor::{PieceCursor, Shared};
-use super::head::{Head, Layout};
+use super::cursor::{Shared, TextCursor};
+use super::head::{Head, RowLayout};
 use super::position::Position;
 use super::tag::Tagger;
-use crate::files::read::{Source, encode};
+use crate::files::read::{InputBytes, encode};
 use crate::files::run::Run;
-use crate::files::table::{Additions, Cursor, Findings, Request, Shape, Table};
+use crate::files::table::{Additions, Findings, PieceCursor, Request, Shape, Table};
 use crate::files::turns::lock;
 use crate::files::{Error, Format};
 use crate::value::is_same_name;
@@ -32,13 +32,13 @@ struct TextShape {
 
 impl<'r> TextTable<'r> {
     pub(in crate::files) fn open(
-        mut source: Source,
+        mut source: InputBytes,
         wanted: &[String],
         run: &'r Run<'r>,
     ) -> Result<TextTable<'r>, Error> {
         let head = Head::read(&mut source, wanted, run)?;
         let mut first_keys = Vec::new();
-        if matches!(head.layout, Layout::Json) && !run.inputs.keys.is_empty() {
+        if matches!(head.layout, RowLayout::Json) && !run.inputs.keys.is_empty() {
             let limit = run.limits.record_bytes;
             source.read_until(|text| {
                 text.trim_ascii_start().contains(&b'\n') || text.len() > limit
@@ -63,9 +63,9 @@ impl<'r> TextTable<'r> {
 impl Table for TextTable<'_> {
     fn format(&self) -> Format {
         match &self.shared.head.layout {
-            Layout::Json => Format::JsonLines,
-            Layout::Csv(header) if header.dialect.delimiter == b'\t' => Format::Tsv,
-            Layout::Csv(_) | Layout::Empty => Format::Csv,
+            RowLayout::Json => Format::JsonLines,
+            RowLayout::Csv(header) if header.dialect.delimiter == b'\t' => Format::Tsv,
+            RowLayout::Csv(_) | RowLayout::Empty => Format::Csv,
         }
     }
 
@@ -79,21 +79,21 @@ impl Table for TextTable<'_> {
     }
 
     fn is_empty(&self) -> bool {
-        matches!(self.shared.head.layout, Layout::Empty)
+        matches!(self.shared.head.layout, RowLayout::Empty)
     }
 
     fn has_field(&self, name: &str) -> bool {
         let names = match &self.shared.head.layout {
-            Layout::Csv(header) => &header.columns[..],
-            Layout::Json | Layout::Empty => &self.first_keys,
+            RowLayout::Csv(header) => &header.columns[..],
+            RowLayout::Json | RowLayout::Empty => &self.first_keys,
         };
         names.iter().any(|own| is_same_name(own, name))
     }
 
     fn header(&self) -> &[String] {
         match &self.shared.head.layout {
-            Layout::Csv(header) => &header.columns,
-            Layout::Json | Layout::Empty => &[],
+            RowLayout::Csv(header) => &header.columns,
+            RowLayout::Json | RowLayout::Empty => &[],
         }
     }
 
@@ -102,7 +102,7 @@ impl Table for TextTable<'_> {
     }
 
     fn adjust(&self, rules: &mut Builder) {
-        rules.settings.fields_are_cells = matches!(self.shared.head.layout, Layout::Csv(_));
+        rules.settings.fields_are_cells = matches!(self.shared.head.layout, RowLayout::Csv(_));
         rules.settings.nulls.clone_from(&self.shared.run.nulls);
     }
 
@@ -113,7 +113,9 @@ impl Table for TextTable<'_> {
     fn shape(&self, additions: Additions<'_>) -> Result<Box<dyn Shape>, Error> {
         let Shared { head, run, .. } = &self.shared;
         let mut text = head.text.clone();
-        if run.job.has_header && run.inputs.files.len() > 1 && matches!(head.layout, Layout::Csv(_))
+        if run.job.has_header
+            && run.inputs.files.len() > 1
+            && matches!(head.layout, RowLayout::Csv(_))
         {
             supply_line_end(&mut text, &head.line_end);
         }
@@ -137,8 +139,8 @@ impl Table for TextTable<'_> {
         }
     }
 
-    fn cursor<'c>(&'c self, request: &'c Request<'c>) -> Box<dyn Cursor + 'c> {
-        Box::new(PieceCursor::new(&self.shared, request))
+    fn cursor<'c>(&'c self, request: &'c Request<'c>) -> Box<dyn PieceCursor + 'c> {
+        Box::new(TextCursor::new(&self.shared, request))
     }
 
     fn findings(&self, request: &Request<'_>) -> Findings {

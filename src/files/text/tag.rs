@@ -1,7 +1,7 @@
 //! Adds a field with the names of a row's streams to its text.
 
 use super::csv::Header;
-use super::head::{Head, Layout};
+use super::head::{Head, RowLayout};
 use super::lines::split_line_end;
 use super::reader::PieceReader;
 use crate::files::Error;
@@ -15,11 +15,11 @@ pub(super) struct Tagger {
     /// The CSV header, if the rows are not JSON.
     header: Option<Header>,
     /// The name of each output by its number, and last the name of the new field.
-    names: Vec<Name>,
+    names: Vec<EncodedName>,
 }
 
 /// A name in the input's encoding, ready to be copied.
-struct Name {
+struct EncodedName {
     /// With the escapes that it needs between quotes; in JSON, with the quotes too.
     quoted: Vec<u8>,
     /// The name itself, if a CSV cell can hold it without quotes.
@@ -34,8 +34,8 @@ impl Tagger {
         outputs: impl Iterator<Item = &'n str>,
     ) -> Result<Tagger, Error> {
         let header = match &head.layout {
-            Layout::Csv(header) => Some(header.clone()),
-            Layout::Json | Layout::Empty => None,
+            RowLayout::Csv(header) => Some(header.clone()),
+            RowLayout::Json | RowLayout::Empty => None,
         };
         let name = |text: &str| {
             let refusal = |cause: String| {
@@ -49,13 +49,13 @@ impl Tagger {
             let Some(Header { dialect, .. }) = &header else {
                 let mut json = Vec::new();
                 write_json_string(text, &mut json);
-                return Ok(Name { quoted: encoded(&json)?, bare: None });
+                return Ok(EncodedName { quoted: encoded(&json)?, bare: None });
             };
             let bare = Some(encoded(text.as_bytes())?).filter(|_| !dialect.needs_quotes(text));
             if bare.is_none() && dialect.quote().is_none() {
                 return Err(refusal("it needs quotes, and the input has none".to_owned()));
             }
-            Ok(Name { quoted: encoded(dialect.escaped(text).as_bytes())?, bare })
+            Ok(EncodedName { quoted: encoded(dialect.escaped(text).as_bytes())?, bare })
         };
         let names: Vec<_> = outputs.chain([column]).map(name).collect::<Result<_, _>>()?;
         // A tag joins names only if there are two streams or more. The list also holds `default`,

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 
 use hashbrown::HashMap;
 
-use super::folder::{FileKey, Folder, Leaf};
+use super::folder::{FileKey, Folder, PathEnd};
 use super::sink::{Contents, Part};
 use crate::files::Error;
 use crate::files::run::Run;
@@ -28,7 +28,7 @@ const LEAST_LOAD_BYTES: usize = 1 << 20;
 pub(crate) struct Depot<'d> {
     run: &'d Run<'d>,
     pub(crate) folder: &'d Folder,
-    pub(crate) leaves: Vec<Leaf>,
+    pub(crate) path_ends: Vec<PathEnd>,
     load_bytes: usize,
     /// Whether all threads help to write a load.
     is_shared: bool,
@@ -68,17 +68,21 @@ pub(crate) struct Delivery<'t> {
 
 impl<'d> Depot<'d> {
     /// A depot for the rows of all inputs.
-    pub(crate) fn shared(run: &'d Run<'d>, folder: &'d Folder, leaves: Vec<Leaf>) -> Depot<'d> {
+    pub(crate) fn shared(
+        run: &'d Run<'d>,
+        folder: &'d Folder,
+        path_ends: Vec<PathEnd>,
+    ) -> Depot<'d> {
         let files = folder.certain_files().map(|file| (file, Contents::default())).collect();
         let (load, files) = (Queue::new(Load::default()), Mutex::new(files));
-        Depot { run, folder, leaves, load_bytes: LOAD_BYTES, is_shared: true, load, files }
+        Depot { run, folder, path_ends, load_bytes: LOAD_BYTES, is_shared: true, load, files }
     }
 
     /// A depot for one input. Each thread may be at another.
-    pub(crate) fn of_input(run: &'d Run<'d>, folder: &'d Folder, leaf: Leaf) -> Depot<'d> {
+    pub(crate) fn of_input(run: &'d Run<'d>, folder: &'d Folder, path_end: PathEnd) -> Depot<'d> {
         let load_bytes = (LOAD_BYTES / 2 / run.threads).max(LEAST_LOAD_BYTES);
         let (load, files) = (Queue::new(Load::default()), Mutex::default());
-        Depot { run, folder, leaves: vec![leaf], load_bytes, is_shared: false, load, files }
+        Depot { run, folder, path_ends: vec![path_end], load_bytes, is_shared: false, load, files }
     }
 
     /// Deliveries are stored in the order in which they begin.
@@ -113,14 +117,14 @@ impl<'d> Depot<'d> {
         }
         let write = |(file, contents, own): &mut (FileKey, Contents, &mut [Segment])| {
             self.run.control.check()?;
-            let leaf = &self.leaves[file.leaf as usize];
-            let (mut sink, path) = self.folder.resume(*file, leaf, mem::take(contents))?;
+            let path_end = &self.path_ends[file.path_end as usize];
+            let (mut sink, path) = self.folder.resume(*file, path_end, mem::take(contents))?;
             for Segment { parcel, bytes, plain_length, entry, .. } in own.iter_mut() {
                 let bytes = load.parcels[*parcel as usize].bytes[bytes.clone()].into();
                 sink.append(Part { bytes, plain_length: *plain_length, entry: mem::take(entry) })?;
             }
             if is_last {
-                self.folder.record(&path, sink.finish(&*leaf.shape)?);
+                self.folder.record(&path, sink.finish(&*path_end.shape)?);
             } else {
                 sink.flush()?;
                 *contents = sink.contents;

@@ -17,16 +17,16 @@ use crate::files::turns::lock;
 use crate::files::{Compression, Error};
 use crate::value::is_same_name;
 
-/// One file in the folder. Its path is that of its output's root, its partition and its leaf.
+/// One file in the folder. Its path joins its output's root, its partition and a [`PathEnd`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileKey {
     pub(crate) output: u32,
     pub(crate) partition: Option<u32>,
-    pub(crate) leaf: u32,
+    pub(crate) path_end: u32,
 }
 
 /// The end of a file's path, and what such a file holds around its rows.
-pub(crate) struct Leaf {
+pub(crate) struct PathEnd {
     /// This is empty where the roots are files.
     pub(crate) path: PathBuf,
     pub(crate) shape: Arc<dyn Shape>,
@@ -132,7 +132,7 @@ impl Folder {
     pub(super) fn certain_files(&self) -> impl Iterator<Item = FileKey> {
         let roots = (0..).zip(&self.roots);
         let certain = roots.filter(|(_, root)| root.as_ref().is_some_and(|root| root.is_certain));
-        certain.map(|(output, _)| FileKey { output, partition: None, leaf: 0 })
+        certain.map(|(output, _)| FileKey { output, partition: None, path_end: 0 })
     }
 
     /// A sink for a root that is a file.
@@ -145,36 +145,36 @@ impl Folder {
     pub(super) fn resume(
         &self,
         file: FileKey,
-        leaf: &Leaf,
+        path_end: &PathEnd,
         contents: Contents,
     ) -> Result<(Sink<'static>, PathBuf), Error> {
         let root =
             self.roots[file.output as usize].as_ref().expect("rows are delivered only to roots");
-        let below = self.path_below_root(file, leaf);
+        let below = self.path_below_root(file, path_end);
         let within = |root: &Path| root.iter().chain(&below).collect::<PathBuf>();
         let (path, is_new) = (within(&root.name), contents.stored == 0);
         let name = self.path.join(&path).display().to_string();
         let mut sink =
-            Sink::new(name, LazyFile::new(within(&root.staged), is_new), leaf.compression);
+            Sink::new(name, LazyFile::new(within(&root.staged), is_new), path_end.compression);
         sink.contents = contents;
         if is_new {
-            sink.write_all(leaf.shape.head())?;
+            sink.write_all(path_end.shape.head())?;
         }
         Ok((sink, path))
     }
 
     /// A partition takes the place of an input's folder that has the same key.
-    fn path_below_root(&self, file: FileKey, leaf: &Leaf) -> PathBuf {
-        let Some(partition) = file.partition else { return leaf.path.clone() };
+    fn path_below_root(&self, file: FileKey, path_end: &PathEnd) -> PathBuf {
+        let Some(partition) = file.partition else { return path_end.path.clone() };
         let partitions = lock(&self.partitions);
         let is_replaced =
             |(key, _): (String, _)| partitions.keys.iter().any(|by| is_same_name(by, &key));
-        let folders = leaf.path.parent().into_iter().flat_map(Path::iter);
+        let folders = path_end.path.parent().into_iter().flat_map(Path::iter);
         let kept = folders.filter(|name| !parse_folder(name).is_some_and(is_replaced));
         Path::new(partitions.path(partition))
             .iter()
             .chain(kept)
-            .chain(leaf.path.file_name())
+            .chain(path_end.path.file_name())
             .collect()
     }
 

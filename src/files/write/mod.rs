@@ -15,7 +15,7 @@ mod sink;
 mod staging;
 
 pub(super) use depot::{Delivery, Depot};
-pub(super) use folder::{FileKey, Folder, Leaf};
-pub(super) use names::leaf_name;
-pub(super) use outputs::{Layout, OpenOutput, Outputs};
+pub(super) use folder::{FileKey, Folder, PathEnd};
+pub(super) use names::compressed_name;
+pub(super) use outputs::{OpenOutput, OutputLayout, Outputs};
 pub(super) use sink::{Part, Sink};

@@ -40,7 +40,7 @@ fn is_windows_device(name: &str) -> bool {
 }
 
 /// `path` with the extension of `compression`, in place of that of its own compression.
-pub(crate) fn leaf_name(path: &Path, compression: Option<Compression>) -> PathBuf {
+pub(crate) fn compressed_name(path: &Path, compression: Option<Compression>) -> PathBuf {
     let mut path = path.to_owned();
     if own_compression(&path).is_some() {
         path.set_extension("");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::Folder;
-use super::names::{check_extension, escaped, leaf_name};
+use super::names::{check_extension, compressed_name, escaped};
 use super::sink::Sink;
 use super::staging::{Staging, is_device, open_live};
 use crate::files::destinations::{Destinations, Target};
@@ -24,7 +24,7 @@ const MOST_OPEN_FILES: usize = 128;
 const STANDARD_STREAM: &str = "-";
 
 /// What the outputs look like.
-pub(crate) struct Layout<'l> {
+pub(crate) struct OutputLayout<'l> {
     /// The name of each output, by its number.
     pub(crate) names: &'l [String],
     /// Whether each stream is a folder of files, rather than one file.
@@ -59,7 +59,7 @@ impl<'r, 'w> Outputs<'r, 'w> {
     pub(crate) fn open(
         run: &'r Run<'r>,
         to: Destinations<'w>,
-        layout: Layout,
+        layout: OutputLayout,
     ) -> Result<Outputs<'r, 'w>, Error> {
         let chosen = numbered(to.chosen, layout.names)?;
         let mut outputs = Outputs {
@@ -102,7 +102,7 @@ impl<'r, 'w> Outputs<'r, 'w> {
         &mut self,
         folder: &mut Folder,
         output: usize,
-        layout: &Layout,
+        layout: &OutputLayout,
         has_keys: bool,
         run: &Run,
     ) -> Result<(), Error> {
@@ -124,7 +124,7 @@ impl<'r, 'w> Outputs<'r, 'w> {
         }
         let compression = run.compression_around(layout.format);
         let root = folder.add_file(
-            leaf_name(name.as_ref(), compression),
+            compressed_name(name.as_ref(), compression),
             !is_failed,
             &mut self.staging,
         )?;
@@ -139,7 +139,7 @@ impl<'r, 'w> Outputs<'r, 'w> {
     fn add_chosen(
         &mut self,
         chosen: Vec<(usize, Target<'w>)>,
-        layout: &Layout,
+        layout: &OutputLayout,
         run: &Run,
     ) -> Result<(), Error> {
         let compression = run.compression_around(layout.format);

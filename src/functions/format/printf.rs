@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 
 use bumpalo::collections::String as BumpString;
 
-use super::specifier::{self, Piece, Specifier};
+use super::specifier::{self, FormatPart, Specifier};
 use super::stored::{stored_integer, write_stored};
 use crate::coerce::Bound;
 use crate::functions::Call;
@@ -32,18 +32,18 @@ pub(super) fn bind(call: &Call<'_>) -> Bound {
 
 fn write_pieces<'a>(
     scratch: &'a Scratch,
-    pieces: &[Piece],
+    pieces: &[FormatPart],
     values: &[Value<'a>],
     types: &[Type],
 ) -> Result<&'a str, Fault> {
     let mut out = scratch.string(32);
     for piece in pieces {
         let specifier = match piece {
-            Piece::Text(text) => {
+            FormatPart::Text(text) => {
                 out.push_str(text);
                 continue;
             }
-            Piece::Specifier(specifier) => specifier,
+            FormatPart::Specifier(specifier) => specifier,
         };
         scratch.reserve::<u8>(specifier.width)?;
         let text = match specifier.argument {

@@ -3,7 +3,7 @@
 use super::time::TimePart;
 use crate::value::{Fault, fault};
 
-pub(super) enum Piece {
+pub(super) enum FormatPart {
     Text(Box<str>),
     Specifier(Specifier),
 }
@@ -21,7 +21,7 @@ pub(super) struct Specifier {
     pub(super) time: Option<TimePart>,
 }
 
-pub(super) fn parse(format: &str) -> Result<Vec<Piece>, Fault> {
+pub(super) fn parse(format: &str) -> Result<Vec<FormatPart>, Fault> {
     let (mut pieces, mut rest) = (Vec::new(), format);
     let (mut unnumbered, mut previous) = (0.., None);
     while let Some((text, after)) = rest.split_once('%') {
@@ -40,9 +40,9 @@ pub(super) fn parse(format: &str) -> Result<Vec<Piece>, Fault> {
         } else {
             specifier.argument = None;
         }
-        pieces.extend([Piece::Text(text.into()), Piece::Specifier(specifier)]);
+        pieces.extend([FormatPart::Text(text.into()), FormatPart::Specifier(specifier)]);
     }
-    pieces.push(Piece::Text(rest.into()));
+    pieces.push(FormatPart::Text(rest.into()));
     Ok(pieces)
 }
 

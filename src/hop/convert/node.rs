@@ -10,7 +10,7 @@ use crate::value::recurse;
 pub(super) enum XmlCondition {
     /// Hop's function TRUE, which is negated for false.
     Constant(bool),
-    Leaf {
+    LeafCondition {
         negated: bool,
         left: String,
         function: Function,
@@ -33,7 +33,12 @@ impl XmlCondition {
         function: Function,
         right: impl Into<Option<Right>>,
     ) -> XmlCondition {
-        XmlCondition::Leaf { negated: false, left: left.to_owned(), function, right: right.into() }
+        XmlCondition::LeafCondition {
+            negated: false,
+            left: left.to_owned(),
+            function,
+            right: right.into(),
+        }
     }
 
     pub(super) fn all(nodes: impl IntoIterator<Item = XmlCondition>) -> XmlCondition {
@@ -66,8 +71,8 @@ impl XmlCondition {
         match self {
             _ if !negate => self,
             XmlCondition::Constant(truth) => XmlCondition::Constant(!truth),
-            XmlCondition::Leaf { negated, left, function, right } => {
-                XmlCondition::Leaf { negated: !negated, left, function, right }
+            XmlCondition::LeafCondition { negated, left, function, right } => {
+                XmlCondition::LeafCondition { negated: !negated, left, function, right }
             }
             XmlCondition::Group(operator, children) => {
                 let children = children.into_iter().map(|child| recurse(|| child.negated_if(true)));
@@ -77,29 +82,29 @@ impl XmlCondition {
     }
 
     pub(super) fn to_xml(&self) -> String {
-        let mut writer = Writer { xml: String::new(), depth: 0 };
+        let mut writer = XmlWriter { xml: String::new(), depth: 0 };
         writer.condition(self, "-");
         writer.xml.trim_end().to_owned()
     }
 }
 
-struct Writer {
+struct XmlWriter {
     xml: String,
     depth: usize,
 }
 
-impl Writer {
+impl XmlWriter {
     fn condition(&mut self, node: &XmlCondition, operator: &str) {
         let negated = matches!(
             node,
-            XmlCondition::Constant(false) | XmlCondition::Leaf { negated: true, .. }
+            XmlCondition::Constant(false) | XmlCondition::LeafCondition { negated: true, .. }
         );
         self.parent("condition", |writer| {
             writer.element("negated", if negated { "Y" } else { "N" });
             writer.element("operator", operator);
             match node {
                 XmlCondition::Constant(_) => writer.element("function", Function::True.name()),
-                XmlCondition::Leaf { left, function, right, .. } => {
+                XmlCondition::LeafCondition { left, function, right, .. } => {
                     writer.element("leftvalue", left);
                     writer.element("function", function.name());
                     match right {
@@ -134,7 +139,7 @@ impl Writer {
         });
     }
 
-    fn parent(&mut self, name: &str, children: impl FnOnce(&mut Writer)) {
+    fn parent(&mut self, name: &str, children: impl FnOnce(&mut XmlWriter)) {
         self.line(&format!("<{name}>"));
         self.depth += 1;
         children(self);

@@ -6,7 +6,7 @@ mod operand;
 mod text;
 
 use super::context::Context;
-use super::flatten::{Leaf, Right};
+use super::flatten::{LeafCondition, Right};
 use super::formula::{Formula, Joint, Origin, Question, Term, Test};
 use super::vocabulary::{Function, Word};
 use crate::coerce::Coercer;
@@ -24,14 +24,18 @@ pub(super) struct Meaning<'c> {
     context: &'c dyn Context,
     /// The stream's number.
     source: u32,
-    leaves: &'c [Leaf],
+    leaves: &'c [LeafCondition],
     /// Whether a field's text can be empty, which a CSV cell's never is.
     may_be_empty: bool,
     trusts_constants: bool,
 }
 
 impl<'c> Meaning<'c> {
-    pub(super) fn new(leaves: &'c [Leaf], source: u32, context: &'c dyn Context) -> Meaning<'c> {
+    pub(super) fn new(
+        leaves: &'c [LeafCondition],
+        source: u32,
+        context: &'c dyn Context,
+    ) -> Meaning<'c> {
         let may_be_empty = !context.coercer().settings.fields_are_cells;
         Meaning { context, source, leaves, may_be_empty, trusts_constants: false }
     }
@@ -65,7 +69,7 @@ impl<'c> Meaning<'c> {
         Ok(formula)
     }
 
-    fn leaf(self, leaf: &'c Leaf) -> Meant {
+    fn leaf(self, leaf: &'c LeafCondition) -> Meant {
         // Hop looks for every field that is named, and reads every constant, needed or not.
         let left = leaf.left.as_ref().map(|name| self.field(name)).transpose()?;
         let left = match (left, leaf.left_type) {

@@ -56,14 +56,14 @@ impl Flags {
     }
 }
 
-pub(super) struct Cursor {
+pub(super) struct RegexCursor {
     tokens: Vec<Token>,
     pub(super) at: usize,
     pub(super) flags: Flags,
 }
 
-impl Cursor {
-    pub(super) fn new(pattern: &str) -> Cursor {
+impl RegexCursor {
+    pub(super) fn new(pattern: &str) -> RegexCursor {
         let mut tokens = Vec::with_capacity(pattern.len());
         let mut chars = pattern.chars();
         while let Some(char) = chars.next() {
@@ -79,7 +79,7 @@ impl Cursor {
                 }
             }
         }
-        Cursor { tokens, at: 0, flags: Flags::default() }
+        RegexCursor { tokens, at: 0, flags: Flags::default() }
     }
 
     /// The token that is `ahead` of the next one, even if it is a space or starts a comment.

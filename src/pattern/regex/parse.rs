@@ -5,7 +5,7 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::anchor::Anchor;
 use super::class::Member;
-use super::cursor::Cursor;
+use super::cursor::RegexCursor;
 use super::cursor::Token::{Plain, Quoted};
 use super::sets;
 use super::tree::{Case, Node};
@@ -28,7 +28,7 @@ pub(crate) struct Groups {
 }
 
 pub(super) struct Parser<'l> {
-    pub(super) cursor: Cursor,
+    pub(super) cursor: RegexCursor,
     groups: Groups,
     limits: &'l Limits,
     depth: usize,
@@ -36,7 +36,7 @@ pub(super) struct Parser<'l> {
 }
 
 pub(super) fn parse(pattern: &str, limits: &Limits) -> Result<(Node, Groups), Fault> {
-    let cursor = Cursor::new(pattern);
+    let cursor = RegexCursor::new(pattern);
     let mut parser = Parser { cursor, groups: Groups::default(), limits, depth: 0, bytes: 0 };
     let tree = parser.alternatives()?;
     match parser.cursor.take() {
@@ -155,7 +155,7 @@ impl Parser<'_> {
 
     /// Parses the pattern that an escape is short for.
     fn expand(&mut self, pattern: &str) -> Result<Node, Fault> {
-        let outer = std::mem::replace(&mut self.cursor, Cursor::new(pattern));
+        let outer = std::mem::replace(&mut self.cursor, RegexCursor::new(pattern));
         self.alternatives().inspect(|_| self.cursor = outer)
     }
 

@@ -1,6 +1,6 @@
 //! The quantities that pattern letters stand for.
 
-use crate::time::cursor::Cursor;
+use crate::time::cursor::TimeCursor;
 use crate::time::{Date, MONTH_NAMES, WEEKDAY_NAMES, WallClock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +117,7 @@ impl TimeField {
     }
 
     /// Steps over a name, and gives its value.
-    pub(super) fn read_name(self, cursor: &mut Cursor<'_>, length: Length) -> Option<i32> {
+    pub(super) fn read_name(self, cursor: &mut TimeCursor<'_>, length: Length) -> Option<i32> {
         let (first, names) = self.names(length);
         let initial = cursor.peek()?.to_ascii_uppercase();
         let is_next =

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::field::Length;
-use crate::time::cursor::Cursor;
+use crate::time::cursor::TimeCursor;
 use crate::time::print::write_padded;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +18,7 @@ pub(super) struct OffsetStyle {
 
 /// Reads an offset whose hours have at least `hour_digits` digits, and returns its seconds.
 pub(super) fn read_offset(
-    cursor: &mut Cursor<'_>,
+    cursor: &mut TimeCursor<'_>,
     style: OffsetStyle,
     hour_digits: usize,
 ) -> Option<i32> {
@@ -38,7 +38,7 @@ pub(super) fn read_offset(
     Some(sign * seconds as i32)
 }
 
-pub(super) fn read_gmt_offset(cursor: &mut Cursor<'_>, length: Length) -> Option<i32> {
+pub(super) fn read_gmt_offset(cursor: &mut TimeCursor<'_>, length: Length) -> Option<i32> {
     cursor.eat_word("GMT").then_some(())?;
     if !matches!(cursor.peek(), Some(b'+' | b'-')) {
         return Some(0);

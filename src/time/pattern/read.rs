@@ -4,13 +4,13 @@ use super::element::{Element, NumberElement, SignStyle};
 use super::field::{EPOCH_AS_MODIFIED_JULIAN_DAY, ParsedFields, TimeField};
 use super::offset::{OffsetStyle, read_gmt_offset, read_offset};
 use super::zone_names;
-use crate::time::cursor::Cursor;
+use crate::time::cursor::TimeCursor;
 use crate::time::region::Region;
 use crate::time::{Date, Reading, WallClock, Zone};
 
 pub(super) fn read(elements: &[Element], text: &str) -> Option<Reading> {
     let mut parser = PatternParser {
-        cursor: Cursor::new(text),
+        cursor: TimeCursor::new(text),
         given: ParsedFields::default(),
         zone: None,
         offset: None,
@@ -42,7 +42,7 @@ fn date(given: &ParsedFields) -> Option<Date> {
 
 #[derive(Clone, Copy)]
 struct PatternParser<'a> {
-    cursor: Cursor<'a>,
+    cursor: TimeCursor<'a>,
     given: ParsedFields,
     zone: Option<Zone>,
     offset: Option<i32>,
@@ -105,7 +105,7 @@ impl PatternParser<'_> {
 }
 
 #[inline]
-fn read_number(cursor: &mut Cursor<'_>, number: &NumberElement) -> Option<i32> {
+fn read_number(cursor: &mut TimeCursor<'_>, number: &NumberElement) -> Option<i32> {
     if number.sign == SignStyle::Never && number.most == 2 {
         return cursor.digits(2, 2).map(u32::cast_signed);
     }
@@ -131,7 +131,7 @@ fn agree(known: &mut Option<i32>, offset: i32) -> Option<()> {
     (*known.get_or_insert(offset) == offset).then_some(())
 }
 
-fn read_zone_id(cursor: &mut Cursor<'_>) -> Option<Zone> {
+fn read_zone_id(cursor: &mut TimeCursor<'_>) -> Option<Zone> {
     const OFFSET: OffsetStyle = OffsetStyle { zulu: false, colons: true, least: 2, most: 3 };
     let has_prefix = ["GMT0", "UTC", "GMT", "UT"].iter().any(|prefix| cursor.eat_word(prefix));
     let mut ahead = *cursor;

@@ -4,7 +4,7 @@ use super::element::Element;
 use super::field::{Length, ParsedFields, TimeField};
 use super::offset::{OffsetStyle, read_offset};
 use super::zone_names;
-use crate::time::cursor::Cursor;
+use crate::time::cursor::TimeCursor;
 use crate::time::{Date, MICROS_PER_DAY, Timestamp, WallClock, Zone};
 
 const WEEK_FIELDS: [TimeField; 5] = [
@@ -27,7 +27,7 @@ pub(crate) struct MaskReading<'t> {
 }
 
 pub(super) fn read<'t>(elements: &[Element], text: &'t str, zone: Zone) -> Option<MaskReading<'t>> {
-    let (mut cursor, mut given) = (Cursor::new(text), ParsedFields::default());
+    let (mut cursor, mut given) = (TimeCursor::new(text), ParsedFields::default());
     let (mut offset, mut century_start, mut has_short_fraction) = (None, None, false);
     for (at, element) in elements.iter().enumerate() {
         if let Element::Literal(text) = element {
@@ -124,7 +124,7 @@ fn latest_instant(clock: WallClock, zone: Zone) -> Option<Timestamp> {
 }
 
 /// The offset in `+0100`, `GMT+1:00` or a zone's name, all of which `z` and `Z` both accept.
-fn read_any_zone(cursor: &mut Cursor<'_>) -> Option<i32> {
+fn read_any_zone(cursor: &mut TimeCursor<'_>) -> Option<i32> {
     let has_prefix = cursor.eat_word("GMT");
     if matches!(cursor.peek(), Some(b'+' | b'-')) {
         let style = OffsetStyle { zulu: false, colons: has_prefix, least: 2, most: 2 };

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 
 use super::field::Length;
 use super::offset::write_gmt_offset;
-use crate::time::cursor::Cursor;
+use crate::time::cursor::TimeCursor;
 use crate::time::{Timestamp, Zone};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,7 +92,7 @@ impl Name {
     }
 }
 
-pub(super) fn read(cursor: &mut Cursor<'_>, length: Length) -> Option<Name> {
+pub(super) fn read(cursor: &mut TimeCursor<'_>, length: Length) -> Option<Name> {
     let initial = cursor.peek()?.to_ascii_uppercase();
     let from_initial = &NAMES[NAMES.partition_point(|name| name.initial() < initial)..];
     let mut candidates = from_initial.iter().copied().take_while(|name| name.initial() == initial);

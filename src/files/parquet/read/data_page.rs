@@ -11,7 +11,7 @@ use parquet::data_type::{
 use parquet::schema::types::ColumnDescriptor;
 
 use super::pages::Pages;
-use crate::files::parquet::column::{Column, Leaf, Values};
+use crate::files::parquet::column::{Leaf, LeafColumn, Values};
 use crate::files::parquet::hybrid::{Decoder, width_for};
 
 /// The unread part of a data page.
@@ -128,7 +128,7 @@ impl PageValues {
     pub(super) fn read(
         &mut self,
         count: usize,
-        column: &mut Column,
+        column: &mut LeafColumn,
         positions: &mut Vec<u32>,
     ) -> Option<bool> {
         let first = column.plain.len() as u32;

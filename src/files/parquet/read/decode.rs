@@ -1,4 +1,4 @@
-//! From the pages of a column chunk to [`Column`]s, a given number of rows at a time.
+//! From the pages of a column chunk to [`LeafColumn`]s, a given number of rows at a time.
 
 use std::mem;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use parquet::errors::{ParquetError, Result};
 
 use super::data_page::OpenPage;
 use super::pages::Pages;
-use crate::files::parquet::column::{Column, Leaf, NULL, Values};
+use crate::files::parquet::column::{Leaf, LeafColumn, NULL, Values};
 
 /// Levels are decoded in pieces that stay in the processor's first cache.
 const PIECE_LEVELS: usize = 2048;
@@ -17,7 +17,7 @@ const PIECE_LEVELS: usize = 2048;
 pub(super) struct ColumnDecoder {
     pages: Pages,
     page: Option<OpenPage>,
-    column: Column,
+    column: LeafColumn,
     definitions: Vec<u32>,
     positions: Vec<u32>,
 }
@@ -36,7 +36,7 @@ impl ColumnDecoder {
             return Err(damage("it is nested more than 255 deep"));
         }
         let dictionary = Arc::new(Values::new(&leaf.descriptor));
-        let column = Column::new(leaf, dictionary);
+        let column = LeafColumn::new(leaf, dictionary);
         Ok(ColumnDecoder { pages, page: None, column, definitions: vec![], positions: vec![] })
     }
 
@@ -46,8 +46,9 @@ impl ColumnDecoder {
     }
 
     /// Takes the rows that have been read.
-    pub(super) fn take(&mut self) -> Column {
-        let next = Column::new(Arc::clone(&self.column.leaf), Arc::clone(&self.column.dictionary));
+    pub(super) fn take(&mut self) -> LeafColumn {
+        let next =
+            LeafColumn::new(Arc::clone(&self.column.leaf), Arc::clone(&self.column.dictionary));
         mem::replace(&mut self.column, next)
     }
 
@@ -103,7 +104,7 @@ impl ColumnDecoder {
 
     /// Adds a piece of repetition levels that starts at most `rows` rows, and gives its length.
     fn add_repetitions(&mut self, page: &mut OpenPage, rows: &mut usize) -> Result<usize> {
-        let Column { leaf, levels: Some(levels), .. } = &mut self.column else { return Ok(0) };
+        let LeafColumn { leaf, levels: Some(levels), .. } = &mut self.column else { return Ok(0) };
         if page.ahead.is_empty() {
             let count = page.levels_left.min(PIECE_LEVELS);
             page.repetitions.read(count, &mut page.ahead).ok_or_else(malformed)?;

@@ -17,7 +17,7 @@ use super::shared_file::SharedFile;
 use crate::files::Error;
 use crate::files::error::cannot;
 use crate::files::parquet::column::Leaf;
-use crate::files::read::Source;
+use crate::files::read::InputBytes;
 use crate::value::is_same_name;
 use crate::{Field, Schema};
 
@@ -34,7 +34,7 @@ pub(in crate::files) struct ParquetFile {
 }
 
 impl ParquetFile {
-    pub(in crate::files) fn open(source: Source) -> Result<ParquetFile, Error> {
+    pub(in crate::files) fn open(source: InputBytes) -> Result<ParquetFile, Error> {
         let name = Arc::clone(&source.name);
         let is_spooled = !source.is_plain_file;
         let unreadable = |error| cannot("read", &name, error);

@@ -9,10 +9,10 @@ use parquet::basic::Encoding;
 use parquet::errors::ParquetError;
 
 use super::decode::ColumnDecoder;
+use super::field_reader::{FieldReader, bytes_of};
 use super::file::ParquetFile;
-use super::lane::{Lane, bytes_of};
 use crate::files::Error;
-use crate::files::parquet::column::Column;
+use crate::files::parquet::column::LeafColumn;
 use crate::files::turns::lock;
 use crate::router::{Extent, Router};
 
@@ -29,7 +29,7 @@ const MOST_STEP_ROWS: usize = 8192;
 /// without shifting.
 const WORD_ROWS: usize = 64;
 
-/// What a level takes in a [`Column`], with the offset of its value, and at most in an Arrow array.
+/// What a level takes in a [`LeafColumn`], with the offset of its value, and at most in an Arrow array.
 const COPIED_LEVEL_BYTES: usize = 8;
 const ARRAY_LEVEL_BYTES: usize = 16;
 
@@ -75,7 +75,7 @@ pub(super) struct GroupReader {
     plan: Plan,
     /// The rows that no batch has had yet.
     pub(super) rows_left: usize,
-    lanes: Vec<Lane>,
+    readers: Vec<FieldReader>,
 }
 
 impl Plan {
@@ -124,37 +124,37 @@ impl GroupReader {
         plan: Plan,
         reading: &Reading,
     ) -> Result<GroupReader, Error> {
-        let lane = |field| {
+        let reader = |field| {
             let batch_rows = reading.fields.contains(&field).then_some(plan.step_rows);
             (batch_rows.is_some() || reading.copies).then(|| {
-                let lane = Lane::open(file, group, field, batch_rows, reading.copies);
-                lane.map_err(|error| file.damaged(field, group, error))
+                let reader = FieldReader::open(file, group, field, batch_rows, reading.copies);
+                reader.map_err(|error| file.damaged(field, group, error))
             })
         };
-        let lanes = (0..file.fields.len()).filter_map(lane).collect::<Result<_, _>>()?;
-        Ok(GroupReader { file: Arc::clone(file), group, plan, rows_left: plan.rows, lanes })
+        let readers = (0..file.fields.len()).filter_map(reader).collect::<Result<_, _>>()?;
+        Ok(GroupReader { file: Arc::clone(file), group, plan, rows_left: plan.rows, readers })
     }
 
     /// Reads the next step of the fields that conditions read, and leaves the columns for later.
     pub(super) fn next_batch(&mut self) -> Result<Option<RecordBatch>, Error> {
-        let GroupReader { file, group, lanes, .. } = self;
+        let GroupReader { file, group, readers, .. } = self;
         let rows = self.rows_left.min(self.plan.step_rows);
         if rows == 0 {
             return Ok(None);
         }
         self.rows_left -= rows;
         let mut arrays = Vec::new();
-        for lane in lanes {
+        for reader in readers {
             let array =
-                lane.next_array(file, rows).map_err(|e| file.damaged(lane.field, *group, e))?;
-            arrays.extend(array.map(|array| (lane.field, array)));
+                reader.next_array(file, rows).map_err(|e| file.damaged(reader.field, *group, e))?;
+            arrays.extend(array.map(|array| (reader.field, array)));
         }
         batch_of(file, arrays, rows).map(Some)
     }
 
     /// Decodes the columns of the whole row group.
-    pub(super) fn all_columns(&mut self) -> Result<Vec<Column>, Error> {
-        for Lane { field, decoders, .. } in &mut self.lanes {
+    pub(super) fn all_columns(&mut self) -> Result<Vec<LeafColumn>, Error> {
+        for FieldReader { field, decoders, .. } in &mut self.readers {
             let read = |decoder: &mut ColumnDecoder| {
                 decoder.read(self.plan.rows)?;
                 decoder.expect_end()
@@ -172,13 +172,14 @@ impl GroupReader {
     pub(super) fn next_slice(
         &mut self,
         threads: usize,
-    ) -> Result<(Vec<RecordBatch>, Vec<Column>), Error> {
-        let GroupReader { file, group, plan, rows_left, lanes } = self;
-        let work: Vec<_> = lanes.iter_mut().map(|lane| Mutex::new(LaneWork::new(lane))).collect();
+    ) -> Result<(Vec<RecordBatch>, Vec<LeafColumn>), Error> {
+        let GroupReader { file, group, plan, rows_left, readers } = self;
+        let work: Vec<_> =
+            readers.iter_mut().map(|reader| Mutex::new(FieldWork::new(reader))).collect();
         let mut lengths = Vec::new();
         let steps = (0..plan.steps_per_slice).map_while(|_| {
-            // Locking each lane waits for the step before, so that timing never changes a slice.
-            let bytes: usize = work.iter().map(|lane| lock(lane).bytes()).sum();
+            // Locking each reader waits for the step before, so that timing never changes a slice.
+            let bytes: usize = work.iter().map(|reader| lock(reader).bytes()).sum();
             let rows = plan.step_rows.min(*rows_left);
             (rows > 0 && bytes < SLICE_BYTES * 3 / 2).then(|| {
                 *rows_left -= rows;
@@ -186,12 +187,12 @@ impl GroupReader {
                 (rows, *rows_left == 0)
             })
         });
-        let tasks = steps.flat_map(|step| work.iter().map(move |lane| (lock(lane), step)));
+        let tasks = steps.flat_map(|step| work.iter().map(move |reader| (lock(reader), step)));
         let tasks = Mutex::new(tasks);
         let run_tasks = || loop {
-            let Some((mut lane, (rows, is_last))) = lock(&tasks).next() else { return Ok(()) };
-            let read = lane.read(file, rows, is_last);
-            read.map_err(|error| file.damaged(lane.lane.field, *group, error))?;
+            let Some((mut work, (rows, is_last))) = lock(&tasks).next() else { return Ok(()) };
+            let read = work.read(file, rows, is_last);
+            read.map_err(|error| file.damaged(work.reader.field, *group, error))?;
         };
         thread::scope(|scope| {
             let spawn = |_| thread::Builder::new().spawn_scoped(scope, run_tasks).ok();
@@ -204,7 +205,7 @@ impl GroupReader {
         })?;
 
         let mut arrays: Vec<_> = (work.iter().map(lock))
-            .map(|mut work| (work.lane.field, mem::take(&mut work.arrays).into_iter()))
+            .map(|mut work| (work.reader.field, mem::take(&mut work.arrays).into_iter()))
             .collect();
         let batches = lengths.into_iter().map(|rows| {
             let each = arrays.iter_mut().filter_map(|(field, all)| Some((*field, all.next()?)));
@@ -213,33 +214,37 @@ impl GroupReader {
         Ok((batches.collect::<Result<_, _>>()?, self.take_columns()))
     }
 
-    fn take_columns(&mut self) -> Vec<Column> {
-        self.lanes.iter_mut().flat_map(|lane| &mut lane.decoders).map(ColumnDecoder::take).collect()
+    fn take_columns(&mut self) -> Vec<LeafColumn> {
+        self.readers
+            .iter_mut()
+            .flat_map(|reader| &mut reader.decoders)
+            .map(ColumnDecoder::take)
+            .collect()
     }
 }
 
 /// What one field adds to a slice.
-struct LaneWork<'l> {
-    lane: &'l mut Lane,
+struct FieldWork<'l> {
+    reader: &'l mut FieldReader,
     arrays: Vec<ArrayRef>,
     array_bytes: usize,
 }
 
-impl<'l> LaneWork<'l> {
-    fn new(lane: &'l mut Lane) -> LaneWork<'l> {
-        LaneWork { lane, arrays: Vec::new(), array_bytes: 0 }
+impl<'l> FieldWork<'l> {
+    fn new(reader: &'l mut FieldReader) -> FieldWork<'l> {
+        FieldWork { reader, arrays: Vec::new(), array_bytes: 0 }
     }
 
     fn bytes(&self) -> usize {
-        self.array_bytes + self.lane.decoders.iter().map(ColumnDecoder::bytes).sum::<usize>()
+        self.array_bytes + self.reader.decoders.iter().map(ColumnDecoder::bytes).sum::<usize>()
     }
 
     fn read(&mut self, file: &ParquetFile, rows: usize, is_last: bool) -> Result<(), ParquetError> {
-        if let Some(array) = self.lane.next_array(file, rows)? {
+        if let Some(array) = self.reader.next_array(file, rows)? {
             self.array_bytes += bytes_of(&array);
             self.arrays.push(array);
         }
-        self.lane.decoders.iter_mut().try_for_each(|decoder| {
+        self.reader.decoders.iter_mut().try_for_each(|decoder| {
             decoder.read(rows)?;
             if is_last { decoder.expect_end() } else { Ok(()) }
         })

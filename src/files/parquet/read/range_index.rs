@@ -9,7 +9,7 @@ use parquet::schema::types::{ColumnDescriptor, Type as Node, TypePtr};
 use serde_json::Value as Json;
 
 use super::footer::Footer;
-use crate::files::parquet::column::{Categories, Column, Leaf, Values};
+use crate::files::parquet::column::{Categories, Leaf, LeafColumn, Values};
 
 pub(in crate::files::parquet) const PANDAS_KEY: &str = "pandas";
 
@@ -40,13 +40,13 @@ impl RangeIndex {
     }
 
     /// The index's values for `rows` rows, after the file's first `before`.
-    pub(super) fn column(&self, before: u64, rows: usize) -> Result<Column> {
+    pub(super) fn column(&self, before: u64, rows: usize) -> Result<LeafColumn> {
         let descriptor =
             Arc::new(ColumnDescriptor::new(Self::node("index")?, 0, 0, "index".into()));
         let dictionary = Arc::new(Values::new(&descriptor));
         let leaf =
             Leaf { descriptor, path: vec![Repetition::REQUIRED], categories: Categories::None };
-        let mut column = Column::new(Arc::new(leaf), dictionary);
+        let mut column = LeafColumn::new(Arc::new(leaf), dictionary);
         for row in before..before + rows as u64 {
             let value = self.start.wrapping_add(self.step.wrapping_mul(row as i64));
             column.plain.push(&value.to_le_bytes());

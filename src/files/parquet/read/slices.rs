@@ -10,7 +10,7 @@ use super::file::ParquetFile;
 use super::group::{GroupReader, Plan, Reading, SLICE_ROWS};
 use super::statistics::rules_out;
 use crate::files::Error;
-use crate::files::parquet::column::Column;
+use crate::files::parquet::column::LeafColumn;
 
 /// The slices of a file, in order.
 ///
@@ -48,7 +48,7 @@ enum Content {
     },
     /// The batches have been read, and the columns not yet.
     Routed(GroupReader),
-    Decoded(Vec<RecordBatch>, Vec<Column>),
+    Decoded(Vec<RecordBatch>, Vec<LeafColumn>),
 }
 
 impl Slices {
@@ -166,7 +166,7 @@ impl Slice {
     }
 
     /// Takes the column of each leaf, and then that of the file's range index if it has one.
-    pub(in crate::files::parquet) fn take_columns(&mut self) -> Result<Vec<Column>, Error> {
+    pub(in crate::files::parquet) fn take_columns(&mut self) -> Result<Vec<LeafColumn>, Error> {
         let mut columns = match mem::replace(&mut self.content, Content::Decoded(vec![], vec![])) {
             Content::Unread { group, plan, .. } => {
                 let reading = Reading { copies: true, ..Reading::default() };

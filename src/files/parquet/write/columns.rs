@@ -9,12 +9,12 @@ use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 use super::encode::Encoder;
 use super::pages::PageWriter;
 use crate::files::Error;
-use crate::files::parquet::column::{Column, Levels, NULL, Values};
+use crate::files::parquet::column::{LeafColumn, Levels, NULL, Values};
 use crate::files::parquet::read::{Slice, leaves_of};
 
 /// What [`Template::encode`](super::Template::encode) takes the rows of each output from.
 pub(in crate::files) struct Columns {
-    pub(super) columns: Vec<Column>,
+    pub(super) columns: Vec<LeafColumn>,
     pub(super) encoder: Encoder,
     pub(super) writer: PageWriter,
     rows: usize,
@@ -38,7 +38,7 @@ impl Columns {
         let mut dictionary = Values::new(&leaf.descriptor);
         names.iter().for_each(|name| _ = dictionary.push(name.as_bytes()));
         let (mut column, mut levels) =
-            (Column::new(leaf.into(), dictionary.into()), Levels::default());
+            (LeafColumn::new(leaf.into(), dictionary.into()), Levels::default());
         for tags in (0..self.rows).map(tags_of) {
             levels.row_starts.push(column.slots.len() as u32);
             column.has_nulls |= tags.is_empty();
@@ -47,7 +47,11 @@ impl Columns {
             levels.repetitions.push(0);
             levels.repetitions.resize(column.slots.len(), 1);
         }
-        self.columns.push(Column { indexed: column.slots.len(), levels: Some(levels), ..column });
+        self.columns.push(LeafColumn {
+            indexed: column.slots.len(),
+            levels: Some(levels),
+            ..column
+        });
     }
 }
 

@@ -1,4 +1,4 @@
-//! Encodes some rows of a [`Column`] as a column chunk.
+//! Encodes some rows of a [`LeafColumn`] as a column chunk.
 
 use std::io;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::bounds::write_statistics;
 use super::pages::Chunk;
-use crate::files::parquet::column::{Categories, Column, Leaf, NULL, SHORT_BYTES, Values};
+use crate::files::parquet::column::{Categories, Leaf, LeafColumn, NULL, SHORT_BYTES, Values};
 use crate::files::parquet::hybrid::{self, width_for};
 
 /// The sizes at which other writers start a new page, and which readers are tuned for.
@@ -44,11 +44,11 @@ pub(super) struct Encoder {
 struct Stretch<'c> {
     slots: Range<usize>,
     first_present: usize,
-    values: Source<'c>,
+    values: ValuesToEncode<'c>,
 }
 
 #[derive(Clone, Copy)]
-enum Source<'c> {
+enum ValuesToEncode<'c> {
     /// Indexes of this width into the output's dictionary.
     Indexes(usize),
     Plain(&'c Values),
@@ -59,7 +59,7 @@ impl Encoder {
     /// count of levels, and the bytes of the dictionary's page.
     pub(super) fn encode(
         &mut self,
-        column: &Column,
+        column: &LeafColumn,
         rows: &[u32],
         target: &Leaf,
         chunk: &mut Chunk<'_>,
@@ -88,21 +88,21 @@ impl Encoder {
         write_statistics(&target.descriptor, parts, nulls, &mut self.statistics);
 
         let values = match has_dictionary {
-            false => Source::Plain(dictionary),
+            false => ValuesToEncode::Plain(dictionary),
             true if keeps_all || self.used.len() == dictionary.len() => {
                 chunk.add(dictionary.encoded(), dictionary.len(), None)?;
-                Source::Indexes(width_for(dictionary.len() - 1).max(1))
+                ValuesToEncode::Indexes(width_for(dictionary.len() - 1).max(1))
             }
             true => {
                 self.renumber(present_indexed);
                 self.page.clear();
                 dictionary.write(&self.used, &mut self.page);
                 chunk.add(&self.page, self.used.len(), None)?;
-                Source::Indexes(width_for(self.used.len() - 1).max(1))
+                ValuesToEncode::Indexes(width_for(self.used.len() - 1).max(1))
             }
         };
         let dictionary_bytes = chunk.out.len() - start;
-        let (len, plain) = (self.slots.len(), Source::Plain(&column.plain));
+        let (len, plain) = (self.slots.len(), ValuesToEncode::Plain(&column.plain));
         for stretch in [
             Stretch { slots: 0..indexed, first_present: 0, values },
             Stretch { slots: indexed..len, first_present: present_indexed, values: plain },
@@ -113,7 +113,7 @@ impl Encoder {
     }
 
     /// Gathers the rows' slots, and gives how many of them point into the dictionary.
-    fn take_rows(&mut self, column: &Column, rows: &[u32]) -> usize {
+    fn take_rows(&mut self, column: &LeafColumn, rows: &[u32]) -> usize {
         self.slots.clear();
         self.definitions.clear();
         self.repetitions.clear();
@@ -138,7 +138,7 @@ impl Encoder {
     }
 
     /// Lists the slots that are not NULL, and gives how many of the first `indexed` are among them.
-    fn find_present(&mut self, column: &Column, indexed: usize) -> usize {
+    fn find_present(&mut self, column: &LeafColumn, indexed: usize) -> usize {
         self.present.clone_from(&self.slots);
         if !column.has_nulls {
             return indexed;
@@ -196,13 +196,13 @@ impl Encoder {
     fn write_pages(
         &mut self,
         stretch: Stretch<'_>,
-        column: &Column,
+        column: &LeafColumn,
         target: &Leaf,
         chunk: &mut Chunk<'_>,
     ) -> io::Result<()> {
         let page_levels = match stretch.values {
-            Source::Indexes(_) => PAGE_LEVELS,
-            Source::Plain(all) => {
+            ValuesToEncode::Indexes(_) => PAGE_LEVELS,
+            ValuesToEncode::Plain(all) => {
                 (PAGE_BYTES / (all.encoded().len() / all.len().max(1)).max(1)).clamp(1, PAGE_LEVELS)
             }
         };
@@ -217,18 +217,20 @@ impl Encoder {
             let count = self.write_levels(start..end, column, target);
             let present = &self.present[first_present..][..count];
             let encoding = match stretch.values {
-                Source::Indexes(width) => {
+                ValuesToEncode::Indexes(width) => {
                     self.page.push(width as u8);
                     hybrid::encode(present, width, &mut self.page);
                     Encoding::RLE_DICTIONARY
                 }
-                Source::Plain(all) if target.descriptor.physical_type() == Physical::BOOLEAN => {
+                ValuesToEncode::Plain(all)
+                    if target.descriptor.physical_type() == Physical::BOOLEAN =>
+                {
                     self.levels.clear();
                     self.levels.extend(present.iter().map(|&slot| u32::from(all.get(slot)[0])));
                     hybrid::pack(&self.levels, 1, &mut self.page);
                     Encoding::PLAIN
                 }
-                Source::Plain(all) => {
+                ValuesToEncode::Plain(all) => {
                     all.write(present, &mut self.page);
                     Encoding::PLAIN
                 }
@@ -240,7 +242,7 @@ impl Encoder {
     }
 
     /// Starts a page with the levels of some slots, and gives how many of them are not NULL.
-    fn write_levels(&mut self, range: Range<usize>, column: &Column, target: &Leaf) -> usize {
+    fn write_levels(&mut self, range: Range<usize>, column: &LeafColumn, target: &Leaf) -> usize {
         let Encoder { levels, page, .. } = self;
         let slots = &self.slots[range.clone()];
         let nulls = match column.has_nulls {

@@ -1,6 +1,6 @@
 //! How cells are set apart and quoted.
 
-use crate::files::read::{Source, extension};
+use crate::files::read::{InputBytes, extension};
 use crate::files::run::Run;
 use crate::files::{Error, Format, Quote};
 
@@ -31,7 +31,7 @@ impl Dialect {
     /// The dialects that an input may have, the likeliest first. `announced` is the delimiter of
     /// its `sep=` line.
     pub(super) fn candidates(
-        source: &Source,
+        source: &InputBytes,
         announced: Option<u8>,
         run: &Run,
     ) -> Result<Vec<Dialect>, Error> {

@@ -6,7 +6,7 @@ use super::line::{Line, first_lines};
 use super::scan::Structure;
 use super::search::{Choice, MOST_TITLES, SAMPLED_ROWS, Search};
 use super::strays::text_after_long_cell;
-use crate::files::read::{Source, decode, mark_length};
+use crate::files::read::{InputBytes, decode, mark_length};
 use crate::files::run::Run;
 use crate::files::text::lines::{count_lines, last_line_end, reread_at, skip_lines};
 use crate::files::text::names::root_names;
@@ -41,7 +41,7 @@ enum Finding {
 
 /// One look at the start of an input.
 struct Top<'t> {
-    source: &'t Source,
+    source: &'t InputBytes,
     /// The complete lines that have been read, in UTF-8.
     text: &'t [u8],
     /// The start of the line that follows.
@@ -56,7 +56,7 @@ impl Header {
     /// The header and the length of the head, which stays in the buffer; `None` if there is no
     /// record. If no line holds all `wanted` fields, it is the one that comes closest.
     pub(in crate::files::text) fn find(
-        source: &mut Source,
+        source: &mut InputBytes,
         wanted: &[String],
         run: &Run,
     ) -> Result<Option<(Header, usize)>, Error> {

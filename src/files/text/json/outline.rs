@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use jiter::{Jiter, JiterResult, Peek};
 
 use crate::files::Error;
-use crate::files::read::{Source, decode, extension};
+use crate::files::read::{InputBytes, decode, extension};
 use crate::files::run::Run;
 use crate::files::text::lines::{last_line_end, reread_at};
 use crate::files::text::names::{root_name, root_names};
@@ -24,7 +24,7 @@ struct Outline<'w> {
 /// Whether the rows of `source` are not a line each. Refuses a single object that only wraps the
 /// rows, as no condition would match it.
 pub(in crate::files::text) fn is_document(
-    source: &mut Source,
+    source: &mut InputBytes,
     wanted: &[String],
     run: &Run,
 ) -> Result<bool, Error> {

@@ -86,7 +86,7 @@ fn is_for_part(function: TextFunction) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Piece {
+enum LikePart {
     Literal(char),
     AnyCharacter,
     AnyText,
@@ -98,22 +98,22 @@ fn like(pattern: &str, escape: Option<char>) -> (TextFunction, String) {
     while let Some(character) = rest.next() {
         pieces.push(match character {
             _ if character == escape.unwrap_or('\\') => {
-                Piece::Literal(rest.next().unwrap_or(character))
+                LikePart::Literal(rest.next().unwrap_or(character))
             }
-            '%' if pieces.last() == Some(&Piece::AnyText) => continue,
-            '%' => Piece::AnyText,
-            '_' => Piece::AnyCharacter,
-            _ => Piece::Literal(character),
+            '%' if pieces.last() == Some(&LikePart::AnyText) => continue,
+            '%' => LikePart::AnyText,
+            '_' => LikePart::AnyCharacter,
+            _ => LikePart::Literal(character),
         });
     }
     let (function, middle) = match pieces.as_slice() {
-        [Piece::AnyText, middle @ .., Piece::AnyText] => (TextFunction::Contains, middle),
-        [middle @ .., Piece::AnyText] => (TextFunction::StartsWith, middle),
-        [Piece::AnyText, middle @ ..] => (TextFunction::EndsWith, middle),
+        [LikePart::AnyText, middle @ .., LikePart::AnyText] => (TextFunction::Contains, middle),
+        [middle @ .., LikePart::AnyText] => (TextFunction::StartsWith, middle),
+        [LikePart::AnyText, middle @ ..] => (TextFunction::EndsWith, middle),
         all => (TextFunction::Like, all),
     };
     let literal = middle.iter().map(|piece| match piece {
-        Piece::Literal(character) => Some(character),
+        LikePart::Literal(character) => Some(character),
         _ => None,
     });
     let is_inert = |text: &str| !text.contains(['%', '?']) && !text.contains(REGEX_SYNTAX);
@@ -125,12 +125,12 @@ fn like(pattern: &str, escape: Option<char>) -> (TextFunction, String) {
     let mut regex = String::from("(?s)");
     for piece in pieces {
         match piece {
-            Piece::Literal(sign) if sign == '?' || REGEX_SYNTAX.contains(&sign) => {
+            LikePart::Literal(sign) if sign == '?' || REGEX_SYNTAX.contains(&sign) => {
                 regex.extend(['\\', sign])
             }
-            Piece::Literal(character) => regex.push(character),
-            Piece::AnyCharacter => regex.push('.'),
-            Piece::AnyText => regex.push_str(".*"),
+            LikePart::Literal(character) => regex.push(character),
+            LikePart::AnyCharacter => regex.push('.'),
+            LikePart::AnyText => regex.push_str(".*"),
         }
     }
     (TextFunction::Regexp, regex)

@@ -1,7 +1,7 @@
 //! Runs the prologue's probes of patterns, nested values, untyped fields and routines.
 
 use super::{Misfit, Probing, Sink, misfit, of_float, put_text};
-use crate::bytecode::{Action, Program, Register, Source, State, TestsUse, ValueUse};
+use crate::bytecode::{Action, ProbeSource, Program, Register, State, TestsUse, ValueUse};
 use crate::index::Answers;
 use crate::value::{Scratch, Value};
 use crate::vm::{FieldRef, KeptValues, Row, RowVm};
@@ -22,18 +22,18 @@ impl Probing {
         for probe in &program.prologue.values {
             let mut value = Value::Null;
             let routine = match probe.source {
-                Source::Field(field) => {
+                ProbeSource::Field(field) => {
                     read(field).put(&mut value);
                     if !value.fits(fields[field as usize].arriving_ty()) {
                         return misfit();
                     }
                     None
                 }
-                Source::Untyped(reading, routine) => {
+                ProbeSource::Untyped(reading, routine) => {
                     read(reading.field).put(&mut value);
                     (!reading.keeps(&value)).then_some(routine)
                 }
-                Source::Routine(start) => Some(Some(start)),
+                ProbeSource::Routine(start) => Some(Some(start)),
             };
             if let Some(routine) = routine {
                 let evaluate = |start| RowVm::new(program, row, scratch, kept).evaluate(start).ok();

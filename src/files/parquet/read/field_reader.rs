@@ -25,7 +25,7 @@ use crate::files::turns::lock;
 const MOST_DICTIONARY_VALUES: u32 = 2048;
 const MOST_DICTIONARY_BYTES: usize = 128 << 10;
 
-pub(super) struct Lane {
+pub(super) struct FieldReader {
     pub(super) field: usize,
     /// `None` if no condition reads the field.
     arrays: Option<ParquetRecordBatchReader>,
@@ -33,7 +33,7 @@ pub(super) struct Lane {
     pub(super) decoders: Vec<ColumnDecoder>,
 }
 
-impl Lane {
+impl FieldReader {
     /// With `batch_rows`, the field is read as arrays of that length.
     pub(super) fn open(
         file: &ParquetFile,
@@ -41,7 +41,7 @@ impl Lane {
         field: usize,
         batch_rows: Option<usize>,
         copies: bool,
-    ) -> Result<Lane> {
+    ) -> Result<FieldReader> {
         let leaves = file.fields[field].leaves.clone();
         let pages = leaves.clone().map(|leaf| Pages::open(file, group, leaf));
         let pages = pages.collect::<Result<Vec<_>>>()?;
@@ -54,7 +54,7 @@ impl Lane {
         };
         let decoders = file.leaves[leaves].iter().cloned().zip(copied);
         let decoders = decoders.map(|(leaf, pages)| ColumnDecoder::new(leaf, pages));
-        Ok(Lane { field, arrays, decoders: decoders.collect::<Result<_>>()? })
+        Ok(FieldReader { field, arrays, decoders: decoders.collect::<Result<_>>()? })
     }
 
     /// The next array, which must have `rows` rows; `None` if the field is not read as arrays.

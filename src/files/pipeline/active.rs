@@ -12,7 +12,7 @@ use crate::files::route::{Spool, Totals};
 use crate::files::run::Run;
 use crate::files::table::{Additions, Request, Shape, Table};
 use crate::files::turns::{Queue, Ticket, lock};
-use crate::files::write::{Depot, Folder, Leaf, OpenOutput, leaf_name};
+use crate::files::write::{Depot, Folder, OpenOutput, PathEnd, compressed_name};
 
 pub(super) struct Pipeline<'p, 'r, 'w> {
     pub(super) run: &'p Run<'p>,
@@ -25,14 +25,14 @@ pub(super) struct Pipeline<'p, 'r, 'w> {
     pub(super) open: &'p [Option<OpenOutput<'w>>],
     pub(super) shape: Arc<dyn Shape>,
     pub(super) folder: Option<&'p Folder>,
-    /// The depot that all inputs share, with each input's leaf. Without it, each has its own.
+    /// The depot that all inputs share, with the end of each input's paths. Without it, each has its own.
     pub(super) shared: Option<(&'p Depot<'p>, &'p [u32])>,
     /// The turns of the inputs, where their order matters.
     pub(super) order: &'p Queue<()>,
     pub(super) ledger: &'p Mutex<Ledger>,
 }
 
-pub(super) struct Lane<'p> {
+pub(super) struct ActiveInput<'p> {
     /// The position of its input.
     pub(super) position: usize,
     /// The first thread opens the input while the others wait. This is `None` if that has failed.
@@ -49,7 +49,7 @@ pub(super) struct Opened<'p> {
     pub(super) depot: Option<Depot<'p>>,
 }
 
-/// What the pieces of a lane add to, each in its turn.
+/// What the pieces of an input add to, each in its turn.
 pub(super) struct Progress<'p> {
     pub(super) totals: Totals,
     pub(super) log: Option<Spool>,
@@ -58,19 +58,20 @@ pub(super) struct Progress<'p> {
 }
 
 impl<'p> Pipeline<'p, '_, '_> {
-    /// Lanes must be made in the order of their inputs.
-    pub(super) fn lane(&self, position: usize) -> Lane<'p> {
+    /// Inputs must be activated in their order.
+    pub(super) fn activate(&self, position: usize) -> ActiveInput<'p> {
         let totals = Totals::new(self.additions.names.len());
         let turn = self.mode.is_ordered.then(|| self.order.ticket());
         let turns = Queue::new(Progress { totals, log: None, turn });
-        Lane { position, opened: OnceLock::new(), has_ended: Mutex::new(false), turns }
+        ActiveInput { position, opened: OnceLock::new(), has_ended: Mutex::new(false), turns }
     }
 
     /// Only the thread that fails to open the input gets the cause.
-    pub(super) fn opened<'l>(&self, lane: &'l Lane<'p>) -> Result<&'l Opened<'p>, Error> {
+    pub(super) fn opened<'l>(&self, active: &'l ActiveInput<'p>) -> Result<&'l Opened<'p>, Error> {
         let mut error = Error::Stopped;
-        let opened =
-            lane.opened.get_or_init(|| self.open(lane.position).map_err(|own| error = own).ok());
+        let opened = active
+            .opened
+            .get_or_init(|| self.open(active.position).map_err(|own| error = own).ok());
         opened.as_ref().ok_or(error)
     }
 
@@ -91,10 +92,10 @@ impl<'p> Pipeline<'p, '_, '_> {
     }
 
     /// The file that an input has in each stream's folder. A pipe has no name of its own.
-    fn mirror(&self, table: &dyn Table, position: usize) -> Result<Leaf, Error> {
+    fn mirror(&self, table: &dyn Table, position: usize) -> Result<PathEnd, Error> {
         let (input, format) = (self.survey.inputs[position], table.format());
         let (mut path, extension) =
-            (leaf_name(&input.relative, None), table.extension(&input.path));
+            (compressed_name(&input.relative, None), table.extension(&input.path));
         if !input.can_reopen() {
             path = format!("input-{}.{extension}", position + 1).into();
         } else if extension != format.extension_for(&input.path) {
@@ -102,7 +103,7 @@ impl<'p> Pipeline<'p, '_, '_> {
         }
         let (shape, compression) =
             (table.shape(self.additions)?.into(), self.run.compression_around(format));
-        Ok(Leaf { path: leaf_name(&path, compression), shape, compression })
+        Ok(PathEnd { path: compressed_name(&path, compression), shape, compression })
     }
 
     pub(super) fn request<'q>(&'q self, binding: &'q Binding, position: usize) -> Request<'q> {
@@ -115,19 +116,19 @@ impl<'p> Pipeline<'p, '_, '_> {
         }
     }
 
-    /// Completes the files of a lane that all threads have left, and reports on it.
-    pub(super) fn finish(&self, lane: Lane<'p>) -> Result<(), Error> {
+    /// Completes the files of an input that all threads have left, and reports on it.
+    pub(super) fn finish(&self, active: ActiveInput<'p>) -> Result<(), Error> {
         let Opened { table, binding, depot } =
-            lane.opened.into_inner().flatten().ok_or(Error::Stopped)?;
-        let Progress { totals, log, .. } = lane.turns.into_inner();
+            active.opened.into_inner().flatten().ok_or(Error::Stopped)?;
+        let Progress { totals, log, .. } = active.turns.into_inner();
         depot.iter().try_for_each(Depot::finish)?;
         let report = Report {
-            input: self.survey.inputs[lane.position].name(),
+            input: self.survey.inputs[active.position].name(),
             totals,
             log,
             findings: table.findings(&binding.request()),
             lacking: if table.is_empty() { Vec::new() } else { binding.lacking.clone() },
         };
-        Ok(lock(self.ledger).add(lane.position, report)?)
+        Ok(lock(self.ledger).add(active.position, report)?)
     }
 }
