@@ -85,6 +85,8 @@ pub fn check_csv(body: &str, escape: Option<u8>, sizes: (usize, usize)) {
     let body = &format!("x,y,z\n{body}");
     let (folder, mut job) = job("in.csv", &(HEAD.to_owned() + body), sizes);
     (job.escape, job.quote) = (escape, Some(Quote::Character(b'"')));
+    // A row that holds the field's name may look like a second header, which is refused.
+    job.header_line = NonZero::new(1).filter(|_| body.contains(['b', 'B']));
     let out = folder.path().join("out");
     let split = job.split(&Builder::default().stream("some", "b IS NOT NULL"), &out);
     let afters = after_closing_quotes(body, escape);
