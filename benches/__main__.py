@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import sys
+import warnings
 from pathlib import Path
 
 from .bench import Bench
@@ -60,6 +61,8 @@ def main() -> None:
     sys.path.insert(0, str(built / "python"))
     # Polars and DataFusion read these once, when they are imported.
     os.environ.update(POLARS_MAX_THREADS="1", TOKIO_WORKER_THREADS="1")
+    # Large generated sets have some rules twice, which would draw a warning.
+    warnings.filterwarnings("ignore", "warning: the condition of .* is the same as")
     bench = Bench(
         data=Data(arguments.data.resolve() / str(arguments.rows), arguments.rows),
         built=built,

@@ -46,7 +46,7 @@ class Case:
 
     def check_output(self, engine: str) -> None:
         found: Counter[str] = Counter()
-        for path in self.out.rglob("[!_.]*.*"):
+        for path in filter(Path.is_file, self.out.rglob("[!_.]*.*")):
             stream = path.stem if path.parent == self.out else path.parent.name.split("=")[1]
             found[stream] += count_rows(path, self.source.suffix[1:])
         check(f"{engine} on {self.source.name}", found, self.expected)

@@ -6,6 +6,7 @@ written or as rewritten by hand.
 """
 
 import functools
+import math
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -125,12 +126,21 @@ def datafusion_variants(table: pa.Table, spellings: list[list[Tree]]) -> Iterato
 ENGINES = {"DuckDB": duckdb_variants, "Polars": polars_variants, "DataFusion": datafusion_variants}
 
 
+def first_trial(name: str, variant: Variant) -> float:
+    """Infinite if the variant fails, as DataFusion does on some plans with several lambdas."""
+    try:
+        return variant.seconds()
+    except Exception as error:
+        print(f"A variant of {name} fails, and is left out: {error}", file=sys.stderr)
+        return math.inf
+
+
 def fastest_peer(table: pa.Table, trees: list[Tree], expected: list[int]) -> tuple[float, str]:
     """The CPU seconds and the name of the fastest engine that gives the `expected` counts."""
     by_hand = [rewritten(tree) for tree in trees]
     spellings = [trees] if by_hand == trees else [trees, by_hand]
     variants = [(name, each) for name, make in ENGINES.items() for each in make(table, spellings)]
-    trials = sorted((each.seconds(), at) for at, (_, each) in enumerate(variants))
+    trials = sorted((first_trial(*each), at) for at, each in enumerate(variants))
     finalists: list[tuple[float, str]] = []
     for seconds, at in trials:
         name, variant = variants[at]

@@ -10,15 +10,31 @@ use super::Class;
 /// in which each bucket starts, and a binary search of a fixed length covers the bounds inside it.
 #[derive(Clone)]
 pub(crate) struct Bounds {
-    /// The start of the first bucket, which also takes every lower number.
-    low: i64,
-    /// A bucket is `1 << shift` wide. The last one also takes every higher number.
-    shift: u32,
+    buckets: Buckets,
     /// The first step of the search, or 0 if no bucket has a bound inside it.
     first_step: u32,
     first_classes: Box<[Class]>,
     /// The number just below each bound, then enough of `i64::MAX` for any search to run past the end.
     thresholds: Box<[i64]>,
+}
+
+#[derive(Clone, Copy)]
+struct Buckets {
+    /// The first bucket starts at `low` and also takes every lower number. The last holds `high`
+    /// and also takes every higher number.
+    low: i64,
+    high: i64,
+    /// A bucket is `1 << shift` wide.
+    shift: u32,
+}
+
+impl Buckets {
+    #[inline(always)]
+    fn of_number(self, number: i64) -> u32 {
+        let number = select_unpredictable(number < self.low, self.low, number);
+        let number = select_unpredictable(number > self.high, self.high, number);
+        (number.wrapping_sub(self.low) as u64 >> self.shift) as u32
+    }
 }
 
 impl Bounds {
@@ -39,16 +55,40 @@ impl Bounds {
         let padding = std::iter::repeat_n(i64::MAX, 2 * first_step as usize);
         let thresholds =
             bounds.iter().map(|bound| bound.saturating_sub(1)).chain(padding).collect();
-        Bounds { low, shift, first_step, first_classes: starts.map(reached).collect(), thresholds }
+        let buckets = Buckets { low, high: low.wrapping_add_unsigned(span), shift };
+        Bounds { buckets, first_step, first_classes: starts.map(reached).collect(), thresholds }
     }
 
     /// How many of the bounds are at most `number`.
     #[inline(always)]
     pub(crate) fn class(&self, number: i64) -> Class {
-        let bucket = number.max(self.low).wrapping_sub(self.low) as u64 >> self.shift;
-        let last = self.first_classes.len().wrapping_sub(1);
-        let bucket = select_unpredictable(bucket < last as u64, bucket as usize, last);
-        let mut class = self.first_classes[bucket];
+        self.class_in(self.buckets.of_number(number), number)
+    }
+
+    /// The class of each number. The buckets have a loop of their own, which compiles to vector
+    /// instructions; in one loop, the compiler finds each with a branch on the number.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn classes<'a>(
+        &self,
+        numbers: &[impl Copy + Into<i64>],
+        arena: &'a bumpalo::Bump,
+    ) -> &'a mut [Class] {
+        let classes = arena.alloc_slice_fill_copy(numbers.len(), 0);
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
+            let own = self.buckets;
+            for (class, &number) in classes.iter_mut().zip(numbers) {
+                *class = own.of_number(number.into());
+            }
+        });
+        for (class, &number) in classes.iter_mut().zip(numbers) {
+            *class = self.class_in(*class, number.into());
+        }
+        classes
+    }
+
+    #[inline(always)]
+    fn class_in(&self, bucket: u32, number: i64) -> Class {
+        let mut class = self.first_classes[bucket as usize];
         let mut step = self.first_step;
         while step > 0 {
             let has_reached = number > self.thresholds[(class + step - 1) as usize];

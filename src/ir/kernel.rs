@@ -80,6 +80,9 @@ pub(crate) struct Kernel {
     hint: Hint,
     #[cfg_attr(not(feature = "arrow"), allow(dead_code, reason = "only block loops ask"))]
     plain_reading: Option<PlainReading>,
+    /// The keys that lead through nested objects from the first argument to the result, wherever each
+    /// is there in that very spelling and the last has a value. Empty for most kernels.
+    keys: Arc<[String]>,
     pace: Pace,
     /// Whether the body takes its two arguments the other way round from how they are written.
     swapped: bool,
@@ -132,6 +135,7 @@ impl Kernel {
             accepted_nulls,
             fallible: true,
             null_on_fault: false,
+            keys: Arc::default(),
             purity: Purity::Pure,
             hint: Hint::None,
             plain_reading: None,
@@ -166,6 +170,15 @@ impl Kernel {
     /// Says that the body compiles to a few vector instructions, without a division or a call.
     pub(crate) fn cheap(self) -> Kernel {
         Kernel { is_cheap: true, ..self }
+    }
+
+    /// Says that its result is what `keys` lead to from its first argument, if that is not NULL.
+    pub(crate) fn following<'k>(self, keys: impl IntoIterator<Item = &'k str>) -> Kernel {
+        Kernel { keys: keys.into_iter().map(str::to_owned).collect(), ..self }
+    }
+
+    pub(crate) fn keys(&self) -> &[String] {
+        &self.keys
     }
 
     /// Says what it gives for untyped values that are written plainly.

@@ -103,7 +103,11 @@ impl Scratch {
         match (pace, argument) {
             (Pace::Constant, _) | (Pace::Picking, Value::Array(_) | Value::Struct(_)) => 0,
             (Pace::Picking, Value::Map(entries)) => {
-                entries.iter().map(|&(key, _)| ELEMENT + self.work_on(key, Pace::Quick)).sum()
+                let work_on_key = |key: &Value<'_>| match key {
+                    Value::Text(text) => text.len() / QUICK_BYTES,
+                    _ => self.work_on(*key, Pace::Quick),
+                };
+                entries.iter().map(|(key, _)| ELEMENT + work_on_key(key)).sum()
             }
             _ => {
                 let shift = if pace == Pace::Linear { 0 } else { QUICK_BYTES.ilog2() };

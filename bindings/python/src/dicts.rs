@@ -62,7 +62,7 @@ impl Dicts {
             // The objects keep borrowed strings alive, even if a Python function changes the dict.
             let mut objects = SmallVec::<[_; INLINE]>::new();
             // The vector is filled in place, because `collect` would copy its whole inline buffer.
-            self.fields.iter().for_each(|_| objects.push(None));
+            objects.extend(self.fields.iter().map(|_| None));
             if let Err(slot) = keys.find(dict, &mut objects) {
                 let cause = PyValueError::new_err("two keys differ from it only in letter case");
                 return Err(self.unreadable(py, vm, self.fields[slot].0, cause));
@@ -73,9 +73,8 @@ impl Dicts {
             for (&(position, is_untyped), object) in self.fields.iter().zip(&objects) {
                 let Some(object) = object else { continue };
                 reader.nan_is_null = is_untyped;
-                match reader.borrow(object) {
-                    Ok(value) => values[position] = value,
-                    Err(cause) => return Err(self.unreadable(py, vm, position, cause)),
+                if let Err(cause) = reader.borrow(object, &mut values[position]) {
+                    return Err(self.unreadable(py, vm, position, cause));
                 }
             }
             self.names(py, vm.route(&*values))

@@ -9,6 +9,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple, PyTzInfo};
 use pyo3::{PyTypeInfo, intern};
 use rowshunt::{Date, Decimal, Interval, Limits, Scratch, Timestamp, Value};
+use smallvec::SmallVec;
 
 /// `date(1970, 1, 1).toordinal()`.
 pub(crate) const EPOCH_ORDINAL: i32 = 719_163;
@@ -47,6 +48,9 @@ impl Library {
         })
     }
 }
+
+/// The parts of one list or dict. Most have so few that they need no allocation.
+type Parts<T> = SmallVec<[T; 8]>;
 
 /// Where the parts of a value are kept.
 pub(crate) trait Arena {
@@ -97,27 +101,54 @@ impl<'a, A: Arena> ObjectReader<'a, A> {
     }
 
     /// As [`ObjectReader::read`], but a string is not copied.
-    #[inline]
-    pub(crate) fn borrow(&self, object: &'a Bound<'_, PyAny>) -> PyResult<Value<'a>> {
+    #[inline(always)]
+    pub(crate) fn borrow(
+        &self,
+        object: &'a Bound<'_, PyAny>,
+        slot: &mut Value<'a>,
+    ) -> PyResult<()> {
         match exactly::<PyString>(object) {
-            Some(text) => text.to_str().map(Value::Text),
-            None => self.read(object, 0),
+            Some(text) => text.to_str().map(|text| *slot = Value::Text(text)),
+            None => self.read(object, 0, slot),
         }
     }
 
-    #[inline]
-    pub(crate) fn read(&self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value<'a>> {
-        match scalar(object)? {
-            Some(Value::Float(number)) if number.is_nan() && self.nan_is_null => Ok(Value::Null),
-            Some(value) => Ok(value),
-            None => self.copy(object, depth),
-        }
-    }
-
-    fn copy(&self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value<'a>> {
-        if let Some(text) = exactly::<PyString>(object) {
+    /// Stores the value in `slot`, as copying one that was just returned would stall the processor.
+    #[inline(always)]
+    pub(crate) fn read(
+        &self,
+        object: &Bound<'_, PyAny>,
+        depth: usize,
+        slot: &mut Value<'a>,
+    ) -> PyResult<()> {
+        if object.is_exact_instance_of::<PyInt>() {
+            match object.extract() {
+                Ok(number) => *slot = Value::Int(number),
+                Err(_) => *slot = exact_number(object)?,
+            }
+        } else if let Some(text) = exactly::<PyString>(object) {
             let text = text.to_str()?;
-            return self.spend(text.len()).map(|()| Value::Text(self.arena.text(text)));
+            self.spend(text.len())?;
+            *slot = Value::Text(self.arena.text(text));
+        } else if let Some(number) = exactly::<PyFloat>(object).map(|it| it.value()) {
+            *slot = if number.is_nan() && self.nan_is_null { Value::Null } else { number.into() };
+        } else if object.is_none() {
+            *slot = Value::Null;
+        } else if let Some(truth) = exactly::<PyBool>(object) {
+            *slot = Value::Bool(truth.is_true());
+        } else {
+            *slot = self.read_other(object, depth)?;
+        }
+        Ok(())
+    }
+
+    fn read_other(&self, object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value<'a>> {
+        match library_scalar(object)? {
+            Some(Value::Float(number)) if number.is_nan() && self.nan_is_null => {
+                return Ok(Value::Null);
+            }
+            Some(value) => return Ok(value),
+            None => {}
         }
         if let Some(bytes) = exactly::<PyBytes>(object) {
             let bytes = bytes.as_bytes();
@@ -126,21 +157,34 @@ impl<'a, A: Arena> ObjectReader<'a, A> {
         if depth >= self.nesting {
             return Err(exceeded("nesting", self.nesting));
         }
-        let part = |part: Bound<'_, PyAny>| {
+        let part = |part: &Bound<'_, PyAny>, slot: &mut Value<'a>| {
             self.spend(size_of::<Value>())?;
-            self.read(&part, depth + 1)
+            self.read(part, depth + 1, slot)
         };
-        if object.is_exact_instance_of::<PyList>() || object.is_exact_instance_of::<PyTuple>() {
-            let items = object.try_iter()?.map(|item| part(item?));
-            return Ok(Value::Array(self.arena.slice(&items.collect::<PyResult<Vec<_>>>()?)));
-        }
+        // Reading a part can run Python code, which might change its list or dict, so the parts
+        // are taken out first.
         if let Ok(dict) = object.cast::<PyDict>() {
-            // Reading a part can run Python code, which might change the dict.
-            let entries: Vec<_> = dict.iter().collect();
-            let entries = entries.into_iter().map(|(key, value)| Ok((part(key)?, part(value)?)));
-            return Ok(Value::Map(self.arena.slice(&entries.collect::<PyResult<Vec<_>>>()?)));
+            let mut parts = Parts::new();
+            dict.iter().for_each(|entry| parts.push(entry));
+            let mut entries = Parts::from_elem((Value::Null, Value::Null), parts.len());
+            for ((key, value), slots) in parts.iter().zip(&mut entries) {
+                part(key, &mut slots.0).and_then(|()| part(value, &mut slots.1))?;
+            }
+            return Ok(Value::Map(self.arena.slice(&entries)));
         }
-        part(Library::get(object.py())?.plain.bind(object.py()).call1((object,))?)
+        let mut parts = Parts::new();
+        if let Some(list) = exactly::<PyList>(object) {
+            parts.extend(list);
+        } else if let Some(tuple) = exactly::<PyTuple>(object) {
+            parts.extend(tuple);
+        } else {
+            let plain = Library::get(object.py())?.plain.bind(object.py()).call1((object,))?;
+            let mut value = Value::Null;
+            return part(&plain, &mut value).map(|()| value);
+        }
+        let mut items = Parts::from_elem(Value::Null, parts.len());
+        parts.iter().zip(&mut items).try_for_each(|(item, slot)| part(item, slot))?;
+        Ok(Value::Array(self.arena.slice(&items)))
     }
 
     fn spend(&self, bytes: usize) -> PyResult<()> {
@@ -165,22 +209,7 @@ pub(crate) fn exactly<'a, 'py, T: PyTypeInfo>(
     object.is_exact_instance_of::<T>().then(|| object.cast_exact().ok())?
 }
 
-/// The value of an object that needs no storage.
-#[inline]
-fn scalar(object: &Bound<'_, PyAny>) -> PyResult<Option<Value<'static>>> {
-    Ok(Some(if object.is_exact_instance_of::<PyInt>() {
-        object.extract().map(Value::Int).or_else(|_| exact_number(object))?
-    } else if let Some(number) = exactly::<PyFloat>(object) {
-        Value::Float(number.value())
-    } else if object.is_none() {
-        Value::Null
-    } else if let Some(truth) = exactly::<PyBool>(object) {
-        Value::Bool(truth.is_true())
-    } else {
-        return library_scalar(object);
-    }))
-}
-
+/// The value of a date, a time, a duration or a decimal.
 fn library_scalar(object: &Bound<'_, PyAny>) -> PyResult<Option<Value<'static>>> {
     let py = object.py();
     let library = Library::get(py)?;

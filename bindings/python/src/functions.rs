@@ -41,8 +41,10 @@ impl Function {
                         let objects =
                             arguments.iter().zip(&types).map(|(&v, ty)| to_python(py, v, ty));
                         let objects = PyTuple::new(py, objects.collect::<PyResult<Vec<_>>>()?)?;
+                        let (result, mut value) = (body.bind(py).call1(objects)?, Value::Null);
                         ObjectReader::new(scratch, scratch.limits())
-                            .read(&body.bind(py).call1(objects)?, 0)
+                            .read(&result, 0, &mut value)?;
+                        PyResult::Ok(value)
                     })
                 })
             }

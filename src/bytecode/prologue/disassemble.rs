@@ -31,7 +31,9 @@ impl Prologue {
         for probe in &self.values {
             let source = match &probe.source {
                 ProbeSource::Field(field) => name(field),
-                ProbeSource::Untyped(reading, _) => name(&reading.field),
+                ProbeSource::Untyped(reading, _) => {
+                    reading.keys.iter().fold(name(&reading.field), |of, key| format!("{of}.{key}"))
+                }
                 ProbeSource::Routine(start) => format!("routine {start}"),
             };
             lines.extend(probe.uses.is_empty().then(|| (source.clone(), "check".to_owned())));

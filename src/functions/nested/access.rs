@@ -96,7 +96,7 @@ fn untyped(coercer: &Coercer, base: Expr, key: Expr) -> Expr {
     let kernel = Kernel::fallible::<(Value, Value), Value>("extract", |scratch, (base, key)| {
         untyped_part(scratch, base, key)
     });
-    let kernel = kernel.hint(Hint::UntypedPart).pace(Pace::Picking);
+    let kernel = kernel.hint(Hint::UntypedPart).pace(Pace::Picking).following(key.text());
     kernel.null_on_fault(coercer.is_legacy()).call([base, key], Type::Any)
 }
 
@@ -109,12 +109,13 @@ pub(crate) fn follow(
     hint: Hint,
 ) -> Expr {
     let (taken, starts): (Vec<_>, Vec<_>) = starts.into_iter().unzip();
+    let (keys, own) = ((taken[0]..path.parts()).map(|at| path.key(at..at + 1)), path.clone());
     let kernel = Kernel::variadic::<Value>("path", move |scratch, starts| {
         first_value(
-            starts.iter().zip(&taken).map(|(&it, &taken)| descend(scratch, &path, it, taken)),
+            starts.iter().zip(&taken).map(|(&it, &taken)| descend(scratch, &own, it, taken)),
         )
     });
-    let kernel = kernel.accepting_nulls(0).hint(hint).pace(Pace::Picking);
+    let kernel = kernel.accepting_nulls(0).hint(hint).pace(Pace::Picking).following(keys);
     kernel.null_on_fault(coercer.is_legacy()).call(starts, Type::Any)
 }
 

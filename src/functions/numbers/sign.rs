@@ -76,10 +76,11 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
         }
         _ => {
             let (bits, wraps) = (number.ty().integer_bits().unwrap_or(64), call.is_legacy());
-            let least = wrap(1 << (bits - 1), bits);
+            let (least, always) = (wrap(1 << (bits - 1), bits), -i64::from(!is_abs));
             let kernel = Kernel::fallible::<i64, i64>(name, move |_, number| {
-                let keeps = (number == least) | (is_abs & (number > 0));
-                let result = if keeps { number } else { number.wrapping_neg() };
+                // Masks take the place of choices, which would keep a block's loop from vectorizing.
+                let flip = ((number >> 63) | always) & -i64::from(number != least);
+                let result = (number ^ flip).wrapping_sub(flip);
                 if (number == least) & !wraps { Err(overflow()) } else { Ok(result) }
             });
             if wraps { kernel.cheap().failing_only_on_limits() } else { kernel.cheap() }

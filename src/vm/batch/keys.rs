@@ -59,12 +59,8 @@ fn classes<'a>(
             _ => None,
         };
         match (bounds, Ordered::of_vector(&vector)) {
-            (Some(bounds), Some(Ordered::Narrow(values))) => {
-                arena.alloc_slice_fill_iter(values.iter().map(|&value| bounds.class(value.into())))
-            }
-            (Some(bounds), Some(Ordered::Full(values))) => {
-                arena.alloc_slice_fill_iter(values.iter().map(|&value| bounds.class(value)))
-            }
+            (Some(bounds), Some(Ordered::Narrow(values))) => bounds.classes(values, arena),
+            (Some(bounds), Some(Ordered::Full(values))) => bounds.classes(values, arena),
             _ => return arena.alloc_slice_fill_with(len, |row| classifier.class(vector.get(row))),
         }
     };

@@ -33,10 +33,28 @@ pub(super) fn words_at<'a>(
     if permutes_bytes() {
         done = dispatch!(Level::new(), simd => permute(simd, bytes, offsets, shift, words));
     }
-    for (word, &offset) in words[done..].iter_mut().zip(&offsets[done..]) {
-        *word = word_at(bytes, offset as isize + shift);
-    }
+    load(bytes, &offsets[done..], shift, &mut words[done..]);
     words
+}
+
+/// Fills in one word at a time. Only the first and last few can reach outside `bytes`, so the main
+/// loop has no branch, and those are loaded again.
+#[inline(never)]
+fn load(bytes: &[u8], offsets: &[i32], shift: isize, words: &mut [u64]) {
+    let place = |offset: i32| offset as isize + shift;
+    let last = bytes.len().checked_sub(8);
+    if let Some(last) = last {
+        for (word, &offset) in words.iter_mut().zip(offsets) {
+            let inside = &bytes[last.min(place(offset) as usize)..];
+            *word = inside.first_chunk().copied().map_or(0, u64::from_le_bytes);
+        }
+    }
+    let is_outside = |&&offset: &&i32| last.is_none_or(|last| place(offset) as usize > last);
+    let front = offsets.iter().take_while(is_outside).count();
+    let back = offsets[front..].iter().rev().take_while(is_outside).count();
+    for at in (0..front).chain(offsets.len() - back..offsets.len()) {
+        words[at] = word_at(bytes, place(offsets[at]));
+    }
 }
 
 /// Whether one instruction picks any 64 of 128 bytes. Emulating it is slower than a load for each row.

@@ -29,9 +29,14 @@ impl Probing {
                     }
                     None
                 }
-                ProbeSource::Untyped(reading, routine) => {
-                    read(reading.field).put(&mut value);
-                    (!reading.keeps(&value)).then_some(routine)
+                ProbeSource::Untyped(ref reading, routine) => {
+                    match reading.as_it_stands(&read(reading.field)) {
+                        Some(found) => {
+                            found.put(&mut value);
+                            None
+                        }
+                        None => Some(routine),
+                    }
                 }
                 ProbeSource::Routine(start) => Some(Some(start)),
             };
