@@ -94,6 +94,30 @@ fn messages_route_as_their_parsed_values_do() {
 }
 
 #[test]
+fn the_optimizer_finds_the_members_that_the_plain_bytecode_does() {
+    let few = ["a.b = 1", "a.b.c > 0", "a['b']['a'] = 'x'", "b.A LIKE 'a%'", "c.a", "b.b IS NULL"];
+    let popular = (-1..20).map(|number| format!("c.b = {number}"));
+    let streams: Vec<_> = few.map(String::from).into_iter().chain(popular).collect();
+    let vm = |optimize| {
+        let streams = streams.iter().enumerate().map(|(at, sql)| (format!("s{at}"), sql.as_str()));
+        Router::builder(&Schema::untyped())
+            .streams(streams)
+            .optimize(optimize)
+            .build()
+            .unwrap()
+            .vm()
+    };
+    let vms = std::cell::RefCell::new((vm(true), vm(false)));
+    let config = Config { cases: 2000, rng_seed: RngSeed::Fixed(2), ..Config::default() };
+    let dotted = prop::sample::select(vec!["a.b", "a.b.c", "c.b", "unread"]);
+    proptest!(config, |(mut json in message(), key in dotted)| {
+        let (optimized, plain) = &mut *vms.borrow_mut();
+        json[key] = 1.into();
+        prop_assert_eq!(summary(optimized.route(&json)), summary(plain.route(&json)));
+    });
+}
+
+#[test]
 fn an_invalid_message_fails_alone() {
     let mut vm = vm(&["a = 1"]);
     for bad in ["", " ", "[1]", "1", "{", r#"{"a":1"#, r#"{"a":1}{}"#, r#"{"a":1,"b":[1,]}"#] {

@@ -59,8 +59,10 @@ impl Classifier {
     #[inline(always)]
     pub(crate) fn class(&self, value: Value<'_>) -> Class {
         match (self, value) {
-            (Classifier::Ordered(domain, bounds), _) => {
-                domain.ordinal(value).map_or(NULL_CLASS, |ordinal| bounds.class(ordinal))
+            (Classifier::Ordered(domain, bounds), _)
+                if let Some(ordinal) = domain.ordinal(value) =>
+            {
+                bounds.class(ordinal)
             }
             (Classifier::Equal(texts), Value::Text(text)) => class_among(texts, text),
             (Classifier::Prefix(bounds), Value::Text(text)) => {

@@ -25,7 +25,7 @@ pub fn values(job: &Job, expression: &str) -> Result<Vec<Option<Json>>, Error> {
     Ok(lines.map(|line| Some(line.unwrap()).filter(|line| !line.is_object())).collect())
 }
 
-/// Such a line is not a row.
+/// Such a line is not a row of JSON Lines.
 fn is_blank(line: &str) -> bool {
     line.chars().all(|char| matches!(char, ' ' | '\t' | '\r' | '\n'))
 }
@@ -56,7 +56,7 @@ fn reference_records(text: &str, escape: Option<u8>) -> Option<Vec<(Vec<String>,
         let own = &with_blanks[..with_blanks.len().min(content + line_end)];
         (record.iter().map(str::to_owned).collect(), own)
     });
-    Some(with_text.filter(|(_, own)| !is_blank(own)).collect())
+    Some(with_text.filter(|(_, own)| !own.trim_ascii().is_empty()).collect())
 }
 
 /// The positions at which a cell goes on behind its closing quote, each with the cell's start.

@@ -156,7 +156,7 @@ impl<'m, 'r> Merger<'m, 'r> {
             .collect();
         let (mut path_ends, mut numbers) = (Vec::new(), HashMap::new());
         let is_flat = self.mode.arrangement == Some(Arrangement::Flat);
-        let leaf_of = |(input, &at): (&&Input, &usize)| {
+        let path_end_of = |(input, &at): (&&Input, &usize)| {
             let is_kept = |name: &&OsStr| self.keeps_folders && parse_folder(name).is_some();
             let folders: PathBuf =
                 input.relative.parent().into_iter().flat_map(Path::iter).filter(is_kept).collect();
@@ -181,7 +181,7 @@ impl<'m, 'r> Merger<'m, 'r> {
             })
         };
         let path_end_of_input =
-            self.survey.inputs.iter().zip(&self.shape_of_input).map(leaf_of).collect();
+            self.survey.inputs.iter().zip(&self.shape_of_input).map(path_end_of).collect();
         Merged {
             shape: Arc::clone(&shapes[0].0),
             path_ends,

@@ -74,13 +74,20 @@ fn negate(call: &Call<'_>, is_abs: bool) -> Bound {
                 None => number.as_float().map(on_float).into(),
             })
         }
+        // A body that stays in 32 bits and captures nothing compiles to vector instructions.
+        Type::Int if is_abs && !call.is_legacy() => {
+            Kernel::fallible::<i64, i64>(name, |_, number| {
+                let result = (number as i32).wrapping_abs();
+                if result < 0 { Err(overflow()) } else { Ok(result.into()) }
+            })
+            .cheap()
+        }
         _ => {
             let (bits, wraps) = (number.ty().integer_bits().unwrap_or(64), call.is_legacy());
-            let (least, always) = (wrap(1 << (bits - 1), bits), -i64::from(!is_abs));
+            let least = wrap(1 << (bits - 1), bits);
             let kernel = Kernel::fallible::<i64, i64>(name, move |_, number| {
-                // Masks take the place of choices, which would keep a block's loop from vectorizing.
-                let flip = ((number >> 63) | always) & -i64::from(number != least);
-                let result = (number ^ flip).wrapping_sub(flip);
+                let keeps = (number == least) | (is_abs & (number > 0));
+                let result = if keeps { number } else { number.wrapping_neg() };
                 if (number == least) & !wraps { Err(overflow()) } else { Ok(result) }
             });
             if wraps { kernel.cheap().failing_only_on_limits() } else { kernel.cheap() }
