@@ -8,6 +8,8 @@ use crate::{Builder, Field, Filter, Schema, Type, Value};
 pub(super) struct Gate {
     condition: String,
     filter: Filter,
+    /// The condition in legacy mode, where `bad / rows` is NULL for an input without rows.
+    for_no_rows: Filter,
 }
 
 impl Gate {
@@ -16,9 +18,12 @@ impl Gate {
         let streams = rules.streams.iter().map(|(name, _)| name.as_str());
         let names = streams.chain(["default", "failed", "rows"]);
         let counts = Schema::new(names.map(|name| Field::new(name, Type::BigInt)));
-        // In legacy mode `bad / rows` is NULL for an input without rows, and so does not hold.
-        let filter = rules.clone().schema(&counts).legacy(true).build_filter(condition)?;
-        Ok(Gate { condition: condition.to_owned(), filter })
+        let build = |legacy| rules.clone().schema(&counts).legacy(legacy).build_filter(condition);
+        Ok(Gate {
+            condition: condition.to_owned(),
+            filter: build(false)?,
+            for_no_rows: build(true)?,
+        })
     }
 
     /// A condition that cannot be evaluated rejects the run too, as nothing shows that it is sound.
@@ -27,7 +32,8 @@ impl Gate {
         let counts =
             streams.map(|(_, rows)| *rows).chain([summary.default, summary.failed, summary.rows]);
         let counts: Vec<_> = counts.map(|count| Value::from(count as i64)).collect();
-        match self.filter.matches(&counts[..]) {
+        let filter = if summary.rows == 0 { &mut self.for_no_rows } else { &mut self.filter };
+        match filter.matches(&counts[..]) {
             Ok(false) => return None,
             Ok(true) => console::alarm(format_args!("--fail-if holds: {}", self.condition)),
             Err(failure) => {

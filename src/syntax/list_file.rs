@@ -16,6 +16,11 @@ pub(crate) fn list_items<'t>(text: &'t str, origin: &str) -> Result<Items<'t>, D
     if let Some(items) = json_array(text) {
         return Ok(Box::new(items.into_iter().map(Cow::Owned)));
     }
+    if starts_as_json(text) {
+        let message =
+            format!("{origin} seems to be JSON, but is not one array of strings or integers");
+        return Err(Diagnostic::new(message).help("put each value on a line of its own"));
+    }
     // Files that were joined keep their byte-order marks.
     let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';
     let lines = text.lines().map(move |line| line.trim_matches(is_padding));
@@ -35,7 +40,10 @@ pub(crate) fn list_items<'t>(text: &'t str, origin: &str) -> Result<Items<'t>, D
         let help = "put each value on a line of its own, in double quotes if it holds a comma";
         return Err(Diagnostic::new(message).help(help));
     }
-    let quotes_all = |&quote: &char| lines.clone().all(|line| inside_quotes(line, quote).is_some());
+    // A writer that quotes every value may leave the header bare.
+    let header = usize::from(lines.clone().nth(1).is_some());
+    let quotes_all =
+        |&quote: &char| lines.clone().skip(header).all(|line| inside_quotes(line, quote).is_some());
     let quote = ['"', '\''].into_iter().find(quotes_all);
     Ok(Box::new(lines.map(move |line| match inside_quotes(line, quote.unwrap_or('"')) {
         // A spreadsheet quotes only the values that need it.
@@ -55,6 +63,13 @@ fn json_array(text: &str) -> Option<Vec<String>> {
         _ => None,
     };
     serde_json::from_str::<Vec<Json>>(text).ok()?.into_iter().map(item).collect()
+}
+
+/// Whether `text` opens an array or an object, unlike an item such as `[::1]` or `{5F2B-...}`.
+fn starts_as_json(text: &str) -> bool {
+    let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';
+    let rest = text.trim_start_matches(is_padding).strip_prefix(['[', '{']);
+    rest.is_some_and(|it| it.trim_start_matches(' ').starts_with(['"', '\'', '{', '[', '\r', '\n']))
 }
 
 /// What stands between the quotes of a line that is one quoted value, in which a quote is doubled.

@@ -119,7 +119,12 @@ fn the_summary_has_all_counts_and_can_fail_the_run() {
     route(&["--out", "out", "--keep-files", "--fail-if", "bad > 0.1 * rows"]).ends_with(3);
     assert_eq!(scratch.text("out/bad/a.csv"), "n,m\n3,0\n");
     route(&["--count", "--fail-if", "bad + failed > default"]).ends_with(1);
-    route(&["--count", "--fail-if", "bad / (rows - 5) > 0"]).ends_with(1);
+    route(&["--count", "--fail-if", "bad / (rows - 5) > 0"]).ends_with(3);
+    scratch.write("none.csv", "n\n");
+    let share = ["--count", "--fail-if", "bad / rows > 0.1"];
+    scratch
+        .run(&[&["route", "none.csv", "--stream", "bad=n > 2"], &share[..]].concat())
+        .ends_with(0);
     route(&["--count", "--stream", "rows=m = 1", "--fail-if", "rows > 0"])
         .refused_with("ambiguous");
 }

@@ -36,6 +36,10 @@ fn an_example_names_known_streams_in_any_order() {
         scratch.run(&["test", "e.csv", "--rules", "a.rules", "--expect", "to"]).ends_with(1).out;
     assert!(out.contains("no stream `smal`") && out.contains("1 of 3"), "{out}");
     scratch.run(&["test", "e.csv", "--rules", "a.rules", "--expect", "too"]).refused_with("`too`");
+    scratch.write("e.jsonl", r#"{"n": 2, "to": ["big"]}"#);
+    scratch
+        .run(&["test", "e.jsonl", "--rules", "a.rules", "--expect", "too"])
+        .refused_with("`too`");
 }
 
 #[test]

@@ -70,6 +70,8 @@ fn a_list_file_loses_the_marks_of_its_writer_or_is_refused() {
     for saved in [
         "\"bob\"\n\"al\"\n\"Li, Jo\"\n",
         "bob\nal\n\"Li, Jo\"\n",
+        "user\n\"bob\"\n\"al\"\n\"Li, Jo\"\n",
+        "[::1]\nbob\nal\n\"Li, Jo\"\n",
         "bob,,\nal,,\n\"Li, Jo\",,\n,,\n",
         "'bob',\n'al',\n'Li, Jo'\n",
         "[\"bob\", \"al\",\n \"Li, Jo\"]",
@@ -80,6 +82,10 @@ fn a_list_file_loses_the_marks_of_its_writer_or_is_refused() {
     for twofold in ["bob,al\n", "\"bob\", \"al\"", "bob,1\nal,2\n", "bob\t1\nal\t2\n"] {
         scratch.write("a.txt", twofold);
         scratch.run(&eval).refused_with("several values on a line");
+    }
+    for json in ["[\n\"bob\",\n]", "{\n \"users\": [\"bob\"]\n}", "{\"u\":\"bob\"}\n", "['bob']"] {
+        scratch.write("a.txt", json);
+        scratch.run(&eval).refused_with("seems to be JSON");
     }
     scratch.write("a.txt", "bob\n");
     scratch.write("b.txt", "x\n");

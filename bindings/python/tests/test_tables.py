@@ -4,6 +4,7 @@ import gc
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime, timezone
 from decimal import Decimal
 
 import pandas
@@ -210,6 +211,15 @@ def test_polars_columns_of_no_type(nothing):
 def test_a_pandas_column_that_arrow_cannot_hold_is_named():
     with pytest.raises(ValueError, match="cannot read column `x`"):
         Router({"s": "x = 1"}).masks(pandas.DataFrame({"x": [1, "a"]}))
+
+
+def test_a_pandas_column_of_mixed_times_is_refused():
+    router, day, noon = Router({"s": "hour(t) = 12"}), date(2024, 3, 1), datetime(2024, 3, 1, 12)
+    for mixed in ([day, noon], [noon.replace(tzinfo=timezone.utc), noon]):
+        with pytest.raises(ValueError, match="cannot read column `t`"):
+            router.masks(pandas.DataFrame({"t": mixed}, dtype=object))
+    alike = pandas.DataFrame({"t": [noon, None]}, dtype=object)
+    assert router.masks(alike)["s"].to_pylist() == [True, False]
 
 
 def test_a_column_of_another_type_matters_only_if_it_is_read():

@@ -65,9 +65,14 @@ impl Job {
             names,
             compiled: None,
             explained: 0,
+            has_expectation: None,
             report: TestReport::default(),
         };
         read_for(self, &[rules, &of_column], &mut tester)?;
+        if tester.has_expectation == Some(false) {
+            let help = "correct the field's name, or write `default` in it";
+            return Err(Error::with_help(format!("no example has a value in `{column}`"), help));
+        }
         let streams = tester.names.into_iter().zip(tester.is_matched).take(rules.streams.len());
         let unmatched = streams.filter(|(_, is_matched)| !is_matched).map(|(name, _)| name);
         Ok(TestReport { unmatched: unmatched.collect(), ..tester.report })
@@ -83,6 +88,8 @@ struct Tester<'t> {
     is_matched: Vec<bool>,
     compiled: Option<Compiled>,
     explained: usize,
+    /// Whether any row has a value in the column. `None` until a row has been read.
+    has_expectation: Option<bool>,
     report: TestReport,
 }
 
@@ -124,8 +131,10 @@ impl Visitor for Tester<'_> {
         let taken: Vec<_> = outputs(outcome, streams).collect();
         taken.iter().for_each(|&output| self.is_matched[output] = true);
         let actual: Vec<_> = taken.iter().map(|&output| self.names[output].clone()).collect();
+        let tag = row.value(column, &scratch);
+        *self.has_expectation.get_or_insert(false) |= !tag.is_null();
         // A stream's name may hold a semicolon, which a CSV tag cannot tell from its own.
-        let expected = match row.value(column, &scratch) {
+        let expected = match tag {
             Value::Text(text) if text == actual.join(";") => return None,
             value => names_in(value),
         };

@@ -1,5 +1,6 @@
 """What differs between pyarrow, Polars, pandas and other Arrow producers."""
 
+import datetime
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
@@ -80,10 +81,22 @@ def _of_pandas(frame: Any, columns: Columns) -> pyarrow.Table:
 
 
 def _of_series(series: Any) -> object:
+    refusal = f"conditions cannot read column `{series.name}`"
     try:
-        return pyarrow.array(series, from_pandas=True)
+        array = pyarrow.array(series, from_pandas=True)
     except (pyarrow.ArrowException, OverflowError) as error:
-        raise ValueError(f"conditions cannot read column `{series.name}`: {error}") from error
+        raise ValueError(f"{refusal}: {error}") from error
+    # pyarrow takes the first object's kind for all, and would drop the others' times or zones.
+    is_guessed = series.dtype == object and pyarrow.types.is_temporal(array.type)
+    if is_guessed and len(set(map(_kind_of_time, series.dropna()))) > 1:
+        mixture = "it mixes dates, numbers, or times with and without a zone"
+        raise ValueError(f"{refusal}: {mixture}; convert it with `pandas.to_datetime`")
+    return array
+
+
+def _kind_of_time(value: object) -> tuple[bool, bool, bool]:
+    has_zone = getattr(value, "tzinfo", None) is not None
+    return isinstance(value, datetime.date), isinstance(value, datetime.datetime), has_zone
 
 
 def _no_columns(rows: int) -> pyarrow.Table:
