@@ -33,7 +33,7 @@ pub(super) trait Table: Send + Sync {
         &[]
     }
 
-    /// Its fields, with the types that the user has declared for some.
+    /// The input's fields, with the types that the user has declared for some.
     fn schema(&self, declared: &[Field]) -> Result<Schema, Error>;
 
     /// Changes the settings of conditions that depend on the format.

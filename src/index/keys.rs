@@ -63,7 +63,7 @@ impl Subject {
 
 #[derive(Default)]
 pub(super) struct Keys {
-    /// Those with a classifier come first, so that their positions are the numbers of their keys.
+    /// Subjects with a classifier come first, so that their positions are the numbers of their keys.
     pub(super) subjects: Vec<Subject>,
     /// The number of classes of each key, beside NULL's.
     pub(super) class_counts: Vec<Class>,

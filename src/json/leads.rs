@@ -160,7 +160,7 @@ impl Leads {
 }
 
 impl Lead {
-    /// Its mask has a bit that no comparison clears.
+    /// A lead that matches nothing, as its mask has a bit that no comparison clears.
     const NONE: Lead = Lead {
         head: [0; HEAD_BYTES],
         mask: 1 << 63,

@@ -14,9 +14,9 @@ const MOST_PARTS: usize = 200;
 pub struct Part {
     /// What was written.
     pub text: String,
-    /// Its value when it is evaluated alone, as messages show values.
+    /// The part's value when it is evaluated alone, as messages show values.
     pub value: Result<String, Fault>,
-    /// Its own parts, literals aside.
+    /// The parts of this part, literals aside.
     pub parts: Vec<Part>,
     /// Whether it has more parts than are listed.
     pub is_abridged: bool,

@@ -15,7 +15,7 @@ const MOST_WARNINGS: usize = 20;
 pub(super) struct Report {
     pub(super) input: String,
     pub(super) totals: Totals,
-    /// Its lines for `failed.log`.
+    /// The input's lines for `failed.log`.
     pub(super) log: Option<Spool>,
     pub(super) findings: Findings,
     /// The fields that it lacks, and that other inputs have.

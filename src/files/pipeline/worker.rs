@@ -37,7 +37,7 @@ pub(super) struct Worker<'t, 'p, 'r, 'w> {
 /// A piece's places in the queues of its outputs.
 struct Tickets<'t, 'w> {
     open: Vec<(usize, &'t OpenOutput<'w>, Ticket<'t, Sink<'w>>)>,
-    /// Its delivery to a depot, and the number of its input's path end there.
+    /// The piece's delivery to a depot, and the number of its input's path end there.
     depot: Option<(Delivery<'t>, u32)>,
 }
 

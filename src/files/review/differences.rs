@@ -46,9 +46,9 @@ pub struct Change {
 pub struct Move {
     /// Where the row is.
     pub place: Place,
-    /// Its outputs under the old rules.
+    /// The row's outputs under the old rules.
     pub from: Vec<String>,
-    /// Its outputs under the new rules.
+    /// The row's outputs under the new rules.
     pub to: Vec<String>,
 }
 

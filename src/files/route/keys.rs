@@ -34,7 +34,7 @@ struct Key {
     value: Range<usize>,
     /// The run's number for the folder of this key, once that has been asked for.
     partition: u32,
-    /// Its place among the groups, while they are being made.
+    /// The key's place among the groups, while they are being made.
     group: u32,
 }
 

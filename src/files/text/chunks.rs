@@ -34,7 +34,7 @@ pub(super) fn read_chunk(
             break;
         }
         if buffer.len() > run.limits.record_bytes {
-            // It is refused in its turn, when its line number is known.
+            // The record is refused in its turn, when its line number is known.
             break;
         }
         filled = buffer.len();

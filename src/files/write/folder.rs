@@ -35,7 +35,7 @@ pub(crate) struct PathEnd {
 
 /// The file or folder of one output.
 pub(super) struct Root {
-    /// Its name in the output folder. This is empty for the output folder itself.
+    /// The root's name in the output folder. This is empty for the output folder itself.
     pub(super) name: PathBuf,
     staged: PathBuf,
     /// Whether it is a file that is written even without rows.
@@ -94,7 +94,7 @@ impl Folder {
         Ok(Root { name, staged, is_certain })
     }
 
-    /// Its files are not known yet, so it is refused if it holds anything that could be a dataset's.
+    /// A dataset's files are not known yet, so its folder is refused if it holds any that could be one.
     pub(super) fn add_dataset(
         &self,
         name: PathBuf,

@@ -39,7 +39,7 @@ pub(crate) struct OutputLayout<'l> {
 pub(crate) struct OpenOutput<'w> {
     pub(crate) sink: Queue<Sink<'w>>,
     pub(crate) compression: Option<Compression>,
-    /// Its name in the output folder, if it is there.
+    /// The output's name in the output folder, if it is there.
     name: Option<PathBuf>,
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct Outputs<'r, 'w> {
     pub(crate) summary: Option<Sink<'static>>,
     shape: Arc<dyn Shape>,
     force: bool,
-    /// It is dropped before the folder, whose lock then still keeps other runs from its remains.
+    /// The staged files are dropped before the folder, whose lock then still keeps other runs away.
     staging: Staging<'r>,
     pub(crate) folder: Option<Folder>,
 }
